@@ -1,0 +1,3 @@
+from tfpbtool.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""TensorFlow's messages, as generated classes in a private descriptor pool."""
