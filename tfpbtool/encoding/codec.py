@@ -1,0 +1,41 @@
+"""What every encoding of a single message can do."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import Message
+
+
+class Written(NamedTuple):
+    """Encoded bytes, and the names of what they could not hold."""
+
+    data: bytes
+    losses: list[str]
+
+
+class Codec(ABC):
+    keeps_unknown_fields = False
+
+    @abstractmethod
+    def parse(self, data: bytes, descriptor: Descriptor) -> Message:
+        """Raises Unreadable with the place and the cause."""
+
+    @abstractmethod
+    def render(self, message: Message) -> bytes: ...
+
+    @abstractmethod
+    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+        """`data`, which holds `old`, changed as little as possible to hold `new`."""
+
+    def may_differ(self, rendered: bytes) -> bool:
+        """Whether these bytes could read back as another message than the one rendered."""
+        return True
+
+    def extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
+        """What `data` holds besides its message, such as comments."""
+        return []
+
+    def plain(self, data: bytes) -> Written:
+        """`data` in the encoding's standard form, where it also reads looser ones."""
+        return Written(data, [])

@@ -1,0 +1,31 @@
+"""Many small messages parsed as one, to get a field of all of them as an array.
+
+Concatenated messages merge, so a view that declares a field `repeated` collects it from each. But
+proto3 leaves a zero off the wire, which would shift the column. So a marker value goes before
+each message: what follows a marker is that message's value, or the next marker if it has none.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+def as_array(column: Any, dtype: Any = np.int64) -> NDArray[Any]:
+    if hasattr(column, "__array__"):  # newer protobuf hands over its memory at once
+        return np.array(column, dtype)
+    return np.array(column[:], dtype)
+
+
+def after_markers(column: Ints, marker: int, count: int) -> Ints | None:
+    """One value a message, 0 where it has none, from a column with a marker around each.
+
+    None if some message holds the marker's value itself.
+    """
+    markers = np.flatnonzero(column == marker)
+    if len(markers) != count + 1:
+        return None
+    last = column[markers[1:] - 1]  # of a field that is written twice, the last value counts
+    return np.where(last == marker, 0, last)

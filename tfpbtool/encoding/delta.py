@@ -1,0 +1,114 @@
+"""What differs between two messages. Every splicer, `diff` and `--dry-run` start here."""
+
+import struct
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, AnyStr, NamedTuple
+
+from google.protobuf.message import Message
+
+from tfpbtool.schema.reflect import Field, canonical, is_map, is_repeated
+
+# difflib is quadratic. Past this many comparisons, elements are paired by position.
+_ALIGN_BUDGET = 4_000_000
+
+
+class Change(NamedTuple):
+    """`old` is None for an addition and `new` for a removal.
+
+    `key` is None, a map key, or an index in the old list (an addition goes before it).
+    """
+
+    key: Any
+    old: Any
+    new: Any
+
+    @property
+    def is_inside_message(self) -> bool:
+        return isinstance(self.old, Message) and isinstance(self.new, Message)
+
+
+def same(old: Any, new: Any) -> bool:
+    if isinstance(old, float) and isinstance(new, float):
+        return identity(old) == identity(new)
+    return bool(old == new)
+
+
+def identity(value: Any) -> Hashable:
+    if isinstance(value, Message):
+        return canonical(value)
+    hashable: Hashable = struct.pack("d", value) if isinstance(value, float) else value
+    return hashable
+
+
+def changes(old: Message, new: Message) -> Iterator[tuple[Field, list[Change]]]:
+    """The fields that differ, one level deep, by rising number."""
+    before, after = dict(old.ListFields()), dict(new.ListFields())
+    for field in sorted(before.keys() | after.keys(), key=lambda field: field.number):
+        a, b = before.get(field), after.get(field)
+        if is_map(field):
+            found = _map_changes(a or {}, b or {})
+        elif is_repeated(field):
+            found = list_changes(list(a or ()), list(b or ()))
+        else:
+            found = [] if same(a, b) else [Change(None, a, b)]
+        if found:
+            yield field, found
+
+
+def _map_changes(old: Any, new: Any) -> list[Change]:
+    entries = (Change(key, old.get(key), new.get(key)) for key in sorted({*old, *new}))
+    return [entry for entry in entries if not same(entry.old, entry.new)]
+
+
+def list_changes(old: Sequence[Any], new: Sequence[Any]) -> list[Change]:
+    found, position = [], 0
+    for i, j in align(old, new):
+        change = Change(position, None if i is None else old[i], None if j is None else new[j])
+        position += i is not None
+        if not same(change.old, change.new):
+            found.append(change)
+    return found
+
+
+def align(
+    old: Sequence[Any], new: Sequence[Any], key: Callable[[Any], Hashable] = identity
+) -> Iterator[tuple[int | None, int | None]]:
+    """Pairs of old and new indices, in order, with None for what was added or removed."""
+    if len(old) == len(new):
+        yield from enumerate(range(len(new)))
+        return
+    a, b = [key(item) for item in old], [key(item) for item in new]
+    shorter = min(len(a), len(b))
+    head = next((n for n in range(shorter) if a[n] != b[n]), shorter)
+    tail = next((n for n in range(shorter - head) if a[~n] != b[~n]), shorter - head)
+    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
+    blocks = [(0, len(a), 0, len(b))]
+    if 0 < len(a) * len(b) <= _ALIGN_BUDGET:
+        from difflib import SequenceMatcher
+
+        blocks = [opcode[1:] for opcode in SequenceMatcher(None, a, b).get_opcodes()]
+    yield from enumerate(range(head))
+    for a_start, a_end, b_start, b_end in blocks:
+        yield from zip_longest(
+            range(head + a_start, head + a_end), range(head + b_start, head + b_end)
+        )
+    yield from enumerate(range(len(new) - tail, len(new)), len(old) - tail)
+
+
+def place_for_key(keys: Sequence[Any], key: Any) -> int:
+    """Where a new map key goes among the stored ones: in their order, if they have one."""
+    if list(keys) == sorted(keys):
+        return sum(other < key for other in keys)
+    if list(keys) == sorted(keys, reverse=True):
+        return sum(other > key for other in keys)
+    return len(keys)
+
+
+def patched(original: AnyStr, patches: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
+    """`original` with each (start, end) range replaced. Insertions at one place keep order."""
+    pieces, done = [], 0
+    for start, end, replacement in sorted(patches, key=lambda patch: patch[:2]):
+        pieces += [original[done:start], replacement]
+        done = max(done, end)
+    return original[:0].join([*pieces, original[done:]])

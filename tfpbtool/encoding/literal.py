@@ -1,0 +1,68 @@
+"""JSON and Python literals as plain values, remembering keys that appear twice."""
+
+import json
+import warnings
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from tfpbtool.encoding.charset import position
+from tfpbtool.encoding.nesting import check_depth
+from tfpbtool.errors import Unreadable
+
+
+class Object(dict[Any, Any]):
+    """A dict in which the last of a repeated key counts, as in JSON and Python."""
+
+    repeated: list[Any]
+
+    def __init__(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+        pairs = list(pairs)
+        super().__init__(pairs)
+        counts = Counter(key for key, _ in pairs) if len(pairs) != len(self) else {}
+        self.repeated = [key for key, count in counts.items() if count > 1]
+
+
+class BadSyntax(Unreadable):
+    def __init__(self, text: str, offset: int, fault: str) -> None:
+        super().__init__(f"{position(text, offset)}: {fault}")
+        self.offset, self.fault = offset, fault
+
+
+def from_json(text: str) -> Any:
+    check_depth(text, "{[", "}]")
+    try:
+        return json.loads(text, object_pairs_hook=Object)
+    except json.JSONDecodeError as error:
+        cut_off = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
+        fault = error.msg.removesuffix(" at").removesuffix(" starting")
+        fault = "the JSON is cut off" if cut_off else f"bad JSON: {fault[0].lower()}{fault[1:]}"
+        raise BadSyntax(text, error.pos, fault) from error
+    except ValueError as error:
+        raise BadSyntax(text, 0, "a number has too many digits") from error
+
+
+def from_python(text: str) -> Any:
+    import ast
+
+    def value(node: ast.expr) -> Any:
+        if isinstance(node, ast.Dict):
+            keys = [ast.literal_eval(key) for key in node.keys]  # type: ignore[arg-type]
+            return Object(zip(keys, map(value, node.values), strict=True))
+        if isinstance(node, ast.List | ast.Tuple):
+            return [value(element) for element in node.elts]
+        constant = ast.literal_eval(node)
+        json.dumps(constant)  # sets, bytes and the like have no place in a configuration
+        return constant
+
+    check_depth(text, "{[(", "}])")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about escapes that Python does not know
+            return value(ast.parse(f"({text}\n)", mode="eval").body)
+    except SyntaxError as error:
+        lines = text.split("\n")[: (error.lineno or 1) - 1]
+        offset = sum(len(line) + 1 for line in lines) + (error.offset or 1) - (1 if lines else 2)
+        raise BadSyntax(text, min(max(offset, 0), len(text)), error.msg) from error
+    except (ValueError, TypeError, RecursionError, MemoryError) as error:
+        raise BadSyntax(text, 0, "not a literal of strings, numbers, lists and dicts") from error

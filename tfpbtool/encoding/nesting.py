@@ -1,0 +1,17 @@
+"""The depth limit for text, JSON and Python literals, whose parsers would recurse instead."""
+
+import re
+from itertools import accumulate
+
+from tfpbtool.encoding.text_spans import STRING
+from tfpbtool.errors import MAX_DEPTH, too_deep
+
+_NOT_STRUCTURE = re.compile(rf"#[^\n]*|{STRING}|\"[^\n]*|'[^\n]*")
+
+
+def check_depth(text: str, openers: str, closers: str) -> None:
+    if sum(map(text.count, openers)) <= MAX_DEPTH:
+        return
+    brackets = re.findall(f"[{re.escape(openers + closers)}]", _NOT_STRUCTURE.sub("", text))
+    if max(accumulate(1 if b in openers else -1 for b in brackets), default=0) > MAX_DEPTH:
+        raise too_deep()

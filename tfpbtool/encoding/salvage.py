@@ -1,0 +1,74 @@
+"""Finding the damage in a binary message, and keeping the fields that are whole."""
+
+from typing import NamedTuple
+
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import DecodeError
+
+from tfpbtool.encoding import wire
+from tfpbtool.errors import MAX_DEPTH, too_deep
+from tfpbtool.schema.pool import class_of
+
+
+class Damage(NamedTuple):
+    """`records` is how many records were lost here, as far as that can be told."""
+
+    offset: int
+    length: int
+    fault: str
+    records: int = 1
+
+    def __str__(self) -> str:
+        return f"byte {self.offset}: {self.fault}"
+
+
+def parses(data: bytes, descriptor: Descriptor) -> bool:
+    try:
+        class_of(descriptor).FromString(data)
+    except (DecodeError, UnicodeDecodeError):
+        return False
+    return True
+
+
+def salvage(data: bytes, descriptor: Descriptor) -> tuple[bytes, list[Damage]]:
+    """A message that parses, and what had to go. There are no checksums, so a flipped bit that
+    leaves the structure whole is not seen."""
+    damage: list[Damage] = []
+    return _salvage(data, descriptor, 0, 0, damage), damage
+
+
+def _salvage(
+    data: bytes, descriptor: Descriptor, base: int, depth: int, damage: list[Damage]
+) -> bytes:
+    if depth >= MAX_DEPTH:
+        raise too_deep()
+
+    def inside(span: wire.Span) -> bytes | None:
+        field = descriptor.fields_by_number.get(span.number)
+        if field is None or field.message_type is None or span.wire_type != wire.LENGTH:
+            return None
+        inner = data[span.payload : span.end]
+        inner = _salvage(inner, field.message_type, base + span.payload, depth + 1, damage)
+        return data[span.start : span.tag_end] + wire.varint(len(inner)) + inner if inner else b""
+
+    kept, end = [], 0
+    try:
+        for span in wire.scan(data):
+            piece, end = data[span.start : span.end], span.end
+            if parses(piece, descriptor):
+                kept.append(piece)
+                continue
+            known = len(damage)
+            if (rest := inside(span)) is None:
+                field = descriptor.fields_by_number.get(span.number)
+                fault = f"{descriptor.name}.{field.name if field else span.number} is not valid"
+                damage.append(Damage(base + span.start, len(piece), fault))
+            elif len(damage) == known:
+                raise too_deep()  # every part parses alone, so only the depth can be wrong
+            kept.append(rest or b"")
+    except wire.WireError as error:
+        known = len(damage)
+        kept.append((inside(error.cut_off) if error.cut_off else None) or b"")
+        if len(damage) == known:
+            damage.append(Damage(base + end, len(data) - end, error.fault))
+    return b"".join(kept)

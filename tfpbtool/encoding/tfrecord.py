@@ -1,0 +1,156 @@
+"""TFRecord framing: length, its checksum, payload, its checksum. Reads on after damage."""
+
+import re
+import struct
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from google_crc32c import value as crc32c
+
+from tfpbtool.encoding.records import Framing, Record, Window
+from tfpbtool.encoding.salvage import Damage
+from tfpbtool.errors import MAX_MESSAGE_BYTES
+
+HEADER, FOOTER = 12, 4
+OVERHEAD = HEADER + FOOTER
+# A length below 2 GiB has four zero bytes on top. The checksum that follows is never all zeros.
+_HEADER_LIKE = re.compile(rb"(?=.{4}\0{4}(?!\0{4}).{4})", re.S)
+_WORTH_NUMPY = 2000
+
+
+class Batch(NamedTuple):
+    """Intact records that follow one another from `offset` on."""
+
+    offset: int
+    payloads: list[bytes]
+
+    def records(self) -> Iterator[Record]:
+        offset = self.offset
+        for payload in self.payloads:
+            yield Record(offset, len(payload) + OVERHEAD, payload)
+            offset += len(payload) + OVERHEAD
+
+
+def _masked(crc: Any) -> Any:
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
+
+
+def _checksum(data: bytes) -> bytes:
+    return struct.pack("<I", _masked(crc32c(data)))
+
+
+def frame(payload: bytes) -> bytes:
+    length = struct.pack("<Q", len(payload))
+    return length + _checksum(length) + payload + _checksum(payload)
+
+
+@lru_cache(maxsize=4096)
+def length_in(header: bytes) -> int | None:
+    """The payload length, if these 12 bytes are a header."""
+    return int.from_bytes(header[:8], "little") if _checksum(header[:8]) == header[8:] else None
+
+
+def split(chunks: Iterable[bytes], size: int | None) -> Iterator[Record | Damage]:
+    for item in batches(chunks, size):
+        yield from item.records() if isinstance(item, Batch) else [item]
+
+
+def batches(chunks: Iterable[bytes], size: int | None) -> Iterator[Batch | Damage]:
+    window, offset = Window(chunks), 0
+    while window.hold(offset, 1):
+        whole_header = window.hold(offset, HEADER)
+        length = length_in(window.at(offset, HEADER))
+        if whole_header and length is None:
+            damage = _bad_header(window, offset)
+        elif length is None or not _fits(window, offset, length, size):
+            end = _next_header(window, offset + 1)
+            fault = "the last record is cut off"
+            if window.hold(end, 1):
+                fault = f"a record's length of {length:,} bytes runs past the end of the file"
+            damage = Damage(offset, end - offset, fault)
+        else:
+            batch, end = _intact_run(window, offset)
+            if batch.payloads:
+                yield batch
+                offset = end
+                continue
+            damage = _bad_payload(window, offset, length)
+        yield damage
+        offset += damage.length
+    yield from window.closing_damage()
+
+
+def _fits(window: Window, offset: int, length: int, size: int | None) -> bool:
+    too_long = length > MAX_MESSAGE_BYTES or (size is not None and offset + length > size)
+    return not too_long and window.hold(offset, length + OVERHEAD)
+
+
+def _intact_run(window: Window, offset: int) -> tuple[Batch, int]:
+    """The records from `offset` that are whole in the window, up to the first bad one."""
+    data, start = window.data, offset - window.base
+    payloads: list[bytes] = []
+    position, limit, add = start, len(data) - FOOTER, payloads.append
+    # After damage start small, or a file with much of it would be framed over and over.
+    if start:
+        limit = min(limit, start + (length_in(data[start : start + HEADER]) or 0) + 16384)
+    while (length := length_in(data[position : position + HEADER])) is not None:
+        position += HEADER
+        if (end := position + length) > limit:
+            break
+        add(data[position:end])
+        position = end + FOOTER
+    del payloads[_count_verified(data, start, payloads) :]
+    return Batch(offset, payloads), offset + sum(map(len, payloads)) + OVERHEAD * len(payloads)
+
+
+def _count_verified(data: bytes, start: int, payloads: list[bytes]) -> int:
+    if len(payloads) < _WORTH_NUMPY:
+        for count, payload in enumerate(payloads):
+            start += len(payload) + OVERHEAD
+            if _checksum(payload) != data[start - FOOTER : start]:
+                return count
+        return len(payloads)
+    import numpy as np
+
+    count = len(payloads)
+    ends = start + np.cumsum(np.fromiter(map(len, payloads), np.int64, count) + OVERHEAD)
+    word_at_each_byte = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
+    computed = _masked(np.fromiter(map(crc32c, payloads), np.uint64, count))
+    wrong = np.flatnonzero(computed != word_at_each_byte[ends - FOOTER])
+    return int(wrong[0]) if wrong.size else count
+
+
+def _bad_payload(window: Window, offset: int, length: int) -> Damage:
+    end = offset + length + OVERHEAD
+    if (
+        window.hold(offset, length + OVERHEAD + HEADER)
+        and length_in(window.at(end, HEADER)) is None
+    ):
+        # No record follows, so this one may have lost bytes, and the next may start inside it.
+        end = min(end, _header_in(window, offset + 1) or end)
+    return Damage(offset, end - offset, "a record fails its checksum")
+
+
+def _bad_header(window: Window, offset: int) -> Damage:
+    end = _next_header(window, offset + 1)
+    return Damage(offset, end - offset, f"a bad record header; {end - offset:,} bytes are lost")
+
+
+def _next_header(window: Window, offset: int) -> int:
+    """The offset of the next header, or of the end of the stream."""
+    while window.hold(offset, HEADER):
+        if (found := _header_in(window, offset)) is not None:
+            return found
+        offset = window.end - HEADER + 1
+    return window.end
+
+
+def _header_in(window: Window, offset: int) -> int | None:
+    for match in _HEADER_LIKE.finditer(window.data, offset - window.base):
+        if length_in(window.data[match.start() : match.start() + HEADER]) is not None:
+            return window.base + match.start()
+    return None
+
+
+FRAMING = Framing(split, frame)

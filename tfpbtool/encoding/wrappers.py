@@ -1,0 +1,74 @@
+"""What people put around a cluster's JSON: a shell or .env line, a string, `ClusterSpec(...)`."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tfpbtool.encoding.literal import BadSyntax, from_json
+
+_ASSIGNMENT = re.compile(
+    r"(?m)^[ \t]*(?:(?:export|declare -x|ENV)[ \t]+|\$env:)?TF_CONFIG[ \t]*=[ \t]*"
+)
+_SINGLE_QUOTED = re.compile(r"""'[^']*'(?:(?:"'"|\\')'[^']*')*""")
+_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"(?=[ \t;]|\r?\n|\Z)', re.S)
+_BARE = re.compile(r"""[^\r\n]*?[})](?=[ \t]+#|[ \t]*(?:\r?\n|\Z))|[^\r\n]*""")
+_CALL = re.compile(r"\s*[\w.]*ClusterSpec\(\s*(?:cluster\s*=\s*)?(\{.*\})[\s,]*\)\s*", re.S)
+
+
+class Wrapper(NamedTuple):
+    """The text is `before`, then `quote(inner)`, then `after`."""
+
+    before: str
+    inner: str
+    after: str
+    quote: Callable[[str], str] = str
+
+    def around(self, inner: str) -> str:
+        return self.before + self.quote(inner) + self.after
+
+
+def unwrap(text: str) -> Wrapper | None:
+    """The outermost wrapper of `text`, if it has one."""
+    stripped = text.strip()
+    if stripped.startswith("{"):
+        return None
+    if assignments := list(_ASSIGNMENT.finditer(text)):
+        return _shell_word(text, assignments[-1].end())  # the last one counts, as in a shell
+    if stripped.startswith('"') and isinstance(inner := from_json(text), str):
+        before, after = text.split(stripped)
+        return Wrapper(before, inner, after, lambda new: json.dumps(new, ensure_ascii=False))
+    if call := _CALL.fullmatch(text):
+        return Wrapper(text[: call.start(1)], call[1], text[call.end(1) :])
+    return None
+
+
+def _shell_word(text: str, start: int) -> Wrapper:
+    before = text[:start]
+    if word := _SINGLE_QUOTED.match(text, start):
+        inner = re.sub(r"""'(?:"'"|\\')'""", "'", word[0][1:-1])
+        return Wrapper(before, inner, text[word.end() :], single_quoted)
+    if word := _DOUBLE_QUOTED.match(text, start):
+        inner = re.sub(r'\\([\\"$`])', r"\1", word[1])
+        return Wrapper(before, inner, text[word.end() :], _requoting(word[1]))
+    if word := re.compile(r'"(\{[^\r\n]*\})"').match(text, start):  # inner quotes left unescaped
+        return Wrapper(before + '"', word[1], text[word.end() - 1 :])
+    if text[start : start + 1] in ("'", '"'):
+        raise BadSyntax(text, start, "the quote is never closed")
+    word = _BARE.match(text, start)
+    end = word.end() if word else start
+    return Wrapper(before, text[start:end], text[end:])
+
+
+def single_quoted(text: str) -> str:
+    return "'" + text.replace("'", "'\"'\"'") + "'"
+
+
+def _requoting(original: str) -> Callable[[str], str]:
+    """Double quotes again. A `$VAR` that was live stays live, and nothing new comes alive."""
+    live = set(re.findall(r"(?<!\\)\$\{?\w+", original))
+
+    def escape(match: re.Match[str]) -> str:
+        return match[0] if match[0] in live else "\\" + match[0]
+
+    return lambda text: '"' + re.sub(r'\$\{?\w+|[\\"$`]', escape, text) + '"'

@@ -1,0 +1,1 @@
+"""Opening inputs (path, standard input, gzip, URL) and writing outputs safely."""

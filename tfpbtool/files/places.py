@@ -1,0 +1,107 @@
+"""Local paths and URLs behind one small set of operations."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from tfpbtool.errors import Inaccessible, Trouble, did_you_mean
+
+
+def is_url(place: str) -> bool:
+    return re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", place) is not None
+
+
+def base_name(place: str) -> str:
+    return os.path.basename(place.partition("?")[0] if is_url(place) else place)
+
+
+def parent(place: str) -> str:
+    return os.path.dirname(place) or "."
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder.rstrip('/')}/{name}" if is_url(folder) else os.path.join(folder, name)
+
+
+def is_directory(place: str) -> bool:
+    if not is_url(place):
+        return place != "-" and os.path.isdir(place)
+    with accessing(place):
+        system, path = _remote(place)
+        if place.startswith("http"):  # a web server has no directories, only pages of links
+            return place.endswith("/") or system.info(path).get("mimetype") == "text/html"
+        return bool(system.isdir(path))
+
+
+def files_below(folder: str, recursive: bool = True) -> list[str]:
+    """The files in a folder, as sorted relative paths with `/`."""
+    with accessing(folder):
+        if is_url(folder):
+            from urllib.parse import unquote
+
+            system, path = _remote(folder.rstrip("/") + "/")
+            names = system.find(path, maxdepth=None if recursive else 1)
+            return sorted(
+                unquote(name).removeprefix(unquote(path).rstrip("/")).lstrip("/") for name in names
+            )
+        if not recursive:
+            return sorted(entry.name for entry in os.scandir(folder) if not entry.is_dir())
+        os.scandir(folder).close()  # os.walk would pass over an unreadable folder in silence
+        return sorted(
+            os.path.relpath(os.path.join(root, name), folder).replace(os.sep, "/")
+            for root, _, names in os.walk(folder)
+            for name in names
+        )
+
+
+def open_binary(place: str) -> IO[bytes]:
+    if not is_url(place):
+        return open(place, "rb")
+    system, path = _remote(place)
+    # Not every web server answers range requests, so read from one as a plain stream.
+    options = {"block_size": 0} if place.startswith("http") else {}
+    stream: IO[bytes] = system.open(path, "rb", **options)
+    return stream
+
+
+def _remote(url: str) -> tuple[Any, str]:
+    try:
+        from fsspec.core import url_to_fs
+
+        system, path = url_to_fs(url)
+    except ImportError as error:
+        raise Inaccessible(
+            f"reading this URL needs the `remote` extra ({error})",
+            "In a clone of tfpbtool, run: pipx install --force '.[remote]'",
+            url,
+        ) from error
+    return system, path
+
+
+@contextmanager
+def accessing(place: str) -> Iterator[None]:
+    """Turn the system's errors about `place` into trouble that names it."""
+    try:
+        yield
+    except (Trouble, BrokenPipeError, MemoryError):
+        raise
+    except FileNotFoundError as error:
+        # fsspec reports a server that cannot be reached as a missing file.
+        reason = f" ({error.__cause__})" if is_url(place) and error.__cause__ else ""
+        raise Inaccessible(f"no such file or directory{reason}", _similar(place), place) from error
+    except OSError as error:
+        raise Inaccessible((error.strerror or str(error)).lower(), file=place) from error
+    except Exception as error:
+        if not is_url(place):
+            raise
+        # Each storage library has error types of its own.
+        raise Inaccessible(f"{type(error).__name__}: {error}", file=place) from error
+
+
+def _similar(place: str) -> str:
+    if is_url(place) or not os.path.isdir(parent(place)) or not os.access(parent(place), os.R_OK):
+        return ""
+    remedy = did_you_mean(base_name(place), os.listdir(parent(place)))
+    return remedy if remedy.startswith("Did") else ""

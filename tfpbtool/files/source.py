@@ -1,0 +1,154 @@
+"""An input that can be read more than once, whole or in chunks, with gzip undone."""
+
+import io
+import os
+import sys
+import weakref
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from typing import IO, cast
+
+from tfpbtool.errors import MAX_MESSAGE_BYTES, OverLimit, Unreadable
+from tfpbtool.files import places
+
+CHUNK_BYTES = 1 << 21
+GZIP_MAGIC = b"\x1f\x8b\x08"
+
+
+class Source:
+    def __init__(self, place: str, content: bytes | None = None) -> None:
+        """`place` is a path, a URL or `-`. With `content`, it is only a name."""
+        self.place = place
+        self.name = "<stdin>" if place == "-" else place
+        self._content = content
+        self._in_memory = content is not None
+        self._spool: IO[bytes] | None = None
+
+    @property
+    def is_local_file(self) -> bool:
+        return not self._in_memory and self.place != "-" and os.path.isfile(self.place)
+
+    @property
+    def plain_name(self) -> str:
+        """The base name in lower case and without `.gz`, for judging by suffix."""
+        return places.base_name(self.place).lower().removesuffix(".gz")
+
+    @cached_property
+    def gzipped(self) -> bool:
+        if self._in_memory:
+            return False
+        with self._open() as stream:
+            return stream.read(len(GZIP_MAGIC)) == GZIP_MAGIC
+
+    @property
+    def size(self) -> int | None:
+        """The length of the content, if that is known without reading it."""
+        if self._content is not None:
+            return len(self._content)
+        return os.path.getsize(self.place) if self.is_local_file and not self.gzipped else None
+
+    def head(self, size: int) -> bytes:
+        head = b""
+        with closing(self.chunks(size)) as chunks:
+            while len(head) < size and (chunk := next(chunks, b"")):
+                head += chunk
+        return head[:size]
+
+    def read(self) -> bytes:
+        """All of the content, which must fit in one protobuf message."""
+        if self._content is None:
+            size = self.size
+            self._check_size(size or 0)
+            buffer = io.BytesIO()
+            for chunk in self.chunks():
+                self._check_size(buffer.tell() + len(chunk))
+                buffer.write(chunk)
+            self._content = buffer.getvalue()
+        return self._content
+
+    def forget(self) -> None:
+        """Free the content, once a big file has been parsed."""
+        if not self._in_memory:
+            self._content = None
+
+    def chunks(self, size: int = CHUNK_BYTES) -> Generator[bytes, None, None]:
+        """The content in pieces. Broken gzip data raises after all that could be read."""
+        if self._content is not None:
+            yield from _read_in(io.BytesIO(self._content), size)
+            return
+        gzipped = self.gzipped
+        with self._open() as stream:
+            yield from self._inflate(stream, size) if gzipped else _read_in(stream, size)
+
+    def stored_chunks(self) -> Iterator[bytes]:
+        """The file as it is stored, compressed or not."""
+        with self._open() as stream:
+            yield from _read_in(stream, CHUNK_BYTES)
+
+    def _inflate(self, stream: IO[bytes], size: int) -> Iterator[bytes]:
+        import gzip
+
+        pending = bytearray()
+        try:
+            with gzip.GzipFile(fileobj=stream, mode="rb") as inflated:
+                while piece := inflated.read1(size):
+                    pending += piece
+                    if len(pending) >= size:
+                        yield bytes(pending)
+                        pending.clear()
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            if pending:
+                yield bytes(pending)
+            fault = "cut off" if isinstance(error, EOFError) else f"damaged ({error})"
+            raise Unreadable(f"the gzip data is {fault}", file=self.name) from error
+        if pending:
+            yield bytes(pending)
+
+    @contextmanager
+    def _open(self) -> Iterator[IO[bytes]]:
+        with places.accessing(self.name), ExitStack() as stack:
+            if places.is_url(self.place) or self.is_local_file:
+                yield stack.enter_context(places.open_binary(self.place))
+                return
+            if self._spool is None:
+                self._spool = self._spooled()
+            yield cast(IO[bytes], _Cursor(self._spool))
+
+    def _spooled(self) -> IO[bytes]:
+        """A copy of standard input or a named pipe, which can each be read only once."""
+        import shutil
+        import tempfile
+
+        spool = tempfile.SpooledTemporaryFile(16 * CHUNK_BYTES)  # noqa: SIM115
+        weakref.finalize(self, spool.close)
+        if self.place == "-":
+            shutil.copyfileobj(sys.stdin.buffer, spool)
+        else:
+            with open(self.place, "rb") as stream:
+                shutil.copyfileobj(stream, spool)
+        return spool
+
+    def _check_size(self, size: int) -> None:
+        if size > MAX_MESSAGE_BYTES:
+            after = " after gunzip" if self.gzipped else ""
+            cause = f"larger than 2 GiB{after}, which is protobuf's limit for one message"
+            raise OverLimit(cause, file=self.name)
+
+
+class _Cursor:
+    """A reading position of its own in a shared file."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._position = file, 0
+
+    def read(self, size: int) -> bytes:
+        self._file.seek(self._position)
+        data = self._file.read(size)
+        self._position += len(data)
+        return data
+
+
+def _read_in(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    return iter(lambda: stream.read(size), b"")
