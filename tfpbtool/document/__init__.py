@@ -1,0 +1,1 @@
+"""A loaded file that remembers its original bytes, so that an edit can be spliced into them."""

@@ -1,0 +1,1 @@
+"""Paths, values and edits on any message."""

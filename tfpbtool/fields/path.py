@@ -1,0 +1,124 @@
+"""A path checked against a type, so that a misspelt field fails whatever the file holds."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from google.protobuf.descriptor import Descriptor
+
+from tfpbtool.errors import Trouble, did_you_mean
+from tfpbtool.fields import syntax
+from tfpbtool.fields.values import parse_value
+from tfpbtool.schema.reflect import Field, is_map, is_repeated, key_field, type_name, value_field
+
+
+@dataclass(frozen=True)
+class Every:
+    """`[*]`"""
+
+
+@dataclass(frozen=True)
+class At:
+    """An index or a map key."""
+
+    key: Any
+
+
+@dataclass(frozen=True)
+class Where:
+    """`[name=worker]`"""
+
+    path: "Path"
+    value: Any
+    text: str
+
+
+Pick = Every | At | Where
+
+
+@dataclass
+class Hop:
+    """Into a field, and with `pick`, into some of its values. A oneof's name has no field."""
+
+    name: str
+    field: Field | None
+    pick: Pick | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this is a list or map as such."""
+        return self.field is not None and is_repeated(self.field) and self.pick is None
+
+
+@dataclass
+class Path:
+    text: str
+    records: Pick | None
+    hops: list[Hop]
+
+
+def compile_path(text: str, descriptor: Descriptor, stream: bool = False) -> Path:
+    path, steps = Path(text, None, []), syntax.steps(text)
+    if steps and steps[0].is_subscript:
+        if not stream:
+            raise Trouble(f"'{text}' starts with a record's index, but this is a single message")
+        path.records = _list_pick(steps.pop(0).text, descriptor, "the stream")
+    for step in steps:
+        if step.is_subscript:
+            path.hops[-1:] = [_picked(path.hops[-1] if path.hops else None, step.text, text)]
+        else:
+            path.hops.append(_hop(_type_after(path, descriptor), step.text))
+    return path
+
+
+def _type_after(path: Path, root: Descriptor) -> Descriptor:
+    if not path.hops:
+        return root
+    last = path.hops[-1]
+    if last.is_whole:
+        pick = "KEY" if is_map(last.field) else "0"
+        remedy = f"Pick one with {last.name}[{pick}], or all with {last.name}[*]."
+        raise Trouble(f"{last.name} holds several values", remedy)
+    inner: Descriptor | None = last.field and value_field(last.field).message_type
+    if inner is None:
+        kind = type_name(last.field) if last.field else "oneof"
+        raise Trouble(f"{last.name} is a {kind} and has no fields, in '{path.text}'")
+    return inner
+
+
+def _hop(descriptor: Descriptor, name: str) -> Hop:
+    for field in descriptor.fields:
+        if name in (field.name, field.json_name):
+            return Hop(field.name, field)
+    if name in descriptor.oneofs_by_name:
+        return Hop(name, None)
+    raise Trouble(
+        f"{descriptor.name} has no field '{name}'", did_you_mean(name, descriptor.fields_by_name)
+    )
+
+
+def _picked(hop: Hop | None, subscript: str, path: str) -> Hop:
+    if hop is None or hop.field is None or not hop.is_whole:
+        raise Trouble(f"[{subscript}] follows something that is no list or map, in '{path}'")
+    if not is_map(hop.field):
+        return Hop(hop.name, hop.field, _list_pick(subscript, hop.field.message_type, hop.name))
+    if subscript == "*":
+        return Hop(hop.name, hop.field, Every())
+    key = parse_value(key_field(hop.field), syntax.unquoted(subscript))
+    return Hop(hop.name, hop.field, At(key))
+
+
+def _list_pick(subscript: str, element: Descriptor | None, name: str) -> Pick:
+    if subscript == "*":
+        return Every()
+    if re.fullmatch(r"\s*-?[0-9]{1,20}\s*", subscript):
+        return At(int(subscript))
+    if element is None or "=" not in subscript:
+        ways = "an index, *, or FIELD=VALUE" if element else "an index or *"
+        raise Trouble(f"[{subscript}] cannot pick from {name}, a list", f"Use {ways}.")
+    key, _, value = subscript.partition("=")
+    path = compile_path(key.strip(), element)
+    if not path.hops or path.hops[-1].field is None or path.hops[-1].is_whole:
+        raise Trouble(f"[{subscript}] must compare one value")
+    wanted = parse_value(value_field(path.hops[-1].field), syntax.unquoted(value))
+    return Where(path, wanted, subscript)
