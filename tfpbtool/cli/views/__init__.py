@@ -1,0 +1,1 @@
+"""How each kind of content is laid out for reading."""

@@ -1,0 +1,1 @@
+"""What a cluster definition means: its model, checks, edits and launch settings."""

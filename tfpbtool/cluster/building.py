@@ -1,0 +1,66 @@
+"""Making a cluster out of hosts."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from tfpbtool.cluster.model import host_and_port, host_key, split_address, with_port
+from tfpbtool.cluster.nodelist import within_limit
+from tfpbtool.errors import Trouble, plural
+
+DEFAULT_PORT = 2222
+
+
+def addresses_on(hosts: Sequence[tuple[str, int]], first_port: int | None) -> list[str]:
+    """An address for each task of each (host, count). Ports count up on a host."""
+    within_limit(sum(count for _, count in hosts), "tasks")
+    first_port = DEFAULT_PORT if first_port is None else first_port
+    used: Counter[str] = Counter()
+    addresses = []
+    for name, count in hosts:
+        host, own_port = host_and_port(name)
+        start = int(own_port[:10] or first_port) + used[host_key(name)]
+        used[host_key(name)] += count
+        addresses += [with_port(host, port) for port in range(start, start + count)]
+    return addresses
+
+
+def deal(addresses: list[str], job_specs: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Give out the addresses in order to jobs written as NAME or NAME:COUNT."""
+    specs = [_job_spec(spec) for spec in job_specs or ["worker"]]
+    open_ended = [name for name, count in specs if count is None]
+    rest = len(addresses) - sum(count or 0 for _, count in specs)
+    if len(open_ended) > 1:
+        raise Trouble(f"only one job can take the rest, not {' and '.join(open_ended)}")
+    if rest < len(open_ended) or (rest and not open_ended):
+        raise Trouble(
+            f"the jobs ask for {plural(len(addresses) - rest + len(open_ended), 'task')}, "
+            f"and the hosts give {len(addresses):,}",
+            "Change the counts, or leave one job without a count to take the rest.",
+        )
+    jobs, start = [], 0
+    for name, count in specs:
+        end = start + (rest if count is None else count)
+        jobs.append((name, addresses[start:end]))
+        start = end
+    return jobs
+
+
+def _job_spec(spec: str) -> tuple[str, int | None]:
+    if not (match := re.fullmatch(r"([^:]+)(?::([0-9]{1,9}))?", spec)):
+        raise Trouble(f"bad --job '{spec}'", "Write JOB or JOB:COUNT, as in chief:1.")
+    return match[1], int(match[2]) if match[2] else None
+
+
+def explicit_jobs(assignments: Sequence[str], port: int | None) -> list[tuple[str, list[str]]]:
+    """Jobs written as JOB=ADDR,ADDR. `port` is for addresses that have none."""
+    jobs: dict[str, list[str]] = {}
+    for assignment in assignments:
+        name, equals, addresses = assignment.partition("=")
+        if not equals:
+            raise Trouble(f"'{assignment}' is not JOB=ADDR", "Write it like worker=a:2222,b:2222")
+        jobs.setdefault(name, []).extend(
+            address if port is None or split_address(address)[1] else with_port(address, port)
+            for address in (addresses.split(",") if addresses else [])
+        )
+    return list(jobs.items())

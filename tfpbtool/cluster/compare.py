@@ -1,0 +1,41 @@
+"""How two clusters differ, by job and task."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfpbtool.cluster.model import Cluster
+
+EMPTY_JOB = "(no tasks)"
+
+
+class TaskDifference(NamedTuple):
+    """`index` is None for a job without tasks, and for the file's own task and protocol."""
+
+    change: str
+    job: str
+    index: int | None  # type: ignore[assignment]
+    old: str | None
+    new: str | None
+
+
+def _difference(job: str, index: int | None, old: str | None, new: str | None) -> TaskDifference:
+    change = "added" if old is None else "removed" if new is None else "changed"
+    return TaskDifference(change, job, index, old, new)
+
+
+def task_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
+    for job in {**a.jobs, **b.jobs}:
+        old, new = a.jobs.get(job), b.jobs.get(job)
+        if not old and not new and old != new:
+            yield _difference(job, None, *(None if t is None else EMPTY_JOB for t in (old, new)))
+        old, new = old or {}, new or {}
+        for index in sorted(old.keys() | new.keys()):
+            if old.get(index) != new.get(index):
+                yield _difference(job, index, old.get(index), new.get(index))
+
+
+def all_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
+    """The own task counts only where both have one, since many forms cannot hold it."""
+    yield from task_differences(a, b)
+    if a.task and b.task and a.task != b.task:
+        yield _difference("(own task)", None, str(a.task), str(b.task))

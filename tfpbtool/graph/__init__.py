@@ -1,0 +1,1 @@
+"""What models and graphs mean: their functions, argument attributes and signatures."""

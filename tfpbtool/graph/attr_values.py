@@ -1,0 +1,96 @@
+"""AttrValues as people write them."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from tfpbtool.encoding.text import literal
+from tfpbtool.errors import Refused, did_you_mean
+from tfpbtool.fields.values import bare, parse_message, parse_value
+from tfpbtool.schema.dtypes import DTYPE_NAMES, dtype_name
+from tfpbtool.schema.generated.attr_value_pb2 import AttrValue
+from tfpbtool.schema.generated.tensor_shape_pb2 import TensorShapeProto
+
+_SCALAR_FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
+
+
+def build(kind: str, text: Any) -> AttrValue:
+    """The value of one of `arg-attrs set`'s options, which are named after the kinds."""
+    value = AttrValue()
+    if kind in _SCALAR_FIELDS:
+        field = AttrValue.DESCRIPTOR.fields_by_name[_SCALAR_FIELDS[kind]]
+        setattr(value, field.name, parse_value(field, text))
+    elif kind == "dtype":
+        value.type = _dtype(text)
+    elif kind == "shape":
+        value.shape.CopyFrom(_shape(text))
+    elif kind == "shapes":
+        value.list.shape.extend(map(_shape, text))
+    else:
+        value.MergeFrom(parse_message(AttrValue.DESCRIPTOR, text))  # type: ignore[arg-type]
+    return value
+
+
+def _dtype(text: str) -> Any:
+    wanted = text.lower().removeprefix("tf.")
+    for number, names in DTYPE_NAMES.items():
+        if wanted in (name.lower() for name in names) or wanted == names[1][3:].lower():
+            return number
+    choices = (names[0] for names in DTYPE_NAMES.values())
+    raise Refused(f"'{text}' is not a dtype", did_you_mean(text, choices))
+
+
+def _shape(text: str) -> TensorShapeProto:
+    inner = text.strip().strip("[]()").strip().rstrip(",")
+    if inner.lower() in ("*", "unknown", "<unknown>"):
+        return TensorShapeProto(unknown_rank=True)
+    shape = TensorShapeProto()
+    for size in re.split(r"\s*,\s*", inner) if inner else ():
+        if not re.fullmatch(r"-?[0-9]{1,18}|\?|None", size):
+            raise Refused(f"'{text}' is not a shape", "Write sizes like -1,28,28.")
+        shape.dim.add(size=-1 if size in ("?", "None") else int(size))
+    return shape
+
+
+def shape_text(shape: Any) -> str:
+    sizes = ("?" if dim.size == -1 else str(dim.size) for dim in shape.dim)
+    return "[*]" if shape.unknown_rank else f"[{','.join(sizes)}]"
+
+
+def describe(value: Any, dtype: int = 0, quote: bool = True) -> str:
+    """A value in short. With a `dtype`, shapes are written as tensor types: `float32[?,28]`."""
+    kind = value.WhichOneof("value")
+    if kind != "list":
+        return _one(value, kind, getattr(value, kind), dtype, quote) if kind else "(no value)"
+    items = [
+        _one(value.list, field.name, item, dtype, quote=True)
+        for field, found in value.list.ListFields()
+        for item in found
+    ]
+    return items[0] if dtype and len(items) == len(value.list.shape) == 1 else _listed(items)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def _one(owner: Any, kind: str, item: Any, dtype: int, quote: bool) -> str:
+    field = owner.DESCRIPTOR.fields_by_name[kind]
+    match kind:
+        case "s" if quote:
+            return json.dumps(bare(field, item), ensure_ascii=False).replace("\\\\x", "\\x")
+        case "type":
+            return dtype_name(item)
+        case "shape":
+            return (dtype_name(dtype) if dtype else "") + shape_text(item)
+        case "tensor":
+            held = [f for f in item.ListFields() if f[0].name not in ("dtype", "tensor_shape")]
+            numbers = [literal(f, v) for f, vs in held for v in (vs if "_val" in f.name else [vs])]
+            return f"{dtype_name(item.dtype)}{shape_text(item.tensor_shape)} {_listed(numbers)}"
+        case "func":
+            attrs = (f"{key}={describe(item.attr[key])}" for key in sorted(item.attr))
+            return f"{item.name}({', '.join(attrs)})"
+        case "placeholder":
+            return f"${item}" if quote else str(item)
+    return bare(field, item)

@@ -1,0 +1,97 @@
+"""Changing argument attributes, and what such a change does to the model."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from tfpbtool.encoding.compare import unknown_bytes
+from tfpbtool.errors import NotFound, Refused, did_you_mean, require_one, warn
+from tfpbtool.fields.values import valid_string
+from tfpbtool.graph.arguments import Argument
+from tfpbtool.graph.attr_values import shape_text
+
+_OUTPUT_SHAPES, _USER_NAME = "_output_shapes", "_user_specified_name"
+
+
+def targets(chosen: list[Argument], allow_all: bool) -> list[Argument]:
+    if not chosen:
+        raise NotFound("there is no function with arguments to edit")
+    require_one(list(map(str, chosen)), "argument", allow_all, "--function and --arg")
+    return chosen
+
+
+def put_all(argument: Argument, attrs: Mapping[str, Any], force: bool) -> None:
+    for key in sorted(attrs):
+        value, old = attrs[key], argument.attrs.get(valid_string(key))
+        if key == _OUTPUT_SHAPES and value != old:
+            _check_shapes(argument, old, value, force)
+        argument.entry().attr[key].CopyFrom(value)
+
+
+def merge(argument: Argument, other: Any, force: bool) -> None:
+    put_all(argument, other.attr, force)
+    if unknown := unknown_bytes(other):
+        argument.entry().MergeFromString(unknown)
+
+
+def remove(chosen: list[Argument], keys: Iterable[str]) -> None:
+    for key in keys:
+        holders = [argument for argument in chosen if key in argument.attrs]
+        if not holders:
+            hint = did_you_mean(key, (key for argument in chosen for key in argument.attrs))
+            warn(f"there is no attribute '{key}' to remove. {hint}".strip())
+        for argument in holders:
+            del argument.attrs[key]
+            _drop_if_empty(argument)
+
+
+def clear(argument: Argument) -> None:
+    if argument.attrs:
+        argument.attrs.clear()
+        _drop_if_empty(argument)
+
+
+def _drop_if_empty(argument: Argument) -> None:
+    """So that removing what `set` added gives the original file."""
+    if argument.position is not None and not argument.owner.arg_attr[argument.position].ByteSize():
+        del argument.owner.arg_attr[argument.position]
+
+
+def _check_shapes(argument: Argument, old: Any, value: Any, force: bool) -> None:
+    kind, shapes = value.WhichOneof("value"), value.list.shape
+    faults = {
+        "a bare shape, where a list of one is needed": kind == "shape",
+        "a list without a shape": kind == "list" and not shapes,
+        "a size below -1": any(dim.size < -1 for shape in shapes for dim in shape.dim),
+        "both sizes and an unknown rank": any(shape.unknown_rank and shape.dim for shape in shapes),
+    }
+    if not force and (fault := next((text for text, found in faults.items() if found), None)):
+        raise Refused(
+            f"{_OUTPUT_SHAPES} would be {fault}, and TensorFlow could not load the model",
+            "Use --shapes DIMS with sizes from -1 up, or --force to do it anyway.",
+        )
+    if old and old.list.shape and shapes and _contradicts(old.list.shape[0], shapes[0]):
+        warn(
+            f"the shape of {argument} was {shape_text(old.list.shape[0])}. If the function's body "
+            f"does not fit {shape_text(shapes[0])}, the model will not load."
+        )
+
+
+def _contradicts(old: Any, new: Any) -> bool:
+    if old.unknown_rank or new.unknown_rank:
+        return False
+    pairs = zip(old.dim, new.dim, strict=False)
+    return len(old.dim) != len(new.dim) or any(-1 != a.size != b.size != -1 for a, b in pairs)
+
+
+@contextmanager
+def watching_names(container: str, chosen: list[Argument]) -> Iterator[None]:
+    """Warn if the edit inside looks like an attempt to rename a serving input."""
+
+    def names() -> list[str]:
+        return [str(argument.attrs.get(_USER_NAME)) for argument in chosen]
+
+    before = names()
+    yield
+    if names() != before and container in ("SavedModel", "MetaGraphDef"):
+        warn(f"{_USER_NAME} does not rename a serving input: signatures keep their own names")
