@@ -13,6 +13,8 @@ from tfpbtool.files import atomic, layout, places
 from tfpbtool.files.lock import locked
 from tfpbtool.files.source import Source
 
+_STDOUT = (None, "-", "/dev/stdout")
+
 
 def turn_at(file: str) -> AbstractContextManager[None]:
     """Wait for other edits of `file`, if it is about to be replaced."""
@@ -56,20 +58,26 @@ def deliver(
     elif settings.in_place:
         atomic.write(source.place, chunks, compress=source.gzipped)
         terminal.note(f"Wrote {source.name}.")
-    elif encoding in table.BINARY and settings.output in (None, "-") and terminal.is_terminal():
-        preview()
+    else:
+        if encoding in table.BINARY and _goes_to_terminal():
+            preview()
+        to_output(chunks, binary=encoding in table.BINARY)
+
+
+def _goes_to_terminal() -> bool:
+    return settings.output in _STDOUT and terminal.is_terminal()
+
+
+def to_output(chunks: Iterable[bytes], binary: bool) -> None:
+    if binary and _goes_to_terminal():
         raise Refused(
             "nothing was written, because binary does not go to a terminal",
             "Use -i, -o FILE or a pipe, or --to text to read it.",
         )
-    else:
-        to_output(chunks)
-
-
-def to_output(chunks: Iterable[bytes]) -> None:
-    if settings.output and settings.output != "-":
-        atomic.write(settings.output, chunks, compress=settings.output.lower().endswith(".gz"))
-        terminal.note(f"Wrote {settings.output}.")
+    if settings.output not in _STDOUT:
+        output = str(settings.output)
+        atomic.write(output, chunks, compress=output.lower().endswith(".gz"))
+        terminal.note(f"Wrote {output}.")
     elif terminal.is_terminal():
         terminal.write(charset.decode(b"".join(chunks)))
     else:

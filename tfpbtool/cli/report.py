@@ -65,6 +65,15 @@ def plain(value: Any) -> str:
     )
 
 
+def moment(seconds: float, pattern: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
+    from datetime import datetime, timezone
+
+    try:
+        return datetime.fromtimestamp(seconds, timezone.utc).strftime(pattern)
+    except (ValueError, OverflowError, OSError):
+        return str(seconds)
+
+
 def as_json(value: Any, indent: int | None = 2) -> None:
     terminal.write(json_text(value, indent) + "\n")
 

@@ -1,4 +1,4 @@
-"""Times, shares and sizes, as users type and read them."""
+"""Times, shares, sizes and ranges, as users type and read them."""
 
 import re
 from decimal import Decimal
@@ -54,6 +54,13 @@ def parse_lines(text: str) -> slice:
     return slice(first - 1, last)
 
 
+def parse_regex(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"'{text}' is not a regular expression: {error}") from error
+
+
 class Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     """An option's type, from one of the functions above."""
 
@@ -71,3 +78,4 @@ TIME = Parsed("time", parse_duration)
 WINDOW = Parsed("from:to", parse_window)
 SHARE = Parsed("percent", parse_share)
 LINES = Parsed("a:b", parse_lines)
+REGEX = Parsed("regex", parse_regex)

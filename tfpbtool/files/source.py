@@ -82,6 +82,17 @@ class Source:
         with self._open() as stream:
             yield from self._inflate(stream, size) if gzipped else _read_in(stream, size)
 
+    def chunks_from(self, offset: int, size: int) -> Iterator[bytes]:
+        if self.is_local_file and not self.gzipped:
+            with self._open() as stream:
+                stream.seek(offset)
+                yield from _read_in(stream, size)
+            return
+        for chunk in self.chunks(size):
+            if offset < len(chunk):
+                yield chunk[offset:]
+            offset = max(offset - len(chunk), 0)
+
     def stored_chunks(self) -> Iterator[bytes]:
         """The file as it is stored, compressed or not."""
         with self._open() as stream:

@@ -1,0 +1,196 @@
+"""Building the Flow of one execution."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from tfpbtool.debug import op_types
+from tfpbtool.debug.graphs import Graph, Op
+from tfpbtool.debug.health import NO_VALUE
+from tfpbtool.debug.nan.links import Found, Links, Place
+from tfpbtool.debug.nan.model import BAD_INPUT, UNKNOWN_INPUT, Flow, Input, Sink, Value
+
+# The kind of an output that is not in the record at all.
+LEFT_OUT = NO_VALUE - 1
+
+
+def opaque_flow(op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_call: bool) -> Flow:
+    """For an eager op, or a call without traces: each bad output comes from every bad input."""
+    bad_inputs: list[Value | Input] = [Input(n) for n, s in enumerate(inputs) if s == BAD_INPUT]
+    flow = Flow(traces_lost=is_call)
+    if bad_inputs and op_types.writes_variable(op_type):
+        flow.writes.append(Sink(None, bad_inputs))
+    for slot, kind in enumerate(outputs):
+        if kind > 0:
+            value = Value(None, slot, 0, kind, (slot,), bad_inputs)
+            value.reads_unknown = UNKNOWN_INPUT in inputs
+            flow.values.append(value)
+            flow.outputs[slot] = [value]
+        elif kind == LEFT_OUT and bad_inputs and op_type not in op_types.STOPS_BAD_VALUES:
+            flow.outputs[slot] = bad_inputs
+            flow.unvalued |= {slot}
+    return flow
+
+
+def traced_flow(links: Links, outputs: Sequence[int] | None) -> Flow:
+    """`outputs` is None for a call that never finished."""
+    return _Builder(links).flow(outputs)
+
+
+class _Builder:
+    def __init__(self, links: Links) -> None:
+        self.links = links
+        self._arguments: dict[tuple[Graph, bool], Found] = {}
+        self.ops = {value: value.op for value in links.values.values() if value.op}
+        for sequence, (value, op) in enumerate(self.ops.items()):
+            position = op.position if op.record else op.position + sequence
+            value.order = links.order(op.graph, value.iteration, position)
+        self.values = sorted(self.ops, key=lambda value: value.order)
+
+    def flow(self, outputs: Sequence[int] | None) -> Flow:
+        for index, value in enumerate(self.values):
+            self._link(value, self.ops[value], self.values[index - 1] if index else None)
+        self._ground()
+        flow = Flow(
+            self.values, [sink for sink in self._sinks(op_types.writes_variable) if sink.sources]
+        )
+        for slot, kind in enumerate(outputs or ()):
+            if kind > 0 or kind == LEFT_OUT:
+                self._add_output(flow, slot, kind, len(outputs or ()))
+        return flow
+
+    def _link(self, value: Value, op: Op, previous: Value | None) -> None:
+        found = self._inputs(op, value.iteration)
+        if not found.sources and op_types.must_inherit(op.type, value.kind) and not found.unknown:
+            found = self._inputs(op, value.iteration, loosely=True)
+        if not found.sources and op_types.handles_containers(op.type):
+            found.sources, found.guessed = self._stored[:1], True
+        if op.record is None and previous:  # its record is lost, and with it, its inputs
+            found.sources, found.guessed = [previous], True
+        value.parents = [source for source in found.sources if source is not value]
+        value.guessed, value.reads_unknown, value.unseen = (
+            found.guessed,
+            found.unknown,
+            found.unseen,
+        )
+
+    def _inputs(self, op: Op, k: int, loosely: bool = False) -> Found:
+        found = self.links.inputs_of(op, k, loosely)
+        return self._with_arguments(found, loosely) if not found.sources else found
+
+    def _with_arguments(self, found: Found, loosely: bool) -> Found:
+        for graph in found.unbound[:1]:
+            passed = self._passed_to(graph, loosely)
+            found.sources += passed.sources
+            found.unknown |= passed.unknown
+            found.guessed = True
+        return found
+
+    def _passed_to(self, callee: Graph, loosely: bool) -> Found:
+        """A nested call's arguments are not recorded. A tensor that seems to have no reader is
+        likely one. Loosely, any tensor from before the call is."""
+        if (callee, loosely) not in self._arguments:
+            places = [
+                place
+                for graph, runs in self.links.runs.items()
+                if graph is not callee
+                and not graph.is_dataset_function
+                and graph.outer is not callee
+                for k in range(runs)
+                for place in self._spare_tensors(graph, k, loosely)
+            ]
+            self._arguments[callee, loosely] = self.links.behind(places)
+        return self._arguments[callee, loosely]
+
+    def _spare_tensors(self, graph: Graph, k: int, loosely: bool) -> list[Place]:
+        first_readers = (
+            ops[0] for (name, _), ops in graph.readers.items() if name in graph.call_sites
+        )
+        last_call = max((op.position for op in first_readers), default=float("inf"))
+        is_function = graph in self.links.functions
+        return [
+            (graph, tensor, k)
+            for op in graph.ops.values()
+            for tensor in ((op.name, slot) for slot in range(min(op.record.num_outputs, 1000)))
+            if op.position < last_call or tensor in graph.results
+            if loosely or (tensor not in graph.readers and not graph.owner)
+            if tensor not in graph.results
+            or (is_function and (graph, tensor, k) not in self._returned)
+        ]
+
+    @cached_property
+    def _returned(self) -> set[Place]:
+        """Results of nested calls that a recorded op reads."""
+        return {
+            place
+            for graph, runs in self.links.runs.items()
+            for name, slot in graph.readers
+            if name in graph.call_sites
+            for k in range(runs)
+            for place in self.links.call_results(graph, name, slot, k, loosely=False)
+        }
+
+    @cached_property
+    def _stored(self) -> list[Value | Input]:
+        return [s for sink in self._sinks(op_types.stores) for s in sink.sources]
+
+    def _sinks(self, is_wanted: Callable[[str], bool]) -> list[Sink]:
+        return [
+            Sink(
+                op, list(dict.fromkeys(s for k in range(runs) for s in self._inputs(op, k).sources))
+            )
+            for graph, runs in self.links.runs.items()
+            for op in graph.ops.values()
+            if is_wanted(op.type)
+        ]
+
+    def _add_output(self, flow: Flow, slot: int, kind: int, count: int) -> None:
+        root, found = self.links.root, Found()
+        if root and slot < len(results := root.results[-count:]):
+            last = [(root, results[slot], self.links.runs[root] - 1)]
+            found = self.links.behind(last)
+            if not found.sources and not found.unknown and kind > 0:
+                found = self.links.behind(last, loosely=True)
+        if kind == LEFT_OUT:
+            if found.sources:
+                flow.outputs[slot] = found.sources
+                flow.unvalued |= {slot}
+        elif found.sources:
+            flow.outputs[slot] = found.sources
+        else:  # records are lost or filtered, or the function hands an argument straight back
+            guess: list[Value | Input] = (
+                [] if found.unknown or found.unseen else [*self.values[-1:]]
+            )
+            value = Value(
+                None, slot, 0, kind, (2**62, slot), guess, True, found.unknown, found.unseen
+            )
+            flow.values = [*flow.values, value]
+            flow.outputs[slot] = [value]
+
+    def _ground(self) -> None:
+        """Guesses can close a circle. Cut each at the op likeliest to have made the value."""
+        children: dict[Value, list[Value]] = {}
+        for value in self.values:
+            for parent in value.parents:
+                if isinstance(parent, Value):
+                    children.setdefault(parent, []).append(value)
+        grounded: set[Value] = set()
+
+        def spread(pending: list[Value]) -> None:
+            while pending:
+                if (value := pending.pop()) not in grounded:
+                    grounded.add(value)
+                    pending += children.get(value, ())
+
+        spread(
+            [
+                v
+                for v in self.values
+                if not v.parents or any(isinstance(p, Input) for p in v.parents)
+            ]
+        )
+        for value in sorted(
+            self.values, key=lambda v: (not v.guessed, self.ops[v].type in op_types.MAKES_NO_NAN)
+        ):
+            if value not in grounded:
+                value.parents = []
+                spread([value])

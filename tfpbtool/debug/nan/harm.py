@@ -1,0 +1,138 @@
+"""Telling harmful bad values from absorbed ones, across all executions of a run."""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tfpbtool.debug.nan.model import Flow, Input, Sink, Value
+from tfpbtool.debug.nan.scan import Step
+
+# Where a harmful value goes next: into another value, a write, or the output in this slot.
+Onward = Value | Sink | int
+
+
+class Spot(NamedTuple):
+    step: Step
+    value: Value
+
+    @property
+    def op_type(self) -> str:
+        return self.value.op.type if self.value.op else self.step.op_type
+
+    @property
+    def op_name(self) -> str:
+        return self.value.op.name if self.value.op else self.step.op_type
+
+    @property
+    def site(self) -> tuple[object, ...]:
+        """Equal for all values of one op."""
+        op = self.value.op
+        return (op.graph, op.name) if op else (self.step.op_type,)
+
+
+@dataclass
+class Absorbed:
+    first: Spot
+    count: int = 0
+    kind: int = 0
+
+
+class Harm:
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self._onward: dict[Step, dict[Value | Input, Onward]] = {}
+        self._readers: dict[Step, dict[int, tuple[Step, int]]] = {}
+        shared: dict[tuple[Flow, tuple[int, ...]], dict[Value | Input, Onward]] = {}
+        for step in reversed(steps):
+            flow, read = step.flow, self._readers.get(step, {})
+            final = (s for s in flow.outputs if s not in step.consumed and s not in flow.unvalued)
+            key = flow, tuple(sorted({*final, *read}))
+            if key not in shared:
+                shared[key] = _harmful(*key)
+            self._onward[step] = shared[key]
+            for position, (producer, slot) in (step.producers or {}).items():
+                if Input(position) in shared[key]:
+                    self._readers.setdefault(producer, {})[slot] = step, position
+
+    def origins(self) -> Iterator[Spot]:
+        """Each harmful value with no bad input, the earliest first. An op is given once."""
+        seen_flows, seen_sites = set(), set()
+        for step in self._steps:
+            if id(harmful := self._onward[step]) not in seen_flows:
+                seen_flows.add(id(harmful))
+                for spot in (
+                    Spot(step, v) for v in step.flow.values if v in harmful and not v.parents
+                ):
+                    if spot.site not in seen_sites:
+                        seen_sites.add(spot.site)
+                        yield spot
+
+    def chain(self, origin: Spot) -> tuple[list[Spot], str]:
+        """The values from an origin to its harm, and that harm in words."""
+        step, spots = origin.step, [origin]
+        onward = self._onward[step][origin.value]
+        while not isinstance(onward, Sink):
+            if isinstance(onward, Value):
+                spots.append(Spot(step, onward))
+                onward = self._onward[step][onward]
+            elif reader := self._readers.get(step, {}).get(onward):
+                step, onward = reader[0], self._onward[reader[0]][Input(reader[1])]
+            else:
+                return spots, "handed back to Python"
+        return spots, f"written to a variable by {onward.op.type if onward.op else step.op_type}"
+
+    def absorbed(self) -> list[Absorbed]:
+        """By op. What merely follows from a harmful value is part of that fault, and left out."""
+        groups: dict[object, Absorbed] = {}
+        tainted_outputs: set[tuple[Step, int]] = set()
+        patterns: dict[object, tuple[Step, list[Value], list[int]]] = {}
+        calls: Counter[object] = Counter()
+        for step in self._steps:
+            harmful = self._onward[step]
+            inputs = tuple(
+                n for n, made in (step.producers or {}).items() if made in tainted_outputs
+            )
+            if (key := (id(harmful), inputs)) not in patterns:
+                patterns[key] = step, *_untainted(step.flow, {*harmful, *map(Input, inputs)})
+            calls[key] += step.repeats
+            tainted_outputs.update(
+                (step, slot) for slot in patterns[key][2] if slot in step.consumed
+            )
+        for pattern, (step, values, _) in patterns.items():
+            for spot in (Spot(step, value) for value in values):
+                if spot.op_type != "Placeholder":
+                    group = groups.setdefault(spot.site, Absorbed(spot))
+                    group.count += calls[pattern]
+                    group.kind |= spot.value.kind
+        return list(groups.values())
+
+
+def _harmful(flow: Flow, output_slots: tuple[int, ...]) -> dict[Value | Input, Onward]:
+    """Each value that reaches a write or one of these outputs, with its shortest way there."""
+    pending: deque[tuple[Value | Input, Onward]] = deque()
+    pending += ((source, sink) for sink in flow.writes for source in sink.sources)
+    pending += ((source, slot) for slot in output_slots for source in flow.outputs[slot])
+    onward: dict[Value | Input, Onward] = {}
+    while pending:
+        source, target = pending.popleft()
+        if source not in onward:
+            onward[source] = target
+            if isinstance(source, Value):
+                pending += ((parent, source) for parent in source.parents)
+    return onward
+
+
+def _untainted(flow: Flow, tainted: set[Value | Input]) -> tuple[list[Value], list[int]]:
+    """The values that do not descend from `tainted` ones, and the output slots that do."""
+    children: dict[Value | Input, list[Value]] = {}
+    for value in flow.values:
+        for parent in value.parents:
+            children.setdefault(parent, []).append(value)
+    pending = list(tainted)
+    while pending:
+        fresh = [child for child in children.get(pending.pop(), ()) if child not in tainted]
+        tainted.update(fresh)
+        pending += fresh
+    slots = [slot for slot, sources in flow.outputs.items() if not tainted.isdisjoint(sources)]
+    return [value for value in flow.values if value not in tainted], slots

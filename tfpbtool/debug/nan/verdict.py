@@ -1,0 +1,180 @@
+"""The answer for a run, and for a dump of several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+from tfpbtool.debug import op_types
+from tfpbtool.debug.health import NAN, kind_text
+from tfpbtool.debug.nan.findings import Explainer, Finding
+from tfpbtool.debug.nan.harm import Absorbed, Harm, Spot
+from tfpbtool.debug.nan.scan import Scan
+from tfpbtool.debug.runs import Run
+from tfpbtool.debug.stacks import Stacks
+from tfpbtool.errors import listing, plural, warn
+
+RECORD_AGAIN = (
+    "tf.debugging.experimental.enable_dump_debug_info(\n"
+    '    "dump", tensor_debug_mode="FULL_HEALTH", circular_buffer_size=-1)'
+)
+_MOST_FINDINGS = 10
+_PRECEDENCE = ("found", "unknown", "clean")
+
+
+class AbsorbedOp(NamedTuple):
+    run: str
+    op_type: str
+    op_name: str
+    file_path: str | None
+    line: int | None
+    count: int  # type: ignore[assignment]
+    kind: str
+    nan: bool
+    origin: bool
+
+
+@dataclass
+class Answer:
+    """`verdict` is found, clean or unknown. `findings[0]` is the likeliest origin."""
+
+    verdict: str
+    reason: str
+    findings: list[Finding] = field(default_factory=list)
+    absorbed: list[AbsorbedOp] = field(default_factory=list)
+    record_with: str | None = None  # the call that would record a dump that can answer
+    runs: dict[str, str] = field(default_factory=dict)
+    stacks: dict[str, Stacks] = field(default_factory=dict, repr=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "findings": [finding.as_dict() for finding in self.findings],
+            "absorbed": [op._asdict() for op in self.absorbed],
+            "record_with": self.record_with,
+            "runs": self.runs,
+        }
+
+
+def find_nan(runs: Sequence[Run], strict: bool = False) -> Answer:
+    answers = [_answer(run, strict) for run in runs]
+    answers.sort(
+        key=lambda a: (_PRECEDENCE.index(a.verdict), [f.wall_time for f in a.findings[:1]])
+    )
+    first = answers[0]
+    reason = first.reason
+    if len(runs) > 1 and first.verdict != "clean":
+        bad = sum(answer.verdict == "found" for answer in answers)
+        which = (
+            f"went bad first, of {bad} that did"
+            if bad > 1
+            else f"is the only one of {len(runs)} to go bad"
+        )
+        reason += (
+            f" Run {next(iter(first.runs))} {which if bad else 'is the one that cannot answer'}."
+        )
+    return Answer(
+        first.verdict,
+        reason,
+        [finding for answer in answers for finding in answer.findings],
+        [absorbed for answer in answers for absorbed in answer.absorbed],
+        first.record_with,
+        {name: verdict for answer in answers for name, verdict in answer.runs.items()},
+        {name: stacks for answer in answers for name, stacks in answer.stacks.items()},
+    )
+
+
+def _answer(run: Run, strict: bool) -> Answer:
+    scan = Scan(run)
+    harm = Harm(scan.steps)
+    origins, absorbed = _distinct(list(harm.origins())), harm.absorbed()
+    explainer = Explainer(scan, [*origins, *(group.first for group in absorbed)])
+    findings = [_with_chain(explainer.finding(spot), harm, spot) for spot in origins]
+    if strict:
+        starts = (group.first for group in absorbed if not group.first.value.parents)
+        findings += map(explainer.finding, islice(starts, _MOST_FINDINGS))
+    listed = [_absorbed_op(explainer, group) for group in absorbed]
+    if with_nan := [op.op_name for op in listed if op.nan]:
+        warn(f"a NaN in {listing(with_nan, 3)} is absorbed, but a NaN is seldom made on purpose")
+    for suffix in ("metadata", "source_files", "stack_frames"):
+        run.count(suffix)  # to find their damage too
+    verdict, reason = (
+        ("found", _sentence(findings[0])) if findings else _without_finding(scan, listed)
+    )
+    unanswered = verdict == "unknown" or (findings and findings[0].cause == "before_recording")
+    record_with = RECORD_AGAIN if unanswered else None
+    return Answer(
+        verdict,
+        reason,
+        findings,
+        listed,
+        record_with,
+        {run.name: verdict},
+        {run.name: explainer.stacks},
+    )
+
+
+def _distinct(origins: list[Spot]) -> list[Spot]:
+    """Once something is bad, a bad variable is a consequence and no further origin."""
+    later = (spot for spot in origins[1:] if spot.op_type not in op_types.READS_VARIABLE)
+    later = (spot for spot in later if not spot.step.flow.traces_lost and not _is_eager_echo(spot))
+    return [*origins[:1], *islice(later, _MOST_FINDINGS - 1)]
+
+
+def _is_eager_echo(spot: Spot) -> bool:
+    """Eager reads of a variable are not recorded, so a ruined variable looks like bad data."""
+    return spot.value.op is None and spot.value.reads_unknown
+
+
+def _with_chain(finding: Finding, harm: Harm, origin: Spot) -> Finding:
+    spots, finding.harm = harm.chain(origin)
+    shown = (spot for spot in spots if spot.op_type != "Placeholder")
+    finding.chain = [f"{spot.op_type} ({kind_text(spot.value.kind)})" for spot in shown]
+    if any(spot.value.guessed for spot in spots[1:]):
+        finding.inferred.append(
+            "the path through nested calls or lists, whose links are not recorded"
+        )
+    return finding
+
+
+def _absorbed_op(explainer: Explainer, group: Absorbed) -> AbsorbedOp:
+    spot = group.first
+    place = explainer.finding(spot, with_values=False)
+    where = place.file_path, place.line
+    counts = group.count, kind_text(group.kind), bool(group.kind & NAN)
+    return AbsorbedOp(
+        place.run, spot.op_type, spot.op_name, *where, *counts, not spot.value.parents
+    )
+
+
+def _sentence(finding: Finding) -> str:
+    call = f"call {finding.call}" if finding.call else "an unfinished call"
+    when = f"in {call} of {finding.function}" if finding.function else f"in its {call}"
+    place = f" at {finding.file_path}:{finding.line}" if finding.file_path else ""
+    if finding.cause == "before_recording":
+        return f"The origin is not in the dump: {finding.first_seen} already held {finding.kind} {when}."
+    if finding.cause == "input":
+        given = f"{call} of {finding.function}" if finding.function else finding.first_seen
+        return f"The data given to {given}{place} already held {finding.kind}."
+    subject = f"{finding.op_type}"
+    subject += f", in the gradient of {finding.forward_op}," if finding.forward_op else ""
+    return f"{subject} made {finding.kind}{place}, {when}{'' if finding.harm else ' (absorbed)'}."
+
+
+def _without_finding(scan: Scan, absorbed: list[AbsorbedOp]) -> tuple[str, str]:
+    if not scan.executions and not scan.timeline.traces:
+        return "unknown", "The dump has no events. A killed process loses all that were buffered."
+    if not scan.has_values:
+        return "unknown", "The dump has no tensor values: its mode or filters record none."
+    if scan.traces_wrapped or scan.executions_wrapped:
+        return "unknown", "No surviving value is harmful, but older events have left the buffer."
+    if scan.run.faults:
+        return "unknown", "No surviving value is harmful, but the dump is damaged."
+    reason = "No NaN or infinity was recorded."
+    if absorbed:
+        count = plural(sum(op.count for op in absorbed), "bad value")
+        reason = f"Nothing harmful: {count} came up, and each was absorbed."
+    if scan.filtered_types:
+        reason += f" A filter left {listing(sorted(scan.filtered_types), 30)} without values."
+    return "clean", reason

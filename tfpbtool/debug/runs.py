@@ -1,0 +1,134 @@
+"""The runs of a dump. A run is the six files that one process wrote."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from tfpbtool.document.model import tracked_chunks
+from tfpbtool.encoding import tfrecord
+from tfpbtool.encoding.salvage import Damage
+from tfpbtool.errors import NotFound, Unreadable, did_you_mean, warn
+from tfpbtool.files import layout, places
+from tfpbtool.files.source import Source
+from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent
+
+NO_EVENT = "a record is not a DebugEvent"
+_WARNINGS_PER_FILE = 5
+
+
+class Fault(NamedTuple):
+    """Damage in a file of a run. A missing file has no offset."""
+
+    file: str
+    offset: int | None
+    fault: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {'' if self.offset is None else f'byte {self.offset}: '}{self.fault}"
+
+
+@dataclass
+class Run:
+    """`name` is the file prefix, relative to the directory given. `faults` grows with reading."""
+
+    name: str
+    prefix: str
+    files: dict[str, Source] = field(default_factory=dict)
+    faults: dict[Fault, str] = field(default_factory=dict)  # each with its file's suffix
+    _told: Counter[str] = field(default_factory=Counter)
+
+    def batches(self, suffix: str) -> Iterator[tfrecord.Batch | Damage]:
+        if suffix not in self.files:
+            self._note(suffix, Fault(f"{self.prefix}.{suffix}", None, "the file is missing"))
+            return
+        source = self.files[suffix]
+        for item in tfrecord.batches(tracked_chunks(source), source.size):
+            if isinstance(item, Damage):
+                self.note_damage(suffix, item)
+            yield item
+
+    def indexed_events(self, suffix: str) -> Iterator[tuple[int, DebugEvent]]:
+        """Each intact event with its position, in which damaged records count too."""
+        position = 0
+        for item in self.batches(suffix):
+            if isinstance(item, Damage):
+                position += item.records
+                continue
+            for record in item.records():
+                try:
+                    yield position, DebugEvent.FromString(record.payload)
+                except (DecodeError, UnicodeDecodeError):
+                    self.note_damage(suffix, Damage(record.offset, record.length, NO_EVENT))
+                position += 1
+
+    def events(self, suffix: str) -> Iterator[DebugEvent]:
+        return (event for _, event in self.indexed_events(suffix))
+
+    def count(self, suffix: str) -> int | None:
+        """How many records are intact, or None if the file is missing."""
+        batches = self.batches(suffix)
+        count = sum(len(item.payloads) for item in batches if isinstance(item, tfrecord.Batch))
+        return count if suffix in self.files else None
+
+    @cached_property
+    def metadata_event(self) -> DebugEvent | None:
+        return next(
+            (e for e in list(self.events("metadata")) if e.HasField("debug_metadata")), None
+        )
+
+    @property
+    def run_id(self) -> str:
+        return self.metadata_event.debug_metadata.tfdbg_run_id if self.metadata_event else ""
+
+    def note_damage(self, suffix: str, damage: Damage) -> None:
+        self._note(suffix, Fault(self.files[suffix].name, damage.offset, damage.fault))
+
+    def _note(self, suffix: str, fault: Fault) -> None:
+        if fault not in self.faults:
+            self.faults[fault] = suffix
+            self._told[suffix] += 1
+            if self._told[suffix] <= _WARNINGS_PER_FILE:
+                warn(str(fault))
+            else:
+                warn(f"{fault.file} has more damage; `tfpbtool verify` lists all of it")
+
+
+def is_dump(place: str) -> bool:
+    """Whether this is a directory or a file of a run, rather than a bare message."""
+    return layout.dump_part(places.base_name(place)) is not None or places.is_directory(place)
+
+
+def find_runs(place: str, text: str | None = None) -> list[Run]:
+    """The runs below a directory, or the run of one file. With `text`, those that have it in
+    their name or id."""
+    if places.is_directory(place):
+        folder, names = place, places.files_below(place)
+        names = [name for name in names if _looks_like_dump(name, names)]
+    else:
+        Source(place).head(1)  # so that a missing file is reported as such
+        folder, own = places.parent(place), layout.dump_part(places.base_name(place))
+        beside = places.files_below(folder, recursive=False) if own else []
+        names = [name for name in beside if (layout.dump_part(name) or [""])[0] == (own or [""])[0]]
+    runs: dict[str, Run] = {}
+    for name in names:
+        prefix, suffix = layout.dump_part(name) or ("", "")
+        run = runs.setdefault(prefix, Run(prefix, places.join(folder, prefix)))
+        run.files[suffix] = Source(places.join(folder, name))
+    if not runs:
+        remedy = "Name the directory that was given to enable_dump_debug_info."
+        raise Unreadable("there is no Debugger V2 dump here", remedy, place)
+    chosen = [runs[name] for name in sorted(runs)]
+    chosen = [run for run in chosen if text is None or text in run.name or text in run.run_id]
+    if not chosen:
+        raise NotFound(f"no run matches '{text}'", did_you_mean(str(text), runs), place)
+    return chosen
+
+
+def _looks_like_dump(name: str, names: list[str]) -> bool:
+    """A renamed run is known by its `.graphs` file, a suffix that little else has."""
+    part = layout.dump_part(name)
+    return layout.is_dump_file(name) or (part is not None and f"{part[0]}.graphs" in names)

@@ -1,0 +1,70 @@
+"""Pairing what ran with another run's files, or with a working tree."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tfpbtool.debug.sources import Recorded, path_parts
+from tfpbtool.files import places
+
+
+class Pair(NamedTuple):
+    """Two texts of one file. A side that lacks the file is None."""
+
+    old_name: str
+    new_name: str
+    old: str | None
+    new: str | None
+
+    @property
+    def change(self) -> str:
+        return "added" if self.old is None else "removed" if self.new is None else "changed"
+
+
+def against_files(ours: Sequence[Recorded], theirs: Sequence[Recorded]) -> Iterator[Pair]:
+    """Files are matched by path, or where the program moved, by the longest common ending."""
+    ours, theirs = _with_text(ours), _with_text(theirs)
+    unmatched = {file.path for file in theirs}
+    moved = [file for file in theirs if file.path not in {own.path for own in ours}]
+    for file in ours:
+        same_path = [other for other in theirs if other.path == file.path]
+        nearest = max(moved, key=lambda other: _common_ending(file.path, other.path), default=None)
+        if (
+            not same_path
+            and nearest
+            and (_common_ending(file.path, nearest.path) or len(ours) == len(theirs) == 1)
+        ):
+            same_path = [nearest]
+        for other in same_path:
+            unmatched.discard(other.path)
+            yield Pair(file.path, other.path, file.text, other.text)
+        if not same_path:
+            yield Pair(file.path, file.path, file.text, None)
+    yield from (Pair(f.path, f.path, None, f.text) for f in theirs if f.path in unmatched)
+
+
+def against_tree(files: Sequence[Recorded], root: str) -> Iterator[Pair]:
+    """Each file is looked for under `root` by the longest ending of its path that is there."""
+    below = places.files_below(root) if not os.path.isdir(root) else None
+    for file in _with_text(files):
+        parts = path_parts(file.path)
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        found = next((e for e in endings if _is_there(root, e, below)), None)
+        path = places.join(root, found or "/".join(parts[-1:]))
+        text = None
+        if found:
+            with places.accessing(path), places.open_binary(path) as stream:
+                text = stream.read().decode(errors="replace")
+        yield Pair(file.path, path, file.text, text)
+
+
+def _is_there(root: str, ending: str, listed: list[str] | None) -> bool:
+    return os.path.isfile(os.path.join(root, ending)) if listed is None else ending in listed
+
+
+def _with_text(files: Sequence[Recorded]) -> list[Recorded]:
+    return list({(file.path, file.text): file for file in files if file.message.lines}.values())
+
+
+def _common_ending(a: str, b: str) -> int:
+    return len(os.path.commonprefix([path_parts(a)[::-1], path_parts(b)[::-1]]))
