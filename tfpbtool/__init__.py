@@ -1,1 +1,20 @@
+"""Inspect TensorFlow's cluster, debugger, graph and profiler files, without TensorFlow."""
+
+from typing import TYPE_CHECKING
+
+from tfpbtool.errors import Trouble
+
+if TYPE_CHECKING:
+    from tfpbtool.api import load_cluster, load_dump, load_message, load_profile
+
 __version__ = "0.1.0"
+__all__ = ["Trouble", "load_cluster", "load_dump", "load_message", "load_profile"]
+
+
+def __getattr__(name: str) -> object:
+    """The API is imported on first use, so that the command line does not pay for it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'tfpbtool' has no attribute '{name}'")
+    from importlib import import_module
+
+    return getattr(import_module("tfpbtool.api"), name)

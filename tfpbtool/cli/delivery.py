@@ -27,6 +27,12 @@ def turn_at(file: str) -> AbstractContextManager[None]:
     return locked(file) if replaced and not settings.dry_run else nullcontext()
 
 
+def require_other_file(file: str) -> None:
+    """For a command whose output is of another kind than its input."""
+    if settings.output and os.path.realpath(settings.output) == os.path.realpath(file):
+        raise Refused("-o names the input, which would be lost", "Name another file.", file)
+
+
 def _is_special(file: str) -> bool:
     return os.path.exists(file) and not os.path.isfile(file)
 

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from google.protobuf.descriptor import Descriptor
-
 from tfpbtool.cli import delivery
 from tfpbtool.cli.options import settings
 from tfpbtool.cli.views import changes
@@ -19,6 +17,7 @@ from tfpbtool.encoding.codec import Written
 from tfpbtool.errors import NotFound, Refused, about, listing, warn
 from tfpbtool.files import layout, places
 from tfpbtool.files.source import Source
+from tfpbtool.schema.pool import Descriptor
 from tfpbtool.schema.reflect import copy_of
 
 Opener = Callable[[Source], Document]
@@ -33,6 +32,8 @@ class Edit:
     json_means: str = "json"
     canonical: bool = False
     typed_text: bytes | None = None  # the draft as the user wrote it in an editor
+    previews: bool = True  # False where a diff would be too long to read
+    size: int = 0  # of the result, once it is made
 
     @classmethod
     def of(cls, document: Document) -> "Edit":
@@ -53,7 +54,7 @@ def editing(place: str, opener: Opener) -> Iterator[Edit]:
 
 @contextmanager
 def editing_all(place: str, files: Sequence[str], opener: Opener) -> Iterator[list[Edit]]:
-    """Edit `files`, which are `place` itself or lie below it. All are checked before any is written."""
+    """`files` are `place` itself or lie below it. All are checked before any is written."""
     folder = delivery.output_folder(place, files)
     with ExitStack() as locks:
         for file in {os.path.realpath(file): file for file in sorted(files)}.values():
@@ -65,8 +66,10 @@ def editing_all(place: str, files: Sequence[str], opener: Opener) -> Iterator[li
 
 
 @contextmanager
-def creating(descriptor: Descriptor) -> Iterator[Edit]:
-    edit = Edit.of(Document.blank(descriptor))
+def creating(
+    descriptor: Descriptor, encoding: str = "text", view: Descriptor | None = None
+) -> Iterator[Edit]:
+    edit = Edit.of(Document(Source("<new>", b""), descriptor, encoding, view=view))
     with _no_is_trouble():
         yield edit
     _finish([edit], "", None)
@@ -90,19 +93,19 @@ def _finish(edits: list[Edit], place: str, folder: str | None) -> None:
         return
     for edit, encoding, data in results:
         preview = partial(changes.preview, edit.document, edit.draft, encoding, data)
-        delivery.deliver(edit.document.source, data, encoding, preview)
+        delivery.deliver(
+            edit.document.source, data, encoding, preview if edit.previews else lambda: None
+        )
 
 
 def _result(edit: Edit, folder: str | None) -> tuple[str, bytes]:
     document = edit.document
     by_suffix = table.by_suffix(settings.output or "") if not folder else None
     encoding = settings.to_encoding or _encoding_for(edit, by_suffix)
-    if edit.canonical:
-        written = writing.rendered(document, edit.draft, encoding)
-    elif edit.typed_text is not None and encoding == document.encoding:
+    if edit.typed_text is not None and encoding == document.encoding:
         written = Written(edit.typed_text, [])
     else:
-        written = writing.written(document, edit.draft, encoding)
+        written = writing.written(document, edit.draft, encoding, edit.canonical)
     if settings.to_encoding in table.CLUSTER_FORMS or (by_suffix and not _same_suffix(document)):
         plain = table.codec(encoding).plain(written.data)
         written = Written(plain.data, written.losses + plain.losses)
@@ -112,6 +115,7 @@ def _result(edit: Edit, folder: str | None) -> tuple[str, bytes]:
             "Keep the input's encoding, or use --allow-loss.",
             document.name,
         )
+    edit.size = len(written.data)
     return encoding, written.data
 
 

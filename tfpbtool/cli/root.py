@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-import tfpbtool
-from tfpbtool import progress
+from tfpbtool import __version__, progress
 from tfpbtool.cli import options, terminal
 from tfpbtool.cli.base import Group
 from tfpbtool.errors import Trouble
@@ -60,7 +59,7 @@ class _Root(Group):
     context_settings={"help_option_names": ["-h", "--help"]},
     examples=["show examples/cluster.pb", "debug nan examples/dump"],
 )
-@click.version_option(tfpbtool.__version__, message="tfpbtool %(version)s")
+@click.version_option(__version__, message="tfpbtool %(version)s")
 def cli(**_: Any) -> None:
     """Inspect and edit TensorFlow's cluster, debugger, graph and profiler files.
 

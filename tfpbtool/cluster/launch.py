@@ -21,9 +21,8 @@ def by_name(cluster: Cluster, text: str) -> Task:
 
 
 def by_rank(cluster: Cluster, rank: int) -> Task:
-    count = sum(map(len, cluster.jobs.values()))
-    if not 0 <= rank < count:
-        cause = f"there is no rank {rank}: the cluster has {plural(count, 'task')}"
+    if not 0 <= rank < cluster.size:
+        cause = f"there is no rank {rank}: the cluster has {plural(cluster.size, 'task')}"
         raise NotFound(cause, "Ranks start at 0.")
     return next(islice(cluster.tasks(), rank, None))[0]
 

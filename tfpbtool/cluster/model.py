@@ -29,6 +29,10 @@ class Cluster:
     # The whole object, if the form was TF_CONFIG.
     tf_config: dict[str, Any] | None = field(default=None, repr=False)
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.jobs.values()))
+
     def tasks(self) -> Iterator[tuple[Task, str]]:
         """Every task and its address, in rank order."""
         for job, addresses in self.jobs.items():

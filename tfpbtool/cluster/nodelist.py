@@ -24,7 +24,7 @@ def expand(nodelist: str) -> list[str]:
     groups = [[_ranges(group) for group in parts[1::2]] for parts in names]
     sizes = (prod(sum(r.stop - r.start for r, _ in group) for group in name) for name in groups)
     within_limit(sum(sizes), "hosts")
-    hosts = []
+    hosts: list[str] = []
     for parts, ranges in zip(names, groups, strict=True):
         choices = [[part] for part in parts]
         choices[1::2] = [[f"{n:0{width}}" for r, width in group for n in r] for group in ranges]

@@ -25,6 +25,10 @@ class Executed(NamedTuple):
         match = _FUNCTION.fullmatch(self.record.op_type)
         return match[1] if match else self.record.op_type if self.record.graph_id else None
 
+    @property
+    def frame_ids(self) -> list[str]:
+        return list(self.record.code_location.stack_frame_ids)
+
     def kinds(self) -> list[int]:
         mode = self.record.tensor_debug_mode
         return [health.kind_of(mode, tensor) for tensor in self.record.tensor_protos]

@@ -87,7 +87,7 @@ def frame_ids(match: Match, call: int | None) -> list[str]:
         return match.op.frame_ids
     for executed in executions_of(match):
         if call in (None, executed.call):
-            return list(executed.record.code_location.stack_frame_ids)
+            return executed.frame_ids
     raise NotFound(f"{match.name} has no call {call}")
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from tfpbtool.debug.sources import Recorded, path_parts
@@ -67,4 +68,5 @@ def _with_text(files: Sequence[Recorded]) -> list[Recorded]:
 
 
 def _common_ending(a: str, b: str) -> int:
-    return len(os.path.commonprefix([path_parts(a)[::-1], path_parts(b)[::-1]]))
+    pairs = zip(reversed(path_parts(a)), reversed(path_parts(b)), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -25,7 +25,7 @@ def summarise(run: Run) -> dict[str, Any]:
         tensors.update(traces.tensors())
     for (graph_id, name, _), count in tensors.items():
         ops[graphs[graph_id].op(name).type] += count
-    names = {number: name for name, number in TensorDebugMode.items()}  # type: ignore[attr-defined]
+    names = {number: name for name, number in TensorDebugMode.items()}
     counts = {suffix: run.count(suffix) for suffix in DUMP_SUFFIXES[1:]}
     return {
         "run": run.name,

@@ -55,7 +55,7 @@ def from_content(content: bytes, dtype: str) -> NDArray[Any]:
 
 def _typed(stored: NDArray[Any], dtype: str) -> NDArray[Any]:
     if dtype == "bfloat16":
-        return (stored.astype("<u4") << 16).view("<f4")
+        return np.asarray(stored.astype("<u4") << 16).view("<f4")
     return stored.view(dtype) if dtype in ("float16", "complex64", "complex128") else stored
 
 

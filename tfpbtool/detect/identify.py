@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from tfpbtool.detect import lookalikes
@@ -14,6 +13,7 @@ from tfpbtool.errors import Unreadable, listing
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import FILE_TYPES, all_types, file_type
+from tfpbtool.schema.pool import Descriptor
 
 _CHOOSE = "Name the type with --type."
 _TYPE_BY_NAME = {
@@ -43,7 +43,7 @@ def identify(
     encoding: str | None = None,
     expected: Sequence[str] = (),
 ) -> Identity:
-    """`wanted` and `encoding` are orders. `expected` types win unless the content tells otherwise."""
+    """`wanted` and `encoding` are orders. `expected` types win unless the content says not."""
     trials = Trials(source)
     if not trials.head:
         return _empty(source, wanted, encoding)

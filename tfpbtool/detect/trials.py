@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
 
 from tfpbtool.detect.evidence import Evidence, evidence_of
@@ -19,7 +18,7 @@ from tfpbtool.encoding.salvage import parses, salvage
 from tfpbtool.errors import Unreadable
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import Descriptor, class_of
 
 HEAD_BYTES = 1 << 16
 _PARSE_WHOLE_BYTES = 16 << 20

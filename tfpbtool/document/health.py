@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-
-from google.protobuf.message import Message
+from typing import Any
 
 from tfpbtool.detect.identify import Identity
 from tfpbtool.document.loading import Overrides, detect
@@ -78,7 +77,7 @@ def _is_source_event(message: object) -> bool:
     return bool(getattr(getattr(message, "source_file", None), "file_path", ""))
 
 
-def _placeholder() -> Message:
+def _placeholder() -> Any:
     return class_of(file_type("DebugEvent"))(source_file={"file_path": "<lost to damage>"})
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from google.protobuf.descriptor import Descriptor
-
 from tfpbtool.detect.identify import Identity, identify
 from tfpbtool.document.model import Document
 from tfpbtool.errors import Unreadable, about
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import FILE_TYPES, file_type, short_name
+from tfpbtool.schema.pool import Descriptor
 
 
 class Overrides(NamedTuple):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from tfpbtool import progress
@@ -15,7 +14,7 @@ from tfpbtool.encoding.records import Record
 from tfpbtool.encoding.salvage import Damage
 from tfpbtool.errors import Refused, Unreadable, about, warn
 from tfpbtool.files.source import Source
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import Descriptor, class_of
 
 
 @dataclass
@@ -26,10 +25,6 @@ class Document:
     parsed: Message | None = None
     # Another type that reads the same bytes in a way that suits an edit better.
     view: Descriptor | None = None
-
-    @classmethod
-    def blank(cls, descriptor: Descriptor) -> "Document":
-        return cls(Source("<new>", b""), descriptor, "text")
 
     @property
     def name(self) -> str:
@@ -48,7 +43,12 @@ class Document:
 
     def parse(self, data: bytes) -> Any:
         descriptor = self.view or self.descriptor
-        return self.codec.parse(data, descriptor) if data else class_of(descriptor)()
+        try:
+            return self.codec.parse(data, descriptor) if data else class_of(descriptor)()
+        except Unreadable:
+            if self.view:  # the real type gives the better error
+                self.codec.parse(data, self.descriptor)
+            raise
 
     @property
     def message(self) -> Any:

@@ -16,24 +16,25 @@ from tfpbtool.files.source import Source
 from tfpbtool.schema.reflect import canonical, copy_of
 
 
-def written(document: Document, draft: Sequence[Message], encoding: str) -> Written:
-    """The draft in `encoding`. In the document's own, only what changed is written anew."""
+def written(
+    document: Document, draft: Sequence[Message], encoding: str, afresh: bool = False
+) -> Written:
+    """The draft in `encoding`. In the document's own, only what changed is new, unless `afresh`."""
     with about(document.name):
-        if encoding == document.encoding:
-            return (
-                _spliced_stream(document, draft)
-                if document.is_stream
-                else _spliced(document, draft[0])
-            )
-        if document.view:  # only the real type can tell what another encoding would lose
-            data, losses = written(document, draft, document.encoding)
+        if document.view and encoding != document.encoding:
+            # Only the real type can tell what another encoding would lose.
+            data, losses = written(document, draft, document.encoding, afresh)
             real = Document(Source(document.name, data), document.descriptor, document.encoding)
             converted = written(real, real.originals, encoding)
             return Written(converted.data, losses + converted.losses)
-        return rendered(document, draft, encoding)
+        if afresh or encoding != document.encoding:
+            return _rendered(document, draft, encoding)
+        if document.is_stream:
+            return _spliced_stream(document, draft)
+        return _splice(document, document.source.read(), document.message, draft[0])
 
 
-def rendered(document: Document, messages: Sequence[Message], encoding: str) -> Written:
+def _rendered(document: Document, messages: Sequence[Message], encoding: str) -> Written:
     """The messages written from scratch, so that equal messages give equal bytes."""
     data = b"" if document.is_stream else document.source.read()
     losses = document.codec.extras(data, document.descriptor) if data else []
@@ -53,7 +54,7 @@ def _render(codec: Codec, message: Message) -> Written:
     message, losses = _holdable(codec, message)
     data = codec.render(message)
     if codec.may_differ(data):
-        back = codec.parse(data, message.DESCRIPTOR)  # type: ignore[arg-type,unused-ignore]
+        back = codec.parse(data, message.DESCRIPTOR)
         if canonical(back) != canonical(message):
             paths = [found.path for found in islice(differences(message, back), 20)]
             losses += [f"the value of {path}" for path in paths] or ["the exact bits of a value"]
@@ -66,10 +67,6 @@ def _holdable(codec: Codec, message: Message) -> tuple[Message, list[str]]:
         message = copy_of(message)
         message.DiscardUnknownFields()
     return message, losses
-
-
-def _spliced(document: Document, new: Message) -> Written:
-    return _splice(document, document.source.read(), document.message, new)
 
 
 def _splice(document: Document, data: bytes, old: Message, new: Message) -> Written:

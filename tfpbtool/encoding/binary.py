@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
 
 from tfpbtool.encoding import wire
@@ -13,8 +13,8 @@ from tfpbtool.encoding.delta import Change, changes, patched, place_for_key
 from tfpbtool.encoding.salvage import salvage
 from tfpbtool.encoding.wire import Span
 from tfpbtool.errors import Unreadable
-from tfpbtool.schema.pool import class_of
-from tfpbtool.schema.reflect import Field, canonical, holding, is_map, is_repeated
+from tfpbtool.schema.pool import Descriptor, Field, class_of
+from tfpbtool.schema.reflect import canonical, holding, is_map, is_repeated
 
 Patch = tuple[int, int, bytes]
 _NOT_PACKABLE = (FieldDescriptor.CPPTYPE_STRING, FieldDescriptor.CPPTYPE_MESSAGE)
@@ -23,7 +23,7 @@ _NOT_PACKABLE = (FieldDescriptor.CPPTYPE_STRING, FieldDescriptor.CPPTYPE_MESSAGE
 class Binary(Codec):
     keeps_unknown_fields = True
 
-    def parse(self, data: bytes, descriptor: Descriptor) -> Message:
+    def parse(self, data: bytes, descriptor: Descriptor) -> Any:
         try:
             return class_of(descriptor).FromString(data)
         except (DecodeError, UnicodeDecodeError) as error:

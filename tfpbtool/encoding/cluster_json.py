@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
@@ -15,7 +14,7 @@ from tfpbtool.encoding.literal import BadSyntax, from_json, from_python
 from tfpbtool.encoding.text_spans import comments
 from tfpbtool.encoding.wrappers import Wrapper, unwrap
 from tfpbtool.errors import Refused, Unreadable, plural
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import Descriptor, class_of
 
 # Where each message keeps its ClusterDef.
 CLUSTER_FIELDS = {"ClusterDef": None, "ServerDef": "cluster", "ConfigProto": "cluster_def"}
@@ -90,7 +89,7 @@ def index_of(value: Any, where: str) -> int:
 
 def job_dict(cluster: Any, like: Any = None) -> dict[str, Any]:
     """Jobs as lists. They are index maps if they have gaps, or are index maps in `like`."""
-    jobs = {}
+    jobs: dict[str, Any] = {}
     for job in cluster.job:
         tasks, before = dict(sorted(job.tasks.items())), (like or {}).get(job.name)
         if isinstance(before, dict):
@@ -99,7 +98,7 @@ def job_dict(cluster: Any, like: Any = None) -> dict[str, Any]:
             kept = {key: tasks[index] for index, key in keys.items() if index in tasks}
             jobs[job.name] = kept | {as_written(i): a for i, a in tasks.items() if i not in keys}
         elif list(tasks) == list(range(len(tasks))):
-            jobs[job.name] = list(tasks.values())  # type: ignore[assignment]
+            jobs[job.name] = list(tasks.values())
         else:
             jobs[job.name] = {str(index): address for index, address in tasks.items()}
     return jobs
@@ -110,7 +109,8 @@ class ClusterJson(Codec):
         self.tf_config = tf_config
 
     def parse(self, data: bytes, descriptor: Descriptor) -> Message:
-        message, form = class_of(descriptor)(), read_form(data)
+        message: Message = class_of(descriptor)()
+        form = read_form(data)
         try:
             _fill_jobs(cluster_of(message), form.jobs)
             if form.is_tf_config and descriptor.name == "ServerDef":
@@ -173,11 +173,10 @@ def _fill_jobs(cluster: Any, jobs: Any) -> None:
         if not isinstance(tasks, list | dict):
             raise WrongType(name, "the job is not a list or an index map", example)
         stored = cluster.job.add(name=name).tasks
-        listed = isinstance(tasks, list)
-        for index, address in enumerate(tasks) if listed else tasks.items():
+        for index, address in enumerate(tasks) if isinstance(tasks, list) else tasks.items():
             if not isinstance(address, str):
                 raise WrongType(f"{name}:{index}", "the address is not a string", example)
-            stored[index if listed else index_of(index, name)] = address
+            stored[index_of(index, name)] = address
 
 
 def _fill_task(server: Any, config: dict[str, Any]) -> None:

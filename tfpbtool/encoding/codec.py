@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
+
+from tfpbtool.schema.pool import Descriptor
 
 
 class Written(NamedTuple):

@@ -29,3 +29,10 @@ def after_markers(column: Ints, marker: int, count: int) -> Ints | None:
         return None
     last = column[markers[1:] - 1]  # of a field that is written twice, the last value counts
     return np.where(last == marker, 0, last)
+
+
+def distinct(column: Ints) -> Ints:
+    """The values that occur, rising. Ids are mostly small, and then counting beats sorting."""
+    if len(column) and column.min() >= 0 and column.max() < 1 << 20:
+        return np.flatnonzero(np.bincount(column))
+    return np.unique(column)

@@ -10,7 +10,8 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from tfpbtool.encoding import wire
 from tfpbtool.encoding.delta import Change, changes
-from tfpbtool.schema.reflect import Field, copy_of, value_field
+from tfpbtool.schema.pool import Field
+from tfpbtool.schema.reflect import copy_of, value_field
 
 
 class Difference(NamedTuple):
@@ -49,7 +50,7 @@ def subscript(key: Any) -> str:
 
 def unknown_bytes(message: Message) -> bytes:
     """The unknown fields of this message itself, as they are on the wire."""
-    if not len(UnknownFieldSet(message)):  # type: ignore[no-untyped-call,unused-ignore]
+    if not len(UnknownFieldSet(message)):
         return b""
     rest = copy_of(message)
     for field, _ in message.ListFields():

@@ -7,10 +7,13 @@ from typing import Any, AnyStr, NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.schema.reflect import Field, canonical, is_map, is_repeated
+from tfpbtool.schema.pool import Field
+from tfpbtool.schema.reflect import canonical, is_map, is_repeated
 
 # difflib is quadratic. Past this many comparisons, elements are paired by position.
 _ALIGN_BUDGET = 4_000_000
+
+Pair = tuple[int | None, int | None]
 
 
 class Change(NamedTuple):
@@ -49,7 +52,8 @@ def changes(old: Message, new: Message) -> Iterator[tuple[Field, list[Change]]]:
         if is_map(field):
             found = _map_changes(a or {}, b or {})
         elif is_repeated(field):
-            found = list_changes(list(a or ()), list(b or ()))
+            exact = field.type not in (field.TYPE_FLOAT, field.TYPE_DOUBLE)
+            found = [] if exact and a and b and a == b else list_changes((a or [])[:], (b or [])[:])
         else:
             found = [] if same(a, b) else [Change(None, a, b)]
         if found:
@@ -73,7 +77,7 @@ def list_changes(old: Sequence[Any], new: Sequence[Any]) -> list[Change]:
 
 def align(
     old: Sequence[Any], new: Sequence[Any], key: Callable[[Any], Hashable] = identity
-) -> Iterator[tuple[int | None, int | None]]:
+) -> Iterator[Pair]:
     """Pairs of old and new indices, in order, with None for what was added or removed."""
     if len(old) == len(new):
         yield from enumerate(range(len(new)))
@@ -83,17 +87,30 @@ def align(
     head = next((n for n in range(shorter) if a[n] != b[n]), shorter)
     tail = next((n for n in range(shorter - head) if a[~n] != b[~n]), shorter - head)
     a, b = a[head : len(a) - tail], b[head : len(b) - tail]
-    blocks = [(0, len(a), 0, len(b))]
-    if 0 < len(a) * len(b) <= _ALIGN_BUDGET:
-        from difflib import SequenceMatcher
-
-        blocks = [opcode[1:] for opcode in SequenceMatcher(None, a, b).get_opcodes()]
     yield from enumerate(range(head))
-    for a_start, a_end, b_start, b_end in blocks:
-        yield from zip_longest(
-            range(head + a_start, head + a_end), range(head + b_start, head + b_end)
-        )
+    for i, j in _only_removals(a, b) or _by_difflib(a, b):
+        yield None if i is None else head + i, None if j is None else head + j
     yield from enumerate(range(len(new) - tail, len(new)), len(old) - tail)
+
+
+def _only_removals(a: list[Hashable], b: list[Hashable]) -> list[Pair] | None:
+    pairs: list[Pair] = []
+    j = 0
+    for i, item in enumerate(a):
+        kept = j < len(b) and b[j] == item
+        pairs.append((i, j if kept else None))
+        j += kept
+    return pairs if j == len(b) else None
+
+
+def _by_difflib(a: list[Hashable], b: list[Hashable]) -> Iterator[Pair]:
+    from difflib import SequenceMatcher
+
+    blocks = [(0, len(a), 0, len(b))]
+    if len(a) * len(b) <= _ALIGN_BUDGET:
+        blocks = [opcode[1:] for opcode in SequenceMatcher(None, a, b).get_opcodes()]
+    for a_start, a_end, b_start, b_end in blocks:
+        yield from zip_longest(range(a_start, a_end), range(b_start, b_end))
 
 
 def place_for_key(keys: Sequence[Any], key: Any) -> int:
@@ -107,7 +124,8 @@ def place_for_key(keys: Sequence[Any], key: Any) -> int:
 
 def patched(original: AnyStr, patches: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     """`original` with each (start, end) range replaced. Insertions at one place keep order."""
-    pieces, done = [], 0
+    pieces: list[Any] = []
+    done = 0
     for start, end, replacement in sorted(patches, key=lambda patch: patch[:2]):
         pieces += [original[done:start], replacement]
         done = max(done, end)

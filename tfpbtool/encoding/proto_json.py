@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 from google.protobuf import json_format
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
 
 from tfpbtool.encoding import charset
@@ -14,8 +13,8 @@ from tfpbtool.encoding.delta import Change, changes
 from tfpbtool.encoding.literal import from_json
 from tfpbtool.errors import Refused, Unreadable, did_you_mean, warn
 from tfpbtool.schema.names import all_types
-from tfpbtool.schema.pool import POOL, class_of
-from tfpbtool.schema.reflect import Field, copy_of, holding, is_map, is_repeated
+from tfpbtool.schema.pool import POOL, Descriptor, Field, class_of
+from tfpbtool.schema.reflect import copy_of, holding, is_map, is_repeated
 
 # protobuf prints the largest float32 as the first number, and reads only the second.
 _FLOAT_MAX_PRINTED, _FLOAT_MAX = 3.4028235e38, 3.4028234663852886e38
@@ -50,14 +49,14 @@ class Json(Codec):
 def from_value(value: Any, descriptor: Descriptor) -> Message:
     if not isinstance(value, dict):
         raise Unreadable(f"the JSON is not an object, as a {descriptor.name} is")
-    message = class_of(descriptor)()
+    message: Message = class_of(descriptor)()
     try:
         json_format.ParseDict(_readable(value), message, descriptor_pool=POOL)
     except (json_format.ParseError, TypeError, ValueError, AttributeError, OverflowError) as error:
         if unknown := re.search(
             r'type "([\w.]*)" has no field named "(.*?)" at "(.*?)"', str(error)
         ):
-            owner = POOL.FindMessageTypeByName(unknown[1])  # type: ignore[no-untyped-call,unused-ignore]
+            owner = POOL.FindMessageTypeByName(unknown[1])
             cause = f"at {unknown[3]}: {owner.name} has no field '{unknown[2]}'"
             raise Unreadable(cause, did_you_mean(unknown[2], owner.fields_by_name)) from error
         cause = str(error).split("\n")[0].rpartition(" field: ")[2].rstrip(".")

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError
 
 from tfpbtool.encoding import wire
 from tfpbtool.errors import MAX_DEPTH, too_deep
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import Descriptor, class_of
 
 
 class Damage(NamedTuple):

@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 from google.protobuf import descriptor_pool, text_format
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset, text_spans
@@ -13,8 +12,7 @@ from tfpbtool.encoding.codec import Codec
 from tfpbtool.encoding.nesting import check_depth
 from tfpbtool.errors import Unreadable, did_you_mean, plural
 from tfpbtool.schema.names import all_types
-from tfpbtool.schema.pool import POOL, class_of
-from tfpbtool.schema.reflect import Field
+from tfpbtool.schema.pool import POOL, Descriptor, Field, class_of
 
 # With no types to find, an Any is printed as its bytes. Expanding it would repack them.
 _NO_TYPES = descriptor_pool.DescriptorPool()
@@ -45,7 +43,7 @@ def from_text(text: str, descriptor: Descriptor) -> Message:
     check_depth(text, "{<", "}>")
     if "type.googleapis.com/" in text:
         all_types()  # an Any may name any of them
-    message = class_of(descriptor)()
+    message: Message = class_of(descriptor)()
     try:
         text_format.Parse(text, message, descriptor_pool=POOL)
     except (text_format.ParseError, ValueError, TypeError) as error:
@@ -58,7 +56,7 @@ def _explained(error: Exception, text: str) -> Unreadable:
     place = re.match(r"(\d+):(\d+) : ", str(error))
     where = f"line {place[1]}, column {place[2]}" if place else charset.position(text, len(text))
     if unknown := re.match(r'Message type "(.*)" has no field named "(.*)"', cause):
-        owner = POOL.FindMessageTypeByName(unknown[1])  # type: ignore[no-untyped-call,unused-ignore]
+        owner = POOL.FindMessageTypeByName(unknown[1])
         cause = f"{where}: {owner.name} has no field '{unknown[2]}'"
         return Unreadable(cause, did_you_mean(unknown[2], owner.fields_by_name))
     return Unreadable(f"{where}: {cause[:1].lower()}{cause[1:200]}")

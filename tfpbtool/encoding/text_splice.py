@@ -10,7 +10,8 @@ from tfpbtool.encoding.charset import indent_at, newline_of
 from tfpbtool.encoding.delta import Change, changes, patched, place_for_key
 from tfpbtool.encoding.text import from_text, literal, to_text
 from tfpbtool.encoding.text_spans import Entry, comments, entries
-from tfpbtool.schema.reflect import Field, holding, is_map, is_repeated, value_field
+from tfpbtool.schema.pool import Field
+from tfpbtool.schema.reflect import holding, is_map, is_repeated, value_field
 
 Patch = tuple[int, int, str]
 _SEPARATOR = re.compile(r"[ \t]*[,;]?[ \t]*")

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.delta import changes
@@ -13,6 +12,7 @@ from tfpbtool.fields.path import At, Path, compile_path
 from tfpbtool.fields.query import chosen_records
 from tfpbtool.fields.slots import MissingKey, Slot, slots
 from tfpbtool.fields.values import parse_all, parse_message, parse_value
+from tfpbtool.schema.pool import Descriptor
 from tfpbtool.schema.reflect import default_of, is_map, is_repeated, put, value_field
 
 

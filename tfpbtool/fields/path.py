@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from google.protobuf.descriptor import Descriptor
-
 from tfpbtool.errors import Trouble, did_you_mean
 from tfpbtool.fields import syntax
 from tfpbtool.fields.values import parse_value
-from tfpbtool.schema.reflect import Field, is_map, is_repeated, key_field, type_name, value_field
+from tfpbtool.schema.pool import Descriptor, Field
+from tfpbtool.schema.reflect import is_map, is_repeated, key_field, type_name, value_field
 
 
 @dataclass(frozen=True)

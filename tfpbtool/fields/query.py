@@ -10,7 +10,8 @@ from tfpbtool.errors import NotFound
 from tfpbtool.fields.path import At, Every, Path, Where
 from tfpbtool.fields.slots import matches, out_of_range, slots
 from tfpbtool.fields.values import as_json as value_as_json
-from tfpbtool.schema.reflect import Field, is_map, value_field
+from tfpbtool.schema.pool import Field
+from tfpbtool.schema.reflect import is_map, value_field
 
 Records = Iterable[tuple[int, Message]]
 
@@ -54,7 +55,7 @@ def _values_in(message: Message, path: Path) -> Iterator[Value]:
 
 
 def chosen_records(records: Records, path: Path, stream: bool) -> Iterator[tuple[int, Message]]:
-    """The records that a path is about: by its leading subscript, or else all that have its field."""
+    """The records that a path picks with its leading subscript, or else all with its field."""
     pick = path.records
     if isinstance(pick, At):
         yield _record_at(records, pick.key)

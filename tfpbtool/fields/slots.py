@@ -9,7 +9,8 @@ from tfpbtool.encoding.compare import subscript
 from tfpbtool.errors import NotFound, did_you_mean, plural
 from tfpbtool.fields.path import At, Every, Hop, Pick, Where
 from tfpbtool.fields.values import bare
-from tfpbtool.schema.reflect import Field, is_map, is_repeated, value_field
+from tfpbtool.schema.pool import Field
+from tfpbtool.schema.reflect import is_map, is_repeated, value_field
 
 
 class Slot(NamedTuple):

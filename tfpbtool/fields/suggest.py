@@ -9,7 +9,8 @@ from google.protobuf.message import Message
 from tfpbtool.encoding.compare import subscript
 from tfpbtool.fields.path import compile_path
 from tfpbtool.fields.slots import slots
-from tfpbtool.schema.reflect import Field, is_map, is_repeated, value_field
+from tfpbtool.schema.pool import Field
+from tfpbtool.schema.reflect import is_map, is_repeated, value_field
 
 _MOST_KEYS = 200
 
@@ -22,7 +23,7 @@ def continuations(message: Message, typed: str) -> Iterator[str]:
     stem = re.sub(r"\[[^\]]*\]?$", "", path)
     parent, _, name = stem.rpartition(".")
     if parent:
-        hops = compile_path(parent, message.DESCRIPTOR).hops  # type: ignore[arg-type,unused-ignore]
+        hops = compile_path(parent, message.DESCRIPTOR).hops
         message = next(slots(message, hops, create=True)).value
     prefix = f"{lead}{parent}." if parent else lead
     for field in message.DESCRIPTOR.fields:

@@ -7,7 +7,6 @@ import struct
 from contextlib import suppress
 from typing import Any
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.literal import BadSyntax, from_json
@@ -15,8 +14,8 @@ from tfpbtool.encoding.proto_json import from_value, to_value
 from tfpbtool.encoding.text import from_text, literal, to_text
 from tfpbtool.encoding.text_spans import tokens
 from tfpbtool.errors import Refused, Unreadable, did_you_mean
-from tfpbtool.schema.pool import class_of
-from tfpbtool.schema.reflect import Field, element_name, holding, is_map, is_repeated
+from tfpbtool.schema.pool import Descriptor, Field, class_of
+from tfpbtool.schema.reflect import element_name, holding, is_map, is_repeated
 
 _BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 

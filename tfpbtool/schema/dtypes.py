@@ -11,7 +11,7 @@ def _python_name(enum_name: str) -> str:
 
 
 # number: (Python name, enum name)
-DTYPE_NAMES = {number: (_python_name(name), name) for name, number in DataType.items()}  # type: ignore[attr-defined]
+DTYPE_NAMES = {number: (_python_name(name), name) for name, number in DataType.items()}
 
 
 def dtype_name(number: int) -> str:

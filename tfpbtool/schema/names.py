@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
 
-from google.protobuf.descriptor import Descriptor
-
 from tfpbtool.errors import Trouble, did_you_mean, listing
 from tfpbtool.schema import generated
-from tfpbtool.schema.pool import POOL
+from tfpbtool.schema.pool import POOL, Descriptor
 
 # The messages that are found as whole files, and the module of each.
 FILE_TYPES = {
@@ -42,7 +40,7 @@ PACKAGE_ALIASES = {
 
 def file_type(name: str) -> Descriptor:
     import_module(f"{generated.__name__}.{FILE_TYPES[name]}_pb2")
-    descriptor: Descriptor = POOL.FindMessageTypeByName(f"tensorflow.{name}")  # type: ignore[no-untyped-call,unused-ignore]
+    descriptor: Descriptor = POOL.FindMessageTypeByName(f"tensorflow.{name}")
     return descriptor
 
 

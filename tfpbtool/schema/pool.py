@@ -3,14 +3,17 @@
 from typing import Any
 
 from google.protobuf import descriptor_pool, message_factory
-from google.protobuf.descriptor import Descriptor, FileDescriptor
+from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
-from google.protobuf.message import Message
 
-POOL = descriptor_pool.DescriptorPool()
+# A message type, and a field of one. Their classes differ between protobuf's backends.
+Descriptor = Any
+Field = Any
+
+POOL: Any = descriptor_pool.DescriptorPool()
 
 
-def class_of(descriptor: Descriptor) -> type[Message]:
+def class_of(descriptor: Descriptor) -> Any:
     return message_factory.GetMessageClass(descriptor)
 
 
@@ -30,7 +33,7 @@ def build_classes(file: FileDescriptor, module_name: str, module: dict[str, Any]
         module[name] = _with_nested_classes(message)
 
 
-def _with_nested_classes(descriptor: Descriptor) -> type[Message]:
+def _with_nested_classes(descriptor: Descriptor) -> Any:
     message_class = class_of(descriptor)
     for nested in descriptor.nested_types:
         setattr(message_class, nested.name, _with_nested_classes(nested))

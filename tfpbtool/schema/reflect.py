@@ -5,10 +5,8 @@ from typing import Any, TypeVar
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import Field, class_of
 
-# A FieldDescriptor. Its class and attributes differ between protobuf's versions and backends.
-Field = Any
 M = TypeVar("M", bound=Message)
 
 _SCALAR_NAMES = {

@@ -184,7 +184,8 @@ def _print(found: Iterable[query.Value], verbatim: bool) -> None:
 @options.reports
 def diff(a: str, b: str) -> int:
     """Compare two files by field, in any encodings. Exits 1 if they differ."""
-    first, second = load_like(*(Source(layout.single_file(f)) for f in (a, b)), settings.overrides)
+    sources = Source(layout.single_file(a)), Source(layout.single_file(b))
+    first, second = load_like(*sources, settings.overrides)
     if {first.encoding, second.encoding} == {"tf-config"}:
         from tfpbtool.cluster.reading import with_task
 

@@ -37,7 +37,7 @@ def _tasks(cluster: Cluster) -> Iterator[tuple[str, str, str]]:
 
 
 def _table(cluster: Cluster, name: str) -> None:
-    counts = f"{plural(len(cluster.jobs), 'job')}, {plural(sum(map(len, cluster.jobs.values())), 'task')}"
+    counts = f"{plural(len(cluster.jobs), 'job')}, {plural(cluster.size, 'task')}"
     terminal.say((name, "bold"), f": {counts}", f"; this is {cluster.task}" if cluster.task else "")
     own = cluster.task and (cluster.task.job, str(cluster.task.index))
 

@@ -30,7 +30,7 @@ def summary(runs: Sequence[Run]) -> None:
                 ("busiest ops", busiest or "none"),
                 *(
                     [("damage", (str(fault), "red")) for fault in faults[:10]]
-                    or [("damage", "none")]
+                    or [("damage", ("none", ""))]
                 ),
             ]
         )

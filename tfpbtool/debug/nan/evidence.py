@@ -95,14 +95,11 @@ class Evidence:
         maker, placeholders = op.graph.ops.get(tensor[0]), op.graph.placeholders
         if maker is None or maker not in placeholders:
             return _NOT_RECORDED
-        is_own = executed and executed.record.graph_id == op.graph.id
-        ids = (
-            executed.record.input_tensor_ids[placeholders.index(maker) :]
-            if executed and is_own
-            else ()
-        )
-        made = ids and ids[0] in self._makers
-        return self._eager_value(ids[0]) if made else "an argument, whose value is not recorded"
+        if executed and executed.record.graph_id == op.graph.id:
+            arguments = dict(zip(placeholders, executed.record.input_tensor_ids, strict=False))
+            if arguments.get(maker) in self._makers:
+                return self._eager_value(arguments[maker])
+        return "an argument, whose value is not recorded"
 
     def _traced(self, spot: Spot, op: Op, tensors: list[Tensor]) -> dict[Tensor, str]:
         wanted = {(op.graph.id, *tensor) for tensor in tensors}

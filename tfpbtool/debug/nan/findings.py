@@ -1,9 +1,12 @@
 """From an origin to a finding: its cause, and the user's line."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from tfpbtool.debug import op_types
+from tfpbtool.debug.executions import Executed
+from tfpbtool.debug.graphs import Op
 from tfpbtool.debug.health import SOME_BAD, kind_text
 from tfpbtool.debug.nan import gradients
 from tfpbtool.debug.nan.evidence import Evidence, Operand
@@ -78,7 +81,7 @@ class Explainer:
             finding.iteration = value.iteration + 1
         if with_values:
             finding.inputs, finding.output = self._evidence.operands(spot)
-        call_frames = list(executed.record.code_location.stack_frame_ids) if executed else []
+        call_frames = executed.frame_ids if executed else []
         if finding.cause == "op":
             finding.op_type, finding.op_name = spot.op_type, spot.op_name
             self._locate(finding, self._frames_of_op(spot, finding, call_frames))
@@ -98,44 +101,32 @@ class Explainer:
 
     def _frames_of_op(self, spot: Spot, finding: Finding, call_frames: list[str]) -> list[str]:
         op, executed = spot.value.op, self._evidence.execution(spot)
-        frames = op.frame_ids if op else call_frames
+        forward: Op | Executed | None = None
         if op and gradients.is_gradient(op):
-            if forward := gradients.forward_op(op, self._scan.graphs):
-                finding.forward_op, frames = forward.type, forward.frame_ids
+            forward = gradients.forward_op(op, self._scan.graphs)
         elif executed and not op and self._is_in_backprop(call_frames):
-            if earlier := self._evidence.eager_forward(executed):
-                finding.forward_op = earlier.record.op_type
-                frames = list(earlier.record.code_location.stack_frame_ids)
-        if finding.forward_op:
-            finding.inferred.append(f"the line is that of the forward {finding.forward_op} op")
-        return frames
+            forward = self._evidence.eager_forward(executed)
+        if forward is None:
+            return op.frame_ids if op else call_frames
+        finding.forward_op = forward.record.op_type
+        finding.inferred.append(f"the line is that of the forward {finding.forward_op} op")
+        return forward.frame_ids
 
     def _is_in_backprop(self, frame_ids: list[str]) -> bool:
         paths = (frame.file_path or "" for frame in self.stacks.frames(frame_ids))
         return any(path.endswith("imperative_grad.py") for path in paths)
 
-    def _doubts(self, spot: Spot, cause: str) -> list[str]:
-        value = spot.value
-        filtered = [op.type for op in value.unseen if op.type in self._scan.filtered_types]
-        doubts = {
-            f"arguments are not recorded, but {spot.op_type} cannot make this from finite numbers": (
-                cause == "input"
-                and value.op
-                and spot.op_type not in (*op_types.READS_DATA, "Placeholder")
-            )
-            or (cause == "input" and spot.step.traces_offset is None),
-            "the op reads a value that is not recorded, which is taken to be finite": (
-                cause == "op" and (value.reads_unknown or value.guessed)
-            ),
-            "this mode does not tell NaN from overflow, so the input data may be at fault": (
-                cause == "op"
-                and value.reads_unknown
-                and value.kind == SOME_BAD
-                and spot.op_type in op_types.MAKES_NO_NAN
-            ),
-            f"a filter hides the values of {listing(dict.fromkeys(filtered))}, where it may have begun": filtered,
-            "the op's record is lost, so its type is guessed from its name": value.op
-            and not value.op.record,
-            "older events have left the buffer, so the call number is a lower bound": self._scan.executions_wrapped,
-        }
-        return [doubt for doubt, applies in doubts.items() if applies]
+    def _doubts(self, spot: Spot, cause: str) -> Iterator[str]:
+        value, op_type = spot.value, spot.op_type
+        if cause == "input" and op_type not in (*op_types.READS_DATA, "Placeholder"):
+            yield f"the data is not recorded, but {op_type} cannot make this of finite numbers"
+        if cause == "op" and (value.reads_unknown or value.guessed):
+            yield "an input is not recorded, and is taken to be finite"
+            if value.kind == SOME_BAD and op_type in op_types.MAKES_NO_NAN:
+                yield "this mode does not tell NaN from overflow, so the data may be at fault"
+        if hidden := {op.type for op in value.unseen} & self._scan.filtered_types:
+            yield f"a filter hides the values of {listing(sorted(hidden))}, where it may have begun"
+        if value.op and not value.op.record:
+            yield "the op's record is lost, so its type is guessed from its name"
+        if self._scan.executions_wrapped:
+            yield "older events have left the buffer, so the call number is a lower bound"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tfpbtool.debug.nan.model import Flow, Input, Sink, Value
 from tfpbtool.debug.nan.scan import Step
+from tfpbtool.debug.op_types import READS_VARIABLE
 
 # Where a harmful value goes next: into another value, a write, or the output in this slot.
 Onward = Value | Sink | int
@@ -88,13 +89,17 @@ class Harm:
         tainted_outputs: set[tuple[Step, int]] = set()
         patterns: dict[object, tuple[Step, list[Value], list[int]]] = {}
         calls: Counter[object] = Counter()
+        ruined = False  # once there is a fault, a bad variable is put down to it
         for step in self._steps:
             harmful = self._onward[step]
+            ruined = ruined or bool(harmful)
             inputs = tuple(
                 n for n, made in (step.producers or {}).items() if made in tainted_outputs
             )
-            if (key := (id(harmful), inputs)) not in patterns:
-                patterns[key] = step, *_untainted(step.flow, {*harmful, *map(Input, inputs)})
+            if (key := (id(harmful), inputs, ruined)) not in patterns:
+                reads = (v for v in step.flow.values if Spot(step, v).op_type in READS_VARIABLE)
+                tainted = {*harmful, *map(Input, inputs), *(reads if ruined else ())}
+                patterns[key] = step, *_untainted(step.flow, tainted)
             calls[key] += step.repeats
             tainted_outputs.update(
                 (step, slot) for slot in patterns[key][2] if slot in step.consumed

@@ -141,19 +141,25 @@ def _with_chain(finding: Finding, harm: Harm, origin: Spot) -> Finding:
 def _absorbed_op(explainer: Explainer, group: Absorbed) -> AbsorbedOp:
     spot = group.first
     place = explainer.finding(spot, with_values=False)
-    where = place.file_path, place.line
-    counts = group.count, kind_text(group.kind), bool(group.kind & NAN)
     return AbsorbedOp(
-        place.run, spot.op_type, spot.op_name, *where, *counts, not spot.value.parents
+        place.run,
+        spot.op_type,
+        spot.op_name,
+        place.file_path,
+        place.line,
+        group.count,
+        kind_text(group.kind),
+        nan=bool(group.kind & NAN),
+        origin=not spot.value.parents,
     )
 
 
 def _sentence(finding: Finding) -> str:
     call = f"call {finding.call}" if finding.call else "an unfinished call"
-    when = f"in {call} of {finding.function}" if finding.function else f"in its {call}"
+    when = f"in {call} of {finding.function}" if finding.function else f"in eager {call}"
     place = f" at {finding.file_path}:{finding.line}" if finding.file_path else ""
     if finding.cause == "before_recording":
-        return f"The origin is not in the dump: {finding.first_seen} already held {finding.kind} {when}."
+        return f"The origin is not in the dump: there was already {finding.kind} {when}."
     if finding.cause == "input":
         given = f"{call} of {finding.function}" if finding.function else finding.first_seen
         return f"The data given to {given}{place} already held {finding.kind}."

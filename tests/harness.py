@@ -1,0 +1,73 @@
+"""Running the command line, in this process for speed, or as a user does."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+from tfpbtool.cli.main import run
+
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLES = ROOT / "examples"
+SAMPLES = ROOT / "tests" / "samples"
+COMMAND = [sys.executable, "-m", "tfpbtool"]
+
+
+@dataclass
+class Result:
+    code: int
+    data: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.data.decode()
+
+    @property
+    def json(self):
+        return json.loads(self.data)
+
+    @property
+    def rows(self):
+        return [line.split("\t") for line in self.out.split("\n")[:-1]]
+
+
+def tool(*arguments, stdin=b"", code=0):
+    """Run a command with piped output. It must exit with `code`, unless that is None."""
+    out = io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", newline="\n")
+    err = io.StringIO()
+    with (
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        status = run([str(argument) for argument in arguments])
+    out.flush()
+    result = Result(status, out.buffer.getvalue(), err.getvalue())
+    assert code in (None, status), f"exit {status}: {result.err}"
+    return result
+
+
+def on_terminal(*arguments, columns=80, env=None):
+    """Run a command in a process of its own, with both streams on a pseudo-terminal."""
+    import pty
+    import termios
+    import tty
+
+    screen, inner = pty.openpty()
+    tty.setraw(inner)
+    environment = {**os.environ, "TERM": "xterm", "COLUMNS": str(columns), **(env or {})}
+    command = [*COMMAND, *map(str, arguments)]
+    process = subprocess.Popen(command, stdin=inner, stdout=inner, stderr=inner, env=environment)
+    os.close(inner)
+    shown = b""
+    with contextlib.suppress(OSError, termios.error):  # Linux ends a terminal with EIO
+        while chunk := os.read(screen, 65536):
+            shown += chunk
+    os.close(screen)
+    return Result(process.wait(), shown, "")

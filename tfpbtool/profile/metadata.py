@@ -1,0 +1,86 @@
+"""A plane's metadata: the names of its events and stats, which they refer to by id."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tfpbtool.encoding.columns import as_array, distinct
+from tfpbtool.errors import warn
+from tfpbtool.profile import event_columns
+from tfpbtool.schema.generated.profile_view_pb2 import EventStats
+
+_SLICE_EVENTS = 1 << 15
+
+
+def slices(line: Any) -> Iterator[list[bytes]]:
+    """A line's events some thousands at a time, which bounds memory. There is at least one."""
+    starts = range(0, len(line.events) or 1, _SLICE_EVENTS)
+    return (line.events[start : start + _SLICE_EVENTS] for start in starts)
+
+
+def session_stats(view: Any, name: str) -> Iterator[Any]:
+    for plane in view.planes:
+        for stat in plane.stats if plane.name == "Task Environment" else ():
+            found = plane.stat_metadata.get(stat.metadata_id)
+            if (
+                found
+                and found.name == name
+                and stat.WhichOneof("value") in ("uint64_value", "int64_value")
+            ):
+                yield stat
+
+
+def session_time(view: Any, name: str) -> int | None:
+    return next((stat.uint64_value or stat.int64_value for stat in session_stats(view, name)), None)
+
+
+class StatTexts:
+    def __init__(self, plane: Any, file: str) -> None:
+        self._plane, self._file = plane, file
+        self._names = {key: found.name for key, found in plane.stat_metadata.items()}
+        self._shared: dict[int, dict[str, str]] = {}
+
+    def of_event(self, event: Any) -> dict[str, str]:
+        """The event's own stats, on top of those that its metadata gives to all of its kind."""
+        if (shared := self._shared.get(kind := event.metadata_id)) is None:
+            found = self._plane.event_metadata.get(kind)
+            shared = self._shared[kind] = self._texts(found.stats if found else ())
+        return shared | self._texts(stats) if (stats := event.stats) else shared
+
+    def _texts(self, stats: Iterable[Any]) -> dict[str, str]:
+        return {self._name(stat.metadata_id): self._value(stat) for stat in stats}
+
+    def _name(self, key: int) -> str:
+        if key not in self._names:
+            warn(f"{self._file}: some stats of {self._plane.name} have metadata ids that dangle")
+            self._names[key] = f"<stat {key}>"
+        return str(self._names[key])
+
+    def _value(self, stat: Any) -> str:
+        kind = stat.WhichOneof("value")
+        if kind == "ref_value":
+            return self._name(stat.ref_value)
+        if kind == "bytes_value":
+            return f"<{len(stat.bytes_value)} bytes>"
+        return str(getattr(stat, kind)) if kind else ""
+
+
+def drop_unused(plane: Any) -> None:
+    kinds: set[int] = set()
+    stats: set[int] = set()
+    for events in (events for line in plane.lines for events in slices(line)):
+        kinds.update(distinct(event_columns.columns(events)[0]).tolist())
+        used = EventStats.FromString(b"".join(events)).stats
+        stats.update(distinct(as_array(used.metadata_id)).tolist(), used.ref_value)
+    pending = list(kinds)
+    while pending:
+        found = plane.event_metadata.get(pending.pop())
+        fresh = set(found.child_id if found else ()) - kinds
+        kinds |= fresh
+        pending += fresh
+    for kind in set(plane.event_metadata) - kinds:
+        del plane.event_metadata[kind]
+    for owner in (plane, *plane.event_metadata.values()):
+        stats.update(key for stat in owner.stats for key in (stat.metadata_id, stat.ref_value))
+    # An id of 0 is left off the wire, so its use cannot be seen.
+    for key in set(plane.stat_metadata) - stats - {0}:
+        del plane.stat_metadata[key]

@@ -1,0 +1,67 @@
+"""Moving metadata from one plane into another. Ids are local to a plane, so they change."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from tfpbtool.schema.generated.xplane_pb2 import XEvent
+from tfpbtool.schema.reflect import canonical, copy_of
+
+
+class Remap:
+    """Copies the metadata of `plane` into `target`, sharing what is equal. An id that dangles
+    gets a new one that dangles too, rather than another event's name."""
+
+    def __init__(self, plane: Any, target: Any) -> None:
+        self._stat_ids: dict[int, int] = defaultdict(_unused(target.stat_metadata).__next__)
+        self._event_ids: dict[int, int] = defaultdict(_unused(target.event_metadata).__next__)
+        _move(plane.stat_metadata, target.stat_metadata, self._stat_ids)
+        for found in plane.event_metadata.values():
+            self.stats(found.stats)
+        if not plane.lines:  # such a plane's ids are those of programs, which other planes name
+            for key in set(plane.event_metadata) - set(target.event_metadata):
+                target.event_metadata[key].CopyFrom(plane.event_metadata[key])
+            return
+        for key in _move(plane.event_metadata, target.event_metadata, self._event_ids):
+            children = target.event_metadata[key].child_id
+            children[:] = [self._event_ids[child] for child in children]
+
+    def stats(self, stats: Any) -> Any:
+        for stat in stats:
+            stat.metadata_id = self._stat_ids[stat.metadata_id]
+            if stat.HasField("ref_value"):
+                stat.ref_value = self._stat_ids[stat.ref_value]
+        return stats
+
+    def event(self, serialized: bytes) -> bytes:
+        event = XEvent.FromString(serialized)
+        event.metadata_id = self._event_ids[event.metadata_id]
+        self.stats(event.stats)
+        return event.SerializeToString()
+
+
+def _unused(entries: Any) -> Iterator[int]:
+    highest = max((key for key in entries if key < 2**31), default=0)
+    return (number for number in count(max(highest, 0) + 1) if number not in entries)
+
+
+def _move(source: Any, target: Any, ids: dict[int, int]) -> list[int]:
+    """Fill `ids`, and give those of the entries that are new in `target`."""
+    known = {_content(target[key]): key for key in sorted(target, reverse=True)}
+    added = []
+    for key in sorted(source):
+        entry = source[key]
+        if (content := _content(entry)) in known and not getattr(entry, "child_id", ()):
+            ids[key] = known[content]
+        else:
+            target[ids[key]].CopyFrom(entry)
+            target[ids[key]].id = ids[key]
+            added.append(ids[key])
+    return added
+
+
+def _content(entry: Any) -> bytes:
+    without_id = copy_of(entry)
+    without_id.id = 0
+    return canonical(without_id)
