@@ -74,3 +74,10 @@ def is_traced_float(op_type: str, reads_float: bool) -> bool:
     untraced = op_type in ("Identity", "IdentityN", "Cast", *LOOPS, *BRANCHING, *STOPS_BAD_VALUES)
     holds_others = handles_containers(op_type) or "Dataset" in op_type
     return op_type in MAKES_FLOATS or (reads_float and not untraced and not holds_others)
+
+
+def can_go_bad(op_type: str) -> bool:
+    """Whether such an op could make inf or NaN out of finite numbers."""
+    holds_others = op_type in LOOPS | BRANCHING or handles_containers(op_type)
+    is_inert = op_type in MOVES | STOPS_BAD_VALUES | READS_VARIABLE or writes_variable(op_type)
+    return not (holds_others or is_inert)

@@ -10,6 +10,7 @@ from tfpbtool.debug.nan.verdict import Answer
 _COLORS = {"found": "bold red", "clean": "bold green", "unknown": "bold yellow"}
 _CONTEXT_LINES = 2
 _CHAIN_ENDS = 3
+_NAME_WIDTH = 40
 
 
 def show(answer: Answer) -> None:
@@ -38,7 +39,7 @@ def _for_people(answer: Answer) -> None:
                 if answer.runs.keys() - {answer.findings[0].run}
                 else []
             ),
-            Column("op", lambda finding: finding.op_type or finding.cause, "cyan"),
+            Column("op", _op_label, "cyan"),
             Column("made", lambda finding: finding.kind),
             Column("call", lambda finding: str(finding.call or ""), right=True),
             Column("line", lambda finding: _place(finding.file_path, finding.line), folds=True),
@@ -47,7 +48,7 @@ def _for_people(answer: Answer) -> None:
     if answer.absorbed:
         _heading("Absorbed before they could do harm")
         columns = [
-            Column("op", lambda op: op.op_name, "cyan", folds=True),
+            Column("op", lambda op: _tail(op.op_name), "cyan", folds=True),
             Column("held", lambda op: (op.kind, "yellow" if op.nan else "")),
             Column("times", lambda op: f"{op.count:,}", right=True),
             Column("line", lambda op: _place(op.file_path, op.line), folds=True),
@@ -56,6 +57,14 @@ def _for_people(answer: Answer) -> None:
     if answer.record_with:
         _heading("For a dump that can answer, call this at the start of the program")
         terminal.say_lines(["  " + line] for line in answer.record_with.split("\n"))
+
+
+def _op_label(finding: Finding) -> str:
+    return (finding.op_type or finding.cause) + (" (gradient)" if finding.forward_op else "")
+
+
+def _tail(name: str) -> str:
+    return name if len(name) <= _NAME_WIDTH else "…" + name[1 - _NAME_WIDTH :]
 
 
 def _heading(text: str) -> None:

@@ -9,6 +9,7 @@ from tfpbtool.debug.executions import Executed
 from tfpbtool.debug.graphs import Op
 from tfpbtool.debug.health import SOME_BAD, kind_text
 from tfpbtool.debug.nan import gradients
+from tfpbtool.debug.nan.causes import cause_of, suspects_of
 from tfpbtool.debug.nan.evidence import Evidence, Operand
 from tfpbtool.debug.nan.harm import Spot
 from tfpbtool.debug.nan.scan import Scan
@@ -48,21 +49,6 @@ class Finding:
         return vars(self) | nested
 
 
-def cause_of(spot: Spot, scan: Scan) -> str:
-    step, value = spot
-    is_oldest_call = scan.traces_wrapped and step.position == scan.first_traced
-    if spot.op_type in op_types.READS_VARIABLE or (is_oldest_call and value.unseen):
-        return "before_recording"
-    if step.flow.traces_lost:
-        return "before_recording"
-    if spot.op_type in op_types.READS_DATA:
-        return "input"
-    passes_on = value.op is None and step.traces_offset is not None and not value.unseen
-    if value.reads_unknown and (passes_on or op_types.must_inherit(spot.op_type, value.kind)):
-        return "before_recording" if scan.executions_wrapped and value.op is None else "input"
-    return "op"
-
-
 class Explainer:
     def __init__(self, scan: Scan, spots: list[Spot]) -> None:
         self._scan, self._evidence, self.stacks = scan, Evidence(scan, spots), Stacks(scan.run)
@@ -70,47 +56,53 @@ class Explainer:
     def finding(self, spot: Spot, with_values: bool = True) -> Finding:
         step, value = spot
         executed = self._evidence.execution(spot)
-        finding = Finding(self._scan.run.name, cause_of(spot, self._scan), call=step.call)
-        finding.kind, finding.wall_time, finding.first_seen = (
-            kind_text(value.kind),
-            step.time,
-            spot.op_name,
+        suspects = suspects_of(spot, executed, self._scan)
+        finding = Finding(
+            self._scan.run.name,
+            "op" if suspects else cause_of(spot, self._scan),
+            call=step.call,
+            kind=kind_text(value.kind),
+            function=executed.function if executed else step.op_type,
+            first_seen=spot.op_name,
+            wall_time=step.time,
         )
-        finding.function = executed.function if executed else step.op_type
-        if value.op and (value.iteration or (value.op.graph.is_loop_body)):
+        if value.op and (value.iteration or value.op.graph.is_loop_body):
             finding.iteration = value.iteration + 1
         if with_values:
             finding.inputs, finding.output = self._evidence.operands(spot)
-        call_frames = executed.frame_ids if executed else []
+        if suspects:
+            others = (
+                f" (others: {listing((op.name for op in suspects[1:]), 5)})" if suspects[1:] else ""
+            )
+            finding.inferred.append(
+                f"the op has no values, but is the first that could do it{others}"
+            )
         if finding.cause == "op":
-            finding.op_type, finding.op_name = spot.op_type, spot.op_name
-            self._locate(finding, self._frames_of_op(spot, finding, call_frames))
+            op = value.op or next(iter(suspects), None)
+            finding.op_type, finding.op_name = (op.type, op.name) if op else (step.op_type,) * 2
+            self._locate(finding, self._forward(op, executed, finding) or op or executed)
         elif finding.cause == "input":
-            self._locate(finding, call_frames)
+            self._locate(finding, executed)
         finding.inferred += self._doubts(spot, finding.cause)
         return finding
 
-    def _locate(self, finding: Finding, frame_ids: list[str]) -> None:
-        finding.stack = self.stacks.frames(frame_ids)
+    def _locate(self, finding: Finding, owner: Op | Executed | None) -> None:
+        finding.stack = self.stacks.frames(owner.frame_ids if owner else ())
         if frame := user_frame(finding.stack):
-            finding.file_path, finding.line, finding.source = (
-                frame.file_path,
-                frame.line,
-                frame.source,
-            )
+            finding.file_path, finding.line, _, finding.source, _ = frame
 
-    def _frames_of_op(self, spot: Spot, finding: Finding, call_frames: list[str]) -> list[str]:
-        op, executed = spot.value.op, self._evidence.execution(spot)
+    def _forward(
+        self, op: Op | None, executed: Executed | None, finding: Finding
+    ) -> Op | Executed | None:
         forward: Op | Executed | None = None
         if op and gradients.is_gradient(op):
             forward = gradients.forward_op(op, self._scan.graphs)
-        elif executed and not op and self._is_in_backprop(call_frames):
+        elif executed and not op and self._is_in_backprop(executed.frame_ids):
             forward = self._evidence.eager_forward(executed)
-        if forward is None:
-            return op.frame_ids if op else call_frames
-        finding.forward_op = forward.record.op_type
-        finding.inferred.append(f"the line is that of the forward {finding.forward_op} op")
-        return forward.frame_ids
+        if forward:
+            finding.forward_op = forward.record.op_type
+            finding.inferred.append(f"the line is that of the forward {finding.forward_op} op")
+        return forward
 
     def _is_in_backprop(self, frame_ids: list[str]) -> bool:
         paths = (frame.file_path or "" for frame in self.stacks.frames(frame_ids))

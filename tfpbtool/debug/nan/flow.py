@@ -16,7 +16,7 @@ LEFT_OUT = NO_VALUE - 1
 def opaque_flow(op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_call: bool) -> Flow:
     """For an eager op, or a call without traces: each bad output comes from every bad input."""
     bad_inputs: list[Value | Input] = [Input(n) for n, s in enumerate(inputs) if s == BAD_INPUT]
-    flow = Flow(traces_lost=is_call)
+    flow = Flow(untraced=is_call)
     if bad_inputs and op_types.writes_variable(op_type):
         flow.writes.append(Sink(None, bad_inputs))
     for slot, kind in enumerate(outputs):
@@ -31,8 +31,8 @@ def opaque_flow(op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_
     return flow
 
 
-def traced_flow(links: Links, outputs: Sequence[int] | None) -> Flow:
-    """`outputs` is None for a call that never finished."""
+def traced_flow(links: Links, outputs: Sequence[int]) -> Flow:
+    """`outputs` has the kind of each output of the call."""
     return _Builder(links).flow(outputs)
 
 
@@ -46,16 +46,20 @@ class _Builder:
             value.order = links.order(op.graph, value.iteration, position)
         self.values = sorted(self.ops, key=lambda value: value.order)
 
-    def flow(self, outputs: Sequence[int] | None) -> Flow:
+    def flow(self, outputs: Sequence[int]) -> Flow:
         for index, value in enumerate(self.values):
             self._link(value, self.ops[value], self.values[index - 1] if index else None)
         self._ground()
         flow = Flow(
             self.values, [sink for sink in self._sinks(op_types.writes_variable) if sink.sources]
         )
-        for slot, kind in enumerate(outputs or ()):
-            if kind > 0 or kind == LEFT_OUT:
-                self._add_output(flow, slot, kind, len(outputs or ()))
+        for slot, kind in enumerate(outputs):
+            if LEFT_OUT in outputs:  # then the recorded values may belong to any of the slots
+                self._add_possible_output(flow, slot, outputs)
+            elif kind > 0:
+                self._add_output(flow, slot, outputs)
+        if max(outputs, default=0) > 0 and not flow.outputs:
+            self._add_output(flow, outputs.index(max(outputs)), outputs)
         return flow
 
     def _link(self, value: Value, op: Op, previous: Value | None) -> None:
@@ -143,28 +147,27 @@ class _Builder:
             if is_wanted(op.type)
         ]
 
-    def _add_output(self, flow: Flow, slot: int, kind: int, count: int) -> None:
-        root, found = self.links.root, Found()
-        if root and slot < len(results := root.results[-count:]):
-            last = [(root, results[slot], self.links.runs[root] - 1)]
-            found = self.links.behind(last)
-            if not found.sources and not found.unknown and kind > 0:
-                found = self.links.behind(last, loosely=True)
-        if kind == LEFT_OUT:
-            if found.sources:
-                flow.outputs[slot] = found.sources
-                flow.unvalued |= {slot}
-        elif found.sources:
-            flow.outputs[slot] = found.sources
-        else:  # records are lost or filtered, or the function hands an argument straight back
-            guess: list[Value | Input] = (
-                [] if found.unknown or found.unseen else [*self.values[-1:]]
-            )
-            value = Value(
-                None, slot, 0, kind, (2**62, slot), guess, True, found.unknown, found.unseen
-            )
-            flow.values = [*flow.values, value]
-            flow.outputs[slot] = [value]
+    def _result(self, slot: int, count: int, loosely: bool = False) -> Found:
+        root = self.links.root
+        if root is None or slot >= len(results := root.results[-count:]):
+            return Found()
+        return self.links.behind([(root, results[slot], self.links.runs[root] - 1)], loosely)
+
+    def _add_possible_output(self, flow: Flow, slot: int, outputs: Sequence[int]) -> None:
+        if sources := self._result(slot, len(outputs)).sources:
+            flow.outputs[slot] = sources
+            flow.unvalued |= {slot} if max(outputs) <= 0 else set()
+
+    def _add_output(self, flow: Flow, slot: int, outputs: Sequence[int]) -> None:
+        found = self._result(slot, len(outputs))
+        if not found.sources and not found.unknown:
+            found = self._result(slot, len(outputs), loosely=True)
+        if not found.sources:  # records are lost or filtered, or an argument is handed back
+            value = Value(None, slot, 0, outputs[slot], (2**62, slot), guessed=True)
+            value.parents = [] if found.unknown or found.unseen else [*self.values[-1:]]
+            value.reads_unknown, value.unseen = found.unknown, found.unseen
+            flow.values, found.sources = [*flow.values, value], [value]
+        flow.outputs[slot] = found.sources
 
     def _ground(self) -> None:
         """Guesses can close a circle. Cut each at the op likeliest to have made the value."""

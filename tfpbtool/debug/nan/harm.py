@@ -32,7 +32,7 @@ class Spot(NamedTuple):
         return (op.graph, op.name) if op else (self.step.op_type,)
 
 
-@dataclass
+@dataclass(eq=False)
 class Absorbed:
     first: Spot
     count: int = 0

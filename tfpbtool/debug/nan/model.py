@@ -46,4 +46,4 @@ class Flow:
     outputs: dict[int, list[Value | Input]] = field(default_factory=dict)
     # Outputs that a filter left without a value. They pass on what is bad, but prove nothing.
     unvalued: frozenset[int] = frozenset()
-    traces_lost: bool = False
+    untraced: bool = False  # a call that has no traces

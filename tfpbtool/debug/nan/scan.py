@@ -205,6 +205,6 @@ class Scan:
         if traces and traces.any_bad:
             kinds = self.timeline.by_tensor(traces)
             root = self._root(None, kinds)
-            flow = traced_flow(Links(self.graphs, root, kinds, ()), None)
+            flow = traced_flow(Links(self.graphs, root, kinds, ()), outputs=())
             name = root.name if root else ""
             self.steps.append(Step(flow, None, name, None, self._last_time, traces.offset, None))

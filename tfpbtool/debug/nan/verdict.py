@@ -94,6 +94,8 @@ def _answer(run: Run, strict: bool) -> Answer:
     if strict:
         starts = (group.first for group in absorbed if not group.first.value.parents)
         findings += map(explainer.finding, islice(starts, _MOST_FINDINGS))
+    if findings and findings[0].cause == "input":
+        absorbed = _without_dataset_ops(absorbed, explainer, findings[0])
     listed = [_absorbed_op(explainer, group) for group in absorbed]
     if with_nan := [op.op_name for op in listed if op.nan]:
         warn(f"a NaN in {listing(with_nan, 3)} is absorbed, but a NaN is seldom made on purpose")
@@ -118,7 +120,7 @@ def _answer(run: Run, strict: bool) -> Answer:
 def _distinct(origins: list[Spot]) -> list[Spot]:
     """Once something is bad, a bad variable is a consequence and no further origin."""
     later = (spot for spot in origins[1:] if spot.op_type not in op_types.READS_VARIABLE)
-    later = (spot for spot in later if not spot.step.flow.traces_lost and not _is_eager_echo(spot))
+    later = (spot for spot in later if not spot.step.flow.untraced and not _is_eager_echo(spot))
     return [*origins[:1], *islice(later, _MOST_FINDINGS - 1)]
 
 
@@ -136,6 +138,21 @@ def _with_chain(finding: Finding, harm: Harm, origin: Spot) -> Finding:
             "the path through nested calls or lists, whose links are not recorded"
         )
     return finding
+
+
+def _without_dataset_ops(
+    absorbed: list[Absorbed], explainer: Explainer, finding: Finding
+) -> list[Absorbed]:
+    """Nothing links tf.data's values to the batch that they end up in, so they look absorbed."""
+    in_dataset = [g for g in absorbed if (op := g.first.value.op) and op.graph.is_dataset_function]
+    for spot in (group.first for group in in_dataset if not group.first.value.parents):
+        if not op_types.must_inherit(spot.op_type, spot.value.kind):
+            maker = explainer.finding(spot, with_values=False)
+            place = f" at {maker.file_path}:{maker.line}" if maker.file_path else ""
+            finding.inferred.append(
+                f"in the tf.data pipeline, {spot.op_type}{place} made {maker.kind}"
+            )
+    return [group for group in absorbed if group not in in_dataset]
 
 
 def _absorbed_op(explainer: Explainer, group: Absorbed) -> AbsorbedOp:
@@ -161,8 +178,9 @@ def _sentence(finding: Finding) -> str:
     if finding.cause == "before_recording":
         return f"The origin is not in the dump: there was already {finding.kind} {when}."
     if finding.cause == "input":
-        given = f"{call} of {finding.function}" if finding.function else finding.first_seen
-        return f"The data given to {given}{place} already held {finding.kind}."
+        way = "from" if finding.first_seen in op_types.READS_DATA else "given to"
+        given = f"{call} of {finding.function or finding.first_seen}"
+        return f"The data {way} {given}{place} already held {finding.kind}."
     subject = f"{finding.op_type}"
     subject += f", in the gradient of {finding.forward_op}," if finding.forward_op else ""
     return f"{subject} made {finding.kind}{place}, {when}{'' if finding.harm else ' (absorbed)'}."

@@ -1,0 +1,42 @@
+"""What is to blame at an origin: an op, the input data, or something before the recording."""
+
+from tfpbtool.debug import op_types
+from tfpbtool.debug.executions import Executed
+from tfpbtool.debug.graphs import Op
+from tfpbtool.debug.nan.harm import Spot
+from tfpbtool.debug.nan.scan import Scan
+from tfpbtool.debug.traces import SUFFIX
+
+
+def cause_of(spot: Spot, scan: Scan) -> str:
+    step, value = spot
+    is_oldest_call = scan.traces_wrapped and step.position == scan.first_traced
+    if spot.op_type in op_types.READS_VARIABLE or (is_oldest_call and value.unseen):
+        return "before_recording"
+    if step.flow.untraced and _traces_are_lost(scan):
+        return "before_recording"
+    if spot.op_type in op_types.READS_DATA:
+        return "input"
+    passes_on = value.op is None and step.traces_offset is not None and not value.unseen
+    if value.reads_unknown and (passes_on or op_types.must_inherit(spot.op_type, value.kind)):
+        return "before_recording" if scan.executions_wrapped and value.op is None else "input"
+    return "op"
+
+
+def suspects_of(spot: Spot, executed: Executed | None, scan: Scan) -> list[Op]:
+    """For a bad result of a call with no bad trace: the ops without values that could make one.
+
+    A filter leaves ops without values, and TensorFlow never traces the backward function that a
+    tape outside a tf.function calls.
+    """
+    if spot.value.op or not executed or not executed.function or _traces_are_lost(scan):
+        return []
+    named = (graph for graph in scan.graphs.values() if graph.name == executed.function)
+    graph = scan.graphs.get(executed.record.graph_id) or next(named, None)
+    hidden = graph.ops.values() if graph and spot.step.flow.untraced else spot.value.unseen
+    risky = (op for op in hidden if op_types.can_go_bad(op.type) and op.inputs)
+    return sorted(risky, key=lambda op: (op.type in op_types.MAKES_NO_NAN, op.position))
+
+
+def _traces_are_lost(scan: Scan) -> bool:
+    return scan.traces_wrapped or SUFFIX in scan.run.faults.values()
