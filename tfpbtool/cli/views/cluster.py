@@ -68,7 +68,7 @@ def findings(found: Sequence[Finding], files: Sequence[str]) -> None:
             terminal.say(
                 (finding.severity, color), (f" {code}", "bold"), f"  {file}, {finding.where}"
             )
-            terminal.say(finding.message, indent=2)
+            terminal.say(finding.message[:1].upper() + finding.message[1:], indent=2)
         if more := alike[_SHOWN_PER_CODE:]:
             terminal.say(
                 (f"… and {len(more):,} more like it; a pipe or --json has all", "dim"), indent=2

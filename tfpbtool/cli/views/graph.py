@@ -85,7 +85,7 @@ def _summary(graph: GraphSummary) -> None:
         "functions": f"{len(graph.functions):,}",
     }
     report.facts((name, value) for name, value in facts.items() if value)
-    for signature in graph.signatures:
+    for signature in (s for s in graph.signatures if not s.name.startswith("__saved_model")):
         terminal.say()
         terminal.say(("signature ", "dim"), (signature.name, "bold cyan"))
         for label, tensors in (("in ", signature.inputs), ("out", signature.outputs)):
@@ -94,7 +94,7 @@ def _summary(graph: GraphSummary) -> None:
     largest = sorted(graph.functions, key=lambda function: -function.nodes)[:_SHOWN_FUNCTIONS]
     columns = [
         Column("function", lambda function: function.name, "cyan", folds=True),
-        Column("arguments", lambda function: listing(function.arguments, 4), folds=True),
+        Column("arguments", lambda function: str(len(function.arguments)), right=True),
         Column("nodes", lambda function: f"{function.nodes:,}", right=True),
     ]
     report.table(largest, columns)

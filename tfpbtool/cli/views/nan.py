@@ -10,6 +10,7 @@ from tfpbtool.debug.nan.verdict import Answer
 _COLORS = {"found": "bold red", "clean": "bold green", "unknown": "bold yellow"}
 _CONTEXT_LINES = 2
 _CHAIN_ENDS = 3
+_MOST_INPUTS = 8
 _NAME_WIDTH = 40
 
 
@@ -94,10 +95,11 @@ def _origin(finding: Finding, answer: Answer) -> None:
             *chain[-_CHAIN_ENDS:],
         ]
     iteration = f", iteration {finding.iteration}" if finding.iteration else ""
+    inputs = [] if finding.cause == "before_recording" else finding.inputs[:_MOST_INPUTS]
     report.facts(
         [
             ("op" if finding.op_type else "seen at", finding.first_seen + iteration),
-            *(("in", f"{operand.name}  {operand.value}") for operand in finding.inputs[:8]),
+            *(("in", f"{operand.name}  {operand.value}") for operand in inputs),
             ("out", (finding.output, "red")),
             *([("harm", " → ".join([*chain, finding.harm]))] if finding.harm else []),
             *(("inferred", (doubt, "yellow")) for doubt in finding.inferred),

@@ -87,7 +87,7 @@ class Evidence:
 
     def _eager_value(self, tensor_id: int) -> str:
         if (maker := self._makers.get(tensor_id)) is None:
-            return "from outside TensorFlow's ops, so no value is recorded"
+            return "a constant, variable or data, with no value recorded"
         slot = maker.slot_of(list(maker.record.output_tensor_ids).index(tensor_id))
         return _NOT_RECORDED if slot is None else maker.describe(slot)
 

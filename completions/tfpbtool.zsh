@@ -1,0 +1,20 @@
+#compdef tfpbtool
+# Completion for tfpbtool in zsh. Source it after compinit, or put it on $fpath as _tfpbtool.
+_tfpbtool() {
+    local answer line="${(j: :)words[1,CURRENT-1]} $PREFIX"
+    local -a whole partial
+    for answer in ${(f)"$(COMP_WORDS=$line _TFPBTOOL_COMPLETE=bash_complete tfpbtool)"}; do
+        case $answer in
+            plain,*[.=]) partial+=("${answer#*,}") ;;
+            plain,*) whole+=("${answer#*,}") ;;
+            *) _files ;;
+        esac
+    done
+    compadd -U -V words -S '' -a partial
+    compadd -U -V words -a whole
+}
+if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
+    _tfpbtool "$@"
+else
+    compdef _tfpbtool tfpbtool
+fi

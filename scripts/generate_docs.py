@@ -1,0 +1,63 @@
+"""Write the generated docs and completions/. With --check, fail if they are out of date."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+from generated_files import ROOT, sync
+
+from tfpbtool.cli.commands.completion import SHELLS, script
+from tfpbtool.cli.root import cli
+from tfpbtool.cluster.rules import RULES
+
+NOTICE = "<!-- Made by `make generate`. Change the source, not this page. -->"
+
+
+def contexts(context: click.Context) -> Iterator[click.Context]:
+    yield context
+    if isinstance(group := context.command, click.Group):
+        for name in group.list_commands(context):
+            if command := group.get_command(context, name):
+                yield from contexts(click.Context(command, context, name))
+
+
+def command_reference() -> str:
+    root = click.Context(cli, info_name="tfpbtool", terminal_width=80, **cli.context_settings)
+    sections = (
+        f"{'###' if context.parent and context.parent.parent else '##'} {context.command_path}\n\n"
+        f"```text\n{context.get_help()}\n```\n"
+        for context in contexts(root)
+    )
+    intro = "The `--help` of every command. The examples run from the root of a clone."
+    return "\n".join([f"{NOTICE}\n# Command reference\n\n{intro}\n", *sections])
+
+
+def cluster_rules() -> str:
+    rows = (
+        [
+            f"`{rule.code}`",
+            rule.condition,
+            *(s or "ok" for s in rule.severities),
+            rule.effect,
+            rule.fix,
+        ]
+        for rule in RULES
+    )
+    return "\n".join(
+        [
+            f"{NOTICE}\n# The rules of `cluster check`\n",
+            "MW is `--strategy multi-worker`, and PS is `--strategy parameter-server`. An address gets",
+            "only the first finding that fits, from `address-whitespace` to `unbracketed-ipv6`. The effects",
+            'are those of TensorFlow 2.22; "probably" and "may" mark one that is inferred.\n',
+            "| Code | When | Plain | MW | PS | Left in | Fix |",
+            "| --- " * 7 + "|",
+            *(f"| {' | '.join(row)} |" for row in rows),
+            "",
+        ]
+    )
+
+
+if __name__ == "__main__":
+    docs = {"commands.md": command_reference(), "cluster-rules.md": cluster_rules()}
+    scripts = {f"tfpbtool.{shell}": script(shell) for shell in SHELLS}
+    sys.exit(sync(ROOT / "docs", docs) | sync(ROOT / "completions", scripts, owns_folder=True))
