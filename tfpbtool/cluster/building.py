@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from tfpbtool.cluster.model import host_and_port, host_key, split_address, with_port
+from tfpbtool.cluster.model import host_and_port, host_key, with_port
 from tfpbtool.cluster.nodelist import within_limit
 from tfpbtool.errors import Trouble, plural
 
@@ -60,7 +60,11 @@ def explicit_jobs(assignments: Sequence[str], port: int | None) -> list[tuple[st
         if not equals:
             raise Trouble(f"'{assignment}' is not JOB=ADDR", "Write it like worker=a:2222,b:2222")
         jobs.setdefault(name, []).extend(
-            address if port is None or split_address(address)[1] else with_port(address, port)
+            with_port(address, port) if port is not None and _needs_port(address) else address
             for address in (addresses.split(",") if addresses else [])
         )
     return list(jobs.items())
+
+
+def _needs_port(address: str) -> bool:
+    return not host_and_port(address)[1] and not address.startswith("/bns/")

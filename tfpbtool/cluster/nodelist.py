@@ -13,7 +13,7 @@ _NAME = r"(?:[^\[\],\s]|\[[^\[\]]*\])+"
 
 def within_limit(count: int, what: str) -> None:
     if count > MAX_HOSTS:
-        raise OverLimit(f"that makes {count:,} {what}, and the limit is {MAX_HOSTS:,}")
+        raise OverLimit(f"that makes more than {MAX_HOSTS:,} {what}, which is the limit")
 
 
 def expand(nodelist: str) -> list[str]:

@@ -111,6 +111,8 @@ class ClusterJson(Codec):
     def parse(self, data: bytes, descriptor: Descriptor) -> Message:
         message: Message = class_of(descriptor)()
         form = read_form(data)
+        if not isinstance(form.value, dict):
+            raise BadSyntax(form.text, 0, "a cluster is an object, and this is another value")
         try:
             _fill_jobs(cluster_of(message), form.jobs)
             if form.is_tf_config and descriptor.name == "ServerDef":
@@ -153,7 +155,7 @@ class ClusterJson(Codec):
     def plain(self, data: bytes) -> Written:
         form = read_form(data)
         if form.is_plain_json:
-            return Written(data, [])
+            return Written(form.text.encode(), [])  # TensorFlow takes no BOM and no UTF-16
         around = "".join(wrapper.before + wrapper.after for wrapper in form.wrappers)
         lines = sum(bool(line.strip()) for line in around.split("\n")) - 1
         losses = [plural(lines, "other line")] if lines > 0 else []

@@ -3,16 +3,20 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from tfpbtool.encoding.literal import BadSyntax, from_json
+from tfpbtool.encoding.text_spans import STRING
 
 _ASSIGNMENT = re.compile(
     r"(?m)^[ \t]*(?:(?:export|declare -x|ENV)[ \t]+|\$env:)?TF_CONFIG[ \t]*=[ \t]*"
 )
 _SINGLE_QUOTED = re.compile(r"""'[^']*'(?:(?:"'"|\\')'[^']*')*""")
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"(?=[ \t;]|\r?\n|\Z)', re.S)
-_BARE = re.compile(r"""[^\r\n]*?[})](?=[ \t]+#|[ \t]*(?:\r?\n|\Z))|[^\r\n]*""")
+_BARE = re.compile(rf"""(?:{STRING}|[^\r\n"'])*?[}})](?=[ \t]+#|[ \t]*(?:\r?\n|\Z))|[^\r\n]*""")
+# What double quotes can hold unescaped: an expansion, or a backslash before a plain character.
+_LIVE = r"""\$\{[^{}"\\]*\}|\$\([^()"\\]*\)|`[^`"\\]*`|\$\w+|\\[^\\"$`\n]"""
 _CALL = re.compile(r"\s*[\w.]*ClusterSpec\(\s*(?:cluster\s*=\s*)?(\{.*\})[\s,]*\)\s*", re.S)
 
 
@@ -37,7 +41,7 @@ def unwrap(text: str) -> Wrapper | None:
         return _shell_word(text, assignments[-1].end())  # the last one counts, as in a shell
     if stripped.startswith('"') and isinstance(inner := from_json(text), str):
         before, after = text.split(stripped)
-        return Wrapper(before, inner, after, lambda new: json.dumps(new, ensure_ascii=False))
+        return Wrapper(before, inner, after, partial(json.dumps, ensure_ascii=text.isascii()))
     if call := _CALL.fullmatch(text):
         return Wrapper(text[: call.start(1)], call[1], text[call.end(1) :])
     return None
@@ -47,7 +51,8 @@ def _shell_word(text: str, start: int) -> Wrapper:
     before = text[:start]
     if word := _SINGLE_QUOTED.match(text, start):
         inner = re.sub(r"""'(?:"'"|\\')'""", "'", word[0][1:-1])
-        return Wrapper(before, inner, text[word.end() :], single_quoted)
+        quote = partial(single_quoted, apostrophe=r"'\''") if r"'\''" in word[0] else single_quoted
+        return Wrapper(before, inner, text[word.end() :], quote)
     if word := _DOUBLE_QUOTED.match(text, start):
         inner = re.sub(r'\\([\\"$`])', r"\1", word[1])
         return Wrapper(before, inner, text[word.end() :], _requoting(word[1]))
@@ -60,15 +65,15 @@ def _shell_word(text: str, start: int) -> Wrapper:
     return Wrapper(before, text[start:end], text[end:])
 
 
-def single_quoted(text: str) -> str:
-    return "'" + text.replace("'", "'\"'\"'") + "'"
+def single_quoted(text: str, apostrophe: str = "'\"'\"'") -> str:
+    return "'" + text.replace("'", apostrophe) + "'"
 
 
 def _requoting(original: str) -> Callable[[str], str]:
     """Double quotes again. A `$VAR` that was live stays live, and nothing new comes alive."""
-    live = set(re.findall(r"(?<!\\)\$\{?\w+", original))
+    live = set(re.findall(rf"({_LIVE})|\\.", original))
 
     def escape(match: re.Match[str]) -> str:
-        return match[0] if match[0] in live else "\\" + match[0]
+        return match[0] if match[0] in live else re.sub(r'[\\"$`]', r"\\\g<0>", match[0])
 
-    return lambda text: '"' + re.sub(r'\$\{?\w+|[\\"$`]', escape, text) + '"'
+    return lambda text: '"' + re.sub(rf'{_LIVE}|[\\"$`]', escape, text) + '"'

@@ -1,5 +1,6 @@
 """`cluster`: the group, and the commands that only read."""
 
+import math
 import os
 from collections import Counter
 from typing import Any
@@ -158,6 +159,8 @@ def probe(file: str | None, timeout: float, wait: float) -> int:
     from tfpbtool.cluster.probe import probe as connect
     from tfpbtool.cluster.proxies import proxy_warnings
 
+    if math.isnan(timeout + wait):  # which passes every range, and would wait for ever
+        raise click.UsageError("--timeout and --wait take a number of seconds.")
     found, name = _read(file)
     if not (tasks := list(found.tasks())):
         raise Trouble("the cluster has no tasks to probe", file=name)
