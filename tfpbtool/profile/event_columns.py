@@ -15,8 +15,8 @@ Columns = tuple[Ints, Ints, Ints]
 _RARE = -(2**63)
 _FIELDS = ("metadata_id", "offset_ps", "duration_ps")
 # The marker value of each field, in the order of trying. proto3 writes no zero, so that is a
-# short marker which no event holds. The offset is in a oneof, and is nearly always there.
-_MARKERS = [(0, None, 0), (_RARE, _RARE, _RARE)]
+# short marker which no event holds. The offset is in a oneof, so it can be 0, but is seldom 1.
+_MARKERS = [(0, 1, 0), (_RARE, _RARE, _RARE)]
 
 
 def columns(events: Sequence[bytes]) -> Columns:
@@ -31,22 +31,22 @@ def one_by_one(events: Sequence[bytes]) -> Columns:
     return ids, offsets, durations
 
 
-def by_column(events: Sequence[bytes], markers: tuple[int | None, ...]) -> Columns | None:
+def by_column(events: Sequence[bytes], markers: tuple[int, ...]) -> Columns | None:
     """None if these markers cannot tell the events apart."""
     separator = b"".join(
         wire.varint(number << 3) + wire.varint(marker % 2**64)
         for number, marker in enumerate(markers, 1)
-        if marker is not None
     )
     try:
         parsed = EventColumns.FromString(separator.join([b"", *events, b""]))
     except DecodeError:
         return None
+    if parsed.num_occurrences:  # it replaces an offset before it, which columns cannot show
+        return None
     found = []
     for field, marker in zip(_FIELDS, markers, strict=True):
-        values = as_array(getattr(parsed, field))
-        column = values if marker is None else after_markers(values, marker, len(events))
-        if column is None or len(column) != len(events):
+        column = after_markers(as_array(getattr(parsed, field)), marker, len(events))
+        if column is None:
             return None
         found.append(column)
     return found[0], found[1], found[2]

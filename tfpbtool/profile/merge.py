@@ -6,10 +6,11 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from tfpbtool import progress
-from tfpbtool.errors import listing, warn
+from tfpbtool.encoding.compare import unknown_bytes
+from tfpbtool.errors import Refused, listing, warn
 from tfpbtool.files import places
 from tfpbtool.profile import metadata
-from tfpbtool.profile.remap import Remap
+from tfpbtool.profile.remap import Remap, Target
 from tfpbtool.profile.xspace import line_id
 
 
@@ -35,38 +36,49 @@ def merge_spaces(merged: Any, hosts: Sequence[Host]) -> None:
     total = sum(
         len(line.events) for host in hosts for plane in host.message.planes for line in plane.lines
     )
+    targets: dict[str, Target] = {}
     with progress.task("Merging", total) as advance:
         for host, start in zip(hosts, starts, strict=True):
-            for line in (line for plane in host.message.planes for line in plane.lines):
-                line.timestamp_ns += (start or zero) - zero
-            _add_host(merged, host, len(hosts) > 1, advance)
+            _shift(host, (start or zero) - zero)
+            _add_host(merged, targets, host, len(hosts) > 1, advance)
     times = {"profile_start_time": zero, "profile_stop_time": max(filter(None, stops), default=0)}
     for name, time in times.items():
         for stat in metadata.session_stats(merged, name):
             setattr(stat, stat.WhichOneof("value"), time)
 
 
-def _add_host(merged: Any, host: Host, label: bool, advance: progress.Advance) -> None:
-    earlier = {plane.name: plane for plane in reversed(merged.planes)}
+def _shift(host: Host, nanoseconds: int) -> None:
+    for line in (line for plane in host.message.planes for line in plane.lines):
+        if line.timestamp_ns + nanoseconds >= 2**63:
+            raise Refused("its start time is too far from the others for one clock", file=host.file)
+        line.timestamp_ns += nanoseconds
+
+
+def _add_host(
+    merged: Any, targets: dict[str, Target], host: Host, label: bool, advance: progress.Advance
+) -> None:
+    earlier = {plane.name for plane in merged.planes}
     for plane in host.message.planes:
         is_device = plane.name.startswith("/device:")
         for line in plane.lines if label and not is_device else ():
             line.display_name = f"{line.display_name or line.name} ({host.name})"
         if plane.name in earlier and not is_device:  # xprof reads only the first of such planes
-            _join(earlier[plane.name], plane, advance)
+            with metadata.parsing_events(plane.name, host.file):
+                _join(targets[plane.name], plane, advance)
             continue
         if is_device and earlier:
             plane.id = _free(
                 plane.id, {p.id for p in merged.planes if p.name.startswith("/device:")}, 0
             )
         merged.planes.append(plane)
+        targets.setdefault(plane.name, Target(merged.planes[-1], host.file))
         advance(sum(len(line.events) for line in plane.lines))
     host.message.ClearField("planes")
     merged.MergeFrom(host.message)
 
 
-def _join(target: Any, plane: Any, advance: progress.Advance) -> None:
-    remap = Remap(plane, target)
+def _join(into: Target, plane: Any, advance: progress.Advance) -> None:
+    remap, target = Remap(plane, into), into.plane
     taken = {number for line in target.lines for number in (line_id(line), line.id)}
     for line in plane.lines:
         if not taken.isdisjoint((line_id(line), line.id)):
@@ -79,6 +91,7 @@ def _join(target: Any, plane: Any, advance: progress.Advance) -> None:
         advance(len(events))
     present = {stat.metadata_id for stat in target.stats}
     target.stats.extend(s for s in remap.stats(plane.stats) if s.metadata_id not in present)
+    target.MergeFromString(unknown_bytes(plane))
 
 
 def _free(wanted: int, taken: Container[int], first: int) -> int:

@@ -1,10 +1,13 @@
 """A plane's metadata: the names of its events and stats, which they refer to by id."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from google.protobuf.message import DecodeError
+
 from tfpbtool.encoding.columns import as_array, distinct
-from tfpbtool.errors import warn
+from tfpbtool.errors import Unreadable, warn
 from tfpbtool.profile import event_columns
 from tfpbtool.schema.generated.profile_view_pb2 import EventStats
 
@@ -15,6 +18,16 @@ def slices(line: Any) -> Iterator[list[bytes]]:
     """A line's events some thousands at a time, which bounds memory. There is at least one."""
     starts = range(0, len(line.events) or 1, _SLICE_EVENTS)
     return (line.events[start : start + _SLICE_EVENTS] for start in starts)
+
+
+@contextmanager
+def parsing_events(owner: object, file: str) -> Iterator[None]:
+    """Events stay bytes until they are needed, so that is when damage in them shows."""
+    try:
+        yield
+    except (DecodeError, UnicodeDecodeError) as error:
+        remedy = "`tfpbtool repair` saves what is intact."
+        raise Unreadable(f"an event of {owner} is damaged", remedy, file) from error
 
 
 def session_stats(view: Any, name: str) -> Iterator[Any]:
@@ -30,7 +43,9 @@ def session_stats(view: Any, name: str) -> Iterator[Any]:
 
 
 def session_time(view: Any, name: str) -> int | None:
-    return next((stat.uint64_value or stat.int64_value for stat in session_stats(view, name)), None)
+    """In epoch nanoseconds. A value that cannot be such a time counts as none."""
+    times = (stat.uint64_value or stat.int64_value for stat in session_stats(view, name))
+    return next((time for time in times if 0 < time < 2**63), None)
 
 
 class StatTexts:
@@ -64,23 +79,30 @@ class StatTexts:
         return str(getattr(stat, kind)) if kind else ""
 
 
-def drop_unused(plane: Any) -> None:
+def used_ids(plane: Any, file: str) -> tuple[set[int], set[int]]:
+    """The ids of event metadata and of stat metadata that something refers to."""
     kinds: set[int] = set()
     stats: set[int] = set()
-    for events in (events for line in plane.lines for events in slices(line)):
-        kinds.update(distinct(event_columns.columns(events)[0]).tolist())
-        used = EventStats.FromString(b"".join(events)).stats
-        stats.update(distinct(as_array(used.metadata_id)).tolist(), used.ref_value)
+    with parsing_events(plane.name, file):
+        for events in (events for line in plane.lines for events in slices(line)):
+            kinds.update(distinct(event_columns.columns(events)[0]).tolist())
+            used = EventStats.FromString(b"".join(events)).stats
+            stats.update(distinct(as_array(used.metadata_id)).tolist(), used.ref_value)
     pending = list(kinds)
     while pending:
         found = plane.event_metadata.get(pending.pop())
         fresh = set(found.child_id if found else ()) - kinds
         kinds |= fresh
         pending += fresh
+    for owner in (plane, *(plane.event_metadata[k] for k in kinds if k in plane.event_metadata)):
+        stats.update(key for stat in owner.stats for key in (stat.metadata_id, stat.ref_value))
+    return kinds, stats
+
+
+def drop_unused(plane: Any, file: str) -> None:
+    kinds, stats = used_ids(plane, file)
     for kind in set(plane.event_metadata) - kinds:
         del plane.event_metadata[kind]
-    for owner in (plane, *plane.event_metadata.values()):
-        stats.update(key for stat in owner.stats for key in (stat.metadata_id, stat.ref_value))
     # An id of 0 is left off the wire, so its use cannot be seen.
     for key in set(plane.stat_metadata) - stats - {0}:
         del plane.stat_metadata[key]

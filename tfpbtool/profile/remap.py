@@ -5,17 +5,29 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from tfpbtool.profile.metadata import used_ids
 from tfpbtool.schema.generated.xplane_pb2 import XEvent
 from tfpbtool.schema.reflect import canonical, copy_of
 
 
+class Target:
+    """A plane that others move into. Its spare ids are unused, even by a reference that dangles."""
+
+    def __init__(self, plane: Any, file: str) -> None:
+        kinds, stats = used_ids(plane, file)
+        self.plane = plane
+        self.spare_event_ids = _unused({*kinds, *plane.event_metadata})
+        self.spare_stat_ids = _unused({*stats, *plane.stat_metadata})
+
+
 class Remap:
-    """Copies the metadata of `plane` into `target`, sharing what is equal. An id that dangles
+    """Copies the metadata of `plane` into a target, sharing what is equal. An id that dangles
     gets a new one that dangles too, rather than another event's name."""
 
-    def __init__(self, plane: Any, target: Any) -> None:
-        self._stat_ids: dict[int, int] = defaultdict(_unused(target.stat_metadata).__next__)
-        self._event_ids: dict[int, int] = defaultdict(_unused(target.event_metadata).__next__)
+    def __init__(self, plane: Any, into: Target) -> None:
+        target = into.plane
+        self._stat_ids: dict[int, int] = defaultdict(into.spare_stat_ids.__next__)
+        self._event_ids: dict[int, int] = defaultdict(into.spare_event_ids.__next__)
         _move(plane.stat_metadata, target.stat_metadata, self._stat_ids)
         for found in plane.event_metadata.values():
             self.stats(found.stats)
@@ -41,9 +53,8 @@ class Remap:
         return event.SerializeToString()
 
 
-def _unused(entries: Any) -> Iterator[int]:
-    highest = max((key for key in entries if key < 2**31), default=0)
-    return (number for number in count(max(highest, 0) + 1) if number not in entries)
+def _unused(taken: set[int]) -> Iterator[int]:
+    return (number for number in count(1) if number not in taken)
 
 
 def _move(source: Any, target: Any, ids: dict[int, int]) -> list[int]:

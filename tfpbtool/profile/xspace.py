@@ -7,11 +7,10 @@ from itertools import compress, count
 from typing import Any
 
 import numpy as np
-from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from tfpbtool.encoding.columns import distinct
-from tfpbtool.errors import Refused, Unreadable, warn
+from tfpbtool.errors import Refused, warn
 from tfpbtool.profile import event_columns, metadata
 from tfpbtool.profile.model import Events, Label, Profile, Resource
 from tfpbtool.schema.generated.xplane_pb2 import XEvent
@@ -39,32 +38,26 @@ class Line(Resource):
     removed: bool = False
 
     def events(self) -> Events:
-        try:
+        with metadata.parsing_events(self, self.file):
             parts = [event_columns.columns(events) for events in metadata.slices(self.line)]
-        except (DecodeError, UnicodeDecodeError) as error:
-            raise self._damaged() from error
         kinds, starts, durations = map(np.concatenate, zip(*parts, strict=True))
         self.labels.learn(distinct(kinds).tolist())
         return Events(kinds, starts, durations, self.labels, self.line.timestamp_ns * 1000)
 
     def stats(self) -> Iterator[Mapping[str, str]]:
         texts = metadata.StatTexts(self.labels.plane, self.file)
-        try:
+        with metadata.parsing_events(self, self.file):
             for events in metadata.slices(self.line):
                 yield from map(texts.of_event, map(XEvent.FromString, events))
-        except (DecodeError, UnicodeDecodeError) as error:
-            raise self._damaged() from error
-
-    def _damaged(self) -> Unreadable:
-        remedy = "`tfpbtool repair` saves what is intact."
-        return Unreadable(f"an event of {self} is damaged", remedy, self.file)
 
     def rename(self, name: str) -> None:
         """xprof's analyses look a line up by `name`, so only `display_name` changes."""
         if not name and self.line.name:
             raise Refused("a line of an XSpace cannot be given an empty name")
         if name != self.name:
-            self.line.display_name = "" if name == self.line.name else name
+            # Some writers repeat `name` there. Going back to it is written as the other lines are.
+            repeated = any(line.display_name == line.name for line in self.labels.plane.lines)
+            self.line.display_name = "" if name == self.line.name and not repeated else name
 
     def renumber(self, resource_id: int) -> None:
         if resource_id == 0:  # a display_id of 0 means that there is none
@@ -111,7 +104,7 @@ class Space(Profile):
             for index in reversed([index for index, line in enumerate(lines) if line.removed]):
                 del self.view.planes[number].lines[index]
             if lines and drop_unused_metadata:  # a plane without lines is all metadata
-                metadata.drop_unused(self.view.planes[number])
+                metadata.drop_unused(self.view.planes[number], self.file)
 
 
 def _lines(plane: Any, device_id: int | None, file: str) -> list[Line]:

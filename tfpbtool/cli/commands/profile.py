@@ -20,6 +20,7 @@ from tfpbtool.profile.reading import WHOLE, as_view, changing, open_profile, pro
 from tfpbtool.profile.totals import growths, totals
 from tfpbtool.profile.trim import Window
 from tfpbtool.profile.trim import trim as trim_events
+from tfpbtool.profile.waiting import causes_first
 
 _TERMINAL_ROWS = 20
 # Past this size a splice would need more time and memory than keeping the map order is worth.
@@ -178,9 +179,13 @@ def _share(row: Any) -> str:
 def diff(
     a: str, b: str, threshold: float | None, min_time: int, device: str | None, limit: int | None
 ) -> int:
-    """Compare self time by event name, the largest growth first."""
-    old, new = (totals(profiles.chosen(file, device, types=WHOLE)) for file in (a, b))
-    found = growths(old, new, threshold, min_time)
+    """Compare self time by event name, the largest growth first.
+
+    An event that grew by waiting for an op on another thread comes after that op.
+    """
+    old = totals(profiles.chosen(a, device, types=WHOLE))
+    resources = profiles.chosen(b, device, types=WHOLE)
+    found = causes_first(growths(old, totals(resources), threshold, min_time), resources)
     columns = [
         name_column(),
         time_column("before", "old_self_ps"),

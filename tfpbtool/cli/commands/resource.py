@@ -12,6 +12,7 @@ from tfpbtool.cli.options import settings
 from tfpbtool.cli.views import profile as view
 from tfpbtool.errors import Refused, require_one
 from tfpbtool.fields.values import valid_string
+from tfpbtool.files import places
 from tfpbtool.profile.model import Resource, called, on_device
 from tfpbtool.profile.reading import changing, open_profile, profile_files
 from tfpbtool.schema.names import file_type
@@ -96,6 +97,9 @@ def _targets(resources: list[Resource], which: str | None, every: bool) -> list[
     found = called(resources, which)
     if not found:
         raise Refused("there is no resource to edit")
+    if len({resource.file for resource in found}) > 1:
+        names = [f"{resource} in {places.base_name(resource.file)}" for resource in found]
+        require_one(names, "resource", every, "its file and id")
     require_one(list(map(str, found)), "resource", every, "its id and --device")
     return found
 

@@ -1,0 +1,112 @@
+"""The fast paths equal plain ones, and damaged profiles never give a traceback."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import EXAMPLES, SAMPLES, tool
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from tfpbtool.encoding.wire import varint
+from tfpbtool.profile import event_columns, intervals
+from tfpbtool.schema.generated.profile_view_pb2 import SpaceView
+from tfpbtool.schema.generated.xplane_pb2 import XEvent
+
+pytestmark = pytest.mark.fuzz
+
+numbers = st.sampled_from([0, 1, 2, -1, -(2**63), 2**63 - 1]) | st.integers(-5, 10**12)
+stats = st.lists(
+    st.fixed_dictionaries({"metadata_id": numbers, "int64_value": numbers}), max_size=2
+)
+usual = {"metadata_id": numbers, "duration_ps": numbers, "stats": stats}
+# As a library writes them, with no zeros outside the oneof.
+written = st.one_of(
+    st.builds(XEvent, **usual, **{choice: numbers}).map(XEvent.SerializeToString)
+    for choice in ("offset_ps", "num_occurrences")
+)
+# As the format allows: explicit zeros, any order, a field twice, and unknown fields.
+by_hand = st.lists(st.tuples(st.sampled_from([1, 2, 3, 5, 9]), numbers), max_size=5).map(
+    lambda fields: b"".join(varint(number << 3) + varint(n % 2**64) for number, n in fields)
+)
+
+
+@given(st.lists(written, max_size=8) | st.lists(written | by_hand, max_size=4))
+@example([b"\x10\x07\x28\x01"])  # num_occurrences takes the place of offset_ps
+@example([b"\x10\x07\x10\x08", b"\x18\x05"])  # as many offsets as events, but not one each
+@example([b"\x08\x01\x10\x00", b"\x08\x00\x10\x05\x18\x00", b"\x10\x09\x18\x04"])
+def test_columns_equal_the_plain_reader(events):
+    plain = [[e.metadata_id, e.offset_ps, e.duration_ps] for e in map(XEvent.FromString, events)]
+    assert np.column_stack(event_columns.columns(events)).tolist() == plain
+
+
+def test_recorded_events_take_the_fast_path(monkeypatch):
+    monkeypatch.delattr(event_columns, "one_by_one")
+    view = SpaceView.FromString((EXAMPLES / "train.xplane.pb").read_bytes())
+    found = [event_columns.columns(line.events[:]) for plane in view.planes for line in plane.lines]
+    assert sum(len(durations) for *_, durations in found) == 1569
+
+
+spans = st.lists(st.tuples(st.integers(-3, 12), st.integers(-1, 12)), max_size=14)
+
+
+@given(spans)
+@example([(0, 10), (1, 5), (2, 2)])  # nested
+@example([(0, 10), (1, 5), (4, 4), (5, 1), (9, 5)])  # straddling
+@example([(0, 5), (0, 5), (0, 5), (5, 5)])  # equal, and touching
+@example([(0, 5), (0, 0), (2, 0), (5, 0)])  # of no length
+def test_busy_and_self_time_equal_a_count_of_ticks(found):
+    starts, durations = np.array(found, np.int64).reshape(-1, 2).T
+    ticks = [set(range(start, start + duration)) for start, duration in found]
+    assert intervals.covered(starts, durations) == len(set().union(*ticks))
+    wanted = [
+        found[n][1]
+        - len(set().union(*(t for m, t in enumerate(ticks) if t < own or (t == own and m > n))))
+        for n, own in enumerate(ticks)
+    ]
+    assert intervals.self_times(starts, durations).tolist() == wanted
+
+
+COMMANDS = [
+    "resource list {}",
+    "resource show {} --json",
+    "profile top {}",
+    "profile export {}",
+    "profile diff {0} {0} --threshold 1%",
+    "profile trim {} --min-duration 25ps --window 5ps:",
+    "profile merge {0} {0}",
+]
+
+
+def survives(file):
+    for command in COMMANDS:
+        result = tool(*command.format(file).split(), code=None)
+        assert result.code == 0 or (result.code == 2 and file in result.err), command
+
+
+@pytest.fixture
+def originals(small):
+    """Short files, so that damage often lands on structure."""
+    tool("profile", "trim", EXAMPLES / "train.xplane.pb", "--window=:400us", "-o", "a.xplane.pb")
+    legacy = SAMPLES / "profile/tf21_legacy.trace"
+    tool("profile", "trim", legacy, "--min-duration=150us", "-o", "a.trace")
+    files = [small(), Path("a.xplane.pb"), Path("a.trace"), SAMPLES / "graph/resource.pb"]
+    return [(f"bad.{file.name}", file.read_bytes()) for file in files]
+
+
+@given(random=st.randoms(use_true_random=True))
+def test_cut_and_flipped_files(originals, random):
+    name, data = random.choice(originals)
+    data = bytearray(data)
+    for _ in range(random.randint(1, 3)):
+        data[random.randrange(len(data))] ^= 1 << random.randrange(8)
+    Path(name).write_bytes(data[: random.randrange(len(data))] if random.random() < 0.2 else data)
+    survives(name)
+
+
+@given(events=st.lists(written | by_hand, max_size=6), timestamp=numbers)
+def test_extreme_numbers(events, timestamp):
+    lines = [{"name": "main", "events": events, "timestamp_ns": timestamp}]
+    view = SpaceView(planes=[{"name": "/host:CPU", "lines": lines}])
+    Path("odd.xplane.pb").write_bytes(view.SerializeToString())
+    survives("odd.xplane.pb")
