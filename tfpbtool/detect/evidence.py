@@ -65,7 +65,8 @@ def _source_file(source: Any) -> Evidence:
     path = re.search(r"\.(py|ipynb|sh|txt|cc|h)$|^<.*>$", source.file_path, re.I)
     rooted = re.match(r"(/|\w:\\|\./)(?!host:|device:|job:)", source.file_path)
     code = len(source.lines) > 1 and any(" " in line for line in source.lines[:50])
-    return _grade(_words(source.file_path, source.host_name), path or rooted or code)
+    host = _words(source.host_name) and not source.host_name.startswith("debug.Event:")
+    return _grade(_words(source.file_path) and host, path or rooted or code)
 
 
 def _debug_event(event: Any) -> Evidence:

@@ -35,6 +35,7 @@ class Identity(NamedTuple):
     candidates: Sequence[str] = ()
     message: Message | None = None
     foreign: bool = False  # the file may well be whole, but it is something else
+    evidence: Evidence = Evidence.NONE
 
 
 def identify(
@@ -51,7 +52,7 @@ def identify(
         return _lookalike(found)
     encodings = [encoding] if encoding else trials.encodings()
     if wanted:
-        return _as_ordered(trials, wanted, encodings)
+        return _as_ordered(trials, wanted, encodings, insisted=encoding is not None)
 
     # The likely types first, one by one, so that the usual case loads no other schema.
     named = [name for end, name in _TYPE_BY_NAME.items() if source.plain_name.endswith(end)]
@@ -98,22 +99,35 @@ def _weighed(
         return _identity(max(own, key=lambda guess: (guess.fault is None, guess.rank)))
     leaders = [guess for guess in guesses if guess.rank == best]
     candidates = list(dict.fromkeys(guess.descriptor.full_name for guess in leaders))
-    if best[0] == Evidence.NONE or (best[0] < Evidence.TELLING and not best[1] and candidates[1:]):
+    if best[0] == Evidence.NONE:
         return _unknown(trials, encodings)
+    if best[0] < Evidence.TELLING and not best[1] and candidates[1:]:
+        # Text that has the same mistake whatever its type is best told about that mistake.
+        first, causes = leaders[0], {str(guess.fault) for guess in leaders}
+        agreed = len(causes) == 1 and first.encoding != "binary"
+        return (
+            Identity(None, first.encoding, first.fault) if agreed else _unknown(trials, encodings)
+        )
     if len(candidates) == 1:
         return _identity(leaders[0])
     cause = f"the content fits several types: {listing(candidates)}"
     return Identity(None, leaders[0].encoding, Unreadable(cause, _CHOOSE), candidates)
 
 
-def _as_ordered(trials: Trials, wanted: Descriptor, encodings: list[str]) -> Identity:
+def _as_ordered(
+    trials: Trials, wanted: Descriptor, encodings: list[str], insisted: bool
+) -> Identity:
     guesses = [guess for encoding in encodings if (guess := trials.attempt(wanted, encoding))]
     best = max(guesses, key=lambda guess: (guess.fault is None, guess.rank), default=None)
-    if best and best.fault is None and (best.clean or best.evidence == Evidence.TELLING):
+    fits = best and best.fault is None and (best.clean or best.evidence == Evidence.TELLING)
+    if best and fits and (best.evidence or insisted):
         return _identity(best)
     actual = identify(trials.source, encoding=encodings[0] if len(encodings) == 1 else None)
     if actual.descriptor == wanted:
         return actual
+    # Wrong types often parse, so one that makes no sense gives way to one that clearly does.
+    if best and not best.fault and (fits or insisted) and actual.evidence < Evidence.TELLING:
+        return _identity(best)
     if actual.descriptor and not actual.fault:
         name = actual.descriptor.full_name
         fault = Unreadable(f"this is a {name}, not a {wanted.full_name}", f"Try --type {name}.")
@@ -128,7 +142,8 @@ def _as_ordered(trials: Trials, wanted: Descriptor, encodings: list[str]) -> Ide
 
 
 def _identity(guess: Guess) -> Identity:
-    return Identity(guess.descriptor, guess.encoding, guess.fault, message=guess.message)
+    descriptor, encoding, evidence, _, fault, message = guess
+    return Identity(descriptor, encoding, fault, message=message, evidence=evidence)
 
 
 def _lookalike(found: lookalikes.Lookalike) -> Identity:

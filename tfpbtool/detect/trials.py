@@ -12,7 +12,6 @@ from tfpbtool.detect.evidence import Evidence, evidence_of
 from tfpbtool.encoding import charset, table, text_spans
 from tfpbtool.encoding.binary import damaged
 from tfpbtool.encoding.compare import unknown_fields
-from tfpbtool.encoding.nesting import check_depth
 from tfpbtool.encoding.records import Record
 from tfpbtool.encoding.salvage import parses, salvage
 from tfpbtool.errors import Unreadable
@@ -109,9 +108,11 @@ class Trials:
         if not fitting or misfits > len(fitting):
             return None
         # Anything splits into a few lengths and payloads, so that alone proves nothing.
-        if encoding == "delimited" and (torn or misfits) and evidence < Evidence.TELLING:
+        doubtful = encoding == "delimited" and (torn or misfits > 0)
+        if doubtful and (evidence < Evidence.TELLING or misfits == len(fitting)):
             return None
-        return Guess(descriptor, encoding, evidence, all(guess.clean for guess in fitting))
+        clean = not doubtful and all(guess.clean for guess in fitting)
+        return Guess(descriptor, encoding, evidence, clean)
 
     def _sample(self, encoding: str) -> tuple[list[bytes], bool]:
         if encoding not in self._records:
@@ -152,9 +153,7 @@ class Trials:
 
     @cached_property
     def _text_names(self) -> set[str]:
-        text = (self.text or "")[:8192]
-        check_depth(text, "{<[", "}>]")
-        found = text_spans.entries(text)
+        found = text_spans.entries((self.text or "")[:8192])
         return {entry.name for entry in found[:-1] or found}  # the last one may be cut
 
     @cached_property

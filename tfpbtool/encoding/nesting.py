@@ -3,15 +3,16 @@
 import re
 from itertools import accumulate
 
-from tfpbtool.encoding.text_spans import STRING
+from tfpbtool.encoding.text_spans import OPEN_STRING
 from tfpbtool.errors import MAX_DEPTH, too_deep
 
-_NOT_STRUCTURE = re.compile(rf"#[^\n]*|{STRING}|\"[^\n]*|'[^\n]*")
+_NOT_STRUCTURE = re.compile(rf"#[^\n]*|{OPEN_STRING}")
 
 
-def check_depth(text: str, openers: str, closers: str) -> None:
-    if sum(map(text.count, openers)) <= MAX_DEPTH:
+def check_depth(text: str, openers: str, closers: str, start: int = 0) -> None:
+    """`start` is the depth of the place that the text is meant for."""
+    if start + sum(map(text.count, openers)) <= MAX_DEPTH:
         return
     brackets = re.findall(f"[{re.escape(openers + closers)}]", _NOT_STRUCTURE.sub("", text))
-    if max(accumulate(1 if b in openers else -1 for b in brackets), default=0) > MAX_DEPTH:
+    if max(accumulate((1 if b in openers else -1 for b in brackets), initial=start)) > MAX_DEPTH:
         raise too_deep()

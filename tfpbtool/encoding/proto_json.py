@@ -60,7 +60,9 @@ def from_value(value: Any, descriptor: Descriptor) -> Message:
             cause = f"at {unknown[3]}: {owner.name} has no field '{unknown[2]}'"
             raise Unreadable(cause, did_you_mean(unknown[2], owner.fields_by_name)) from error
         cause = str(error).split("\n")[0].rpartition(" field: ")[2].rstrip(".")
-        raise Unreadable(f"not a valid {descriptor.name}: {cause[:300]}") from error
+        cause, _, place = cause.partition(f" at {descriptor.name}.")
+        place = place or ".".join(re.findall(r"Failed to parse (\w+) field", str(error)))
+        raise Unreadable(f"a bad value in {place or 'the JSON'}: {cause[:300]}") from error
     return message
 
 

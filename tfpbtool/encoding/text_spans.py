@@ -1,12 +1,16 @@
-"""Where each field of a text-format message starts and ends. The text is known to parse."""
+"""Where each field of a text-format message starts and ends. Exact only for text that parses."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tfpbtool.errors import MAX_DEPTH, too_deep
+
 STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
-_TOKEN = re.compile(rf"#[^\n]*|{STRING}|[\w.+-]+|\S")
-_COMMENT = re.compile(rf"(#[^\r\n]*)|{STRING}")
+# For scanning: one that is never closed runs to the end of its line, so nothing is read twice.
+OPEN_STRING = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
+_TOKEN = re.compile(rf"#[^\n]*|{OPEN_STRING}|[\w.+-]+|\S")
+_COMMENT = re.compile(rf"(#[^\r\n]*)|{OPEN_STRING}")
 
 
 @dataclass
@@ -30,7 +34,7 @@ def comments(text: str) -> list[str]:
 
 
 def entries(text: str) -> list[Entry]:
-    return _Reader(text).block()
+    return _Reader(text).block(depth=0)
 
 
 class _Reader:
@@ -42,9 +46,12 @@ class _Reader:
     def _advance(self) -> None:
         self.previous_end = self.end
         token = next(self._tokens, None)
-        self.word, self.start, self.end = (token[0], *token.span()) if token else ("", 0, 0)
+        self.word = token[0] if token else ""
+        self.start, self.end = token.span() if token else (self.end, self.end)
 
-    def block(self) -> list[Entry]:
+    def block(self, depth: int) -> list[Entry]:
+        if depth > MAX_DEPTH:
+            raise too_deep()
         found = []
         while self.word not in ("", "}", ">"):
             name, start = self.word, self.start
@@ -53,21 +60,21 @@ class _Reader:
             self._advance()
             if self.word == ":":
                 self._advance()
-            found.append(self._value(name, start))
+            found.append(self._value(name, start, depth))
             if self.word in (",", ";"):
                 self._advance()
         return found
 
-    def _value(self, name: str, start: int) -> Entry:
+    def _value(self, name: str, start: int, depth: int, listed: bool = False) -> Entry:
         entry, opener = Entry(name, start, self.start, 0), self.word
         self._advance()
         if opener in ("{", "<"):
-            entry.children = self.block()
+            entry.children = self.block(depth + 1)
             self._advance()
-        elif opener == "[":
+        elif opener == "[" and not listed:
             entry.elements = []
             while self.word not in ("]", ""):
-                entry.elements.append(self._value(name, self.start))
+                entry.elements.append(self._value(name, self.start, depth, listed=True))
                 if self.word == ",":
                     self._advance()
             self._advance()
