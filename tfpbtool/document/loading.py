@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tfpbtool.detect.identify import Identity, identify
 from tfpbtool.document.model import Document
-from tfpbtool.errors import Unreadable, about
+from tfpbtool.errors import Trouble, Unreadable, about
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import FILE_TYPES, file_type, short_name
 from tfpbtool.schema.pool import Descriptor
@@ -61,6 +61,8 @@ def load_as(source: Source, descriptor: Descriptor) -> Document:
 
 def load_like(a: Source, b: Source, overrides: Overrides) -> tuple[Document, Document]:
     """Two files of one type. Either may be the one that tells which."""
+    if a.place == b.place == "-":
+        raise Trouble("standard input can be only one of the two files")
     if overrides.type:
         return load(a, overrides), load(b, overrides)
     if detect(a, overrides).descriptor is None and detect(b, overrides).descriptor:

@@ -1,12 +1,13 @@
 """Setting, appending and clearing by path, on the generated classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.delta import changes
+from tfpbtool.encoding.nesting import check_depth
 from tfpbtool.errors import NotFound, Refused, warn
 from tfpbtool.fields.path import At, Path, compile_path
 from tfpbtool.fields.query import chosen_records
@@ -26,7 +27,7 @@ class Editor:
 
     def set(self, path_text: str, value: str, grow: bool = False) -> None:
         """With `grow`, the index just past the end of a list adds an element."""
-        path = self._compile(path_text)
+        path = self._compile(path_text, [value])
         if grow:
             _grow(self.messages[0], path)
         if not path.hops:
@@ -43,8 +44,8 @@ class Editor:
             else:
                 put(slot.parent, slot.field, slot.key, parse_value(value_field(slot.field), value))
 
-    def append(self, path_text: str, values: Iterable[str]) -> None:
-        path = self._compile(path_text)
+    def append(self, path_text: str, values: Sequence[str]) -> None:
+        path = self._compile(path_text, values)
         if self.stream and not path.hops and not path.records:
             self.messages += [parse_message(self.descriptor, value) for value in values]
             return
@@ -91,8 +92,13 @@ class Editor:
             else:
                 self.messages[0].MergeFrom(other)
 
-    def _compile(self, text: str) -> Path:
-        return compile_path(text, self.descriptor, self.stream)
+    def _compile(self, text: str, values: Iterable[str] = ()) -> Path:
+        """The path, which must leave room for the nesting of `values`."""
+        path = compile_path(text, self.descriptor, self.stream)
+        last = path.hops[-1].field if path.hops else None
+        for value in values if last and last.message_type else ():
+            check_depth(value, "{<", "}>", path.depth - value.lstrip().startswith(("{", "[")))
+        return path
 
     def _records(self, path: Path) -> list[tuple[int, Message]]:
         found = list(chosen_records(enumerate(self.messages), path, self.stream))

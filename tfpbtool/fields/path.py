@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from tfpbtool.errors import Trouble, did_you_mean
+from tfpbtool.errors import MAX_DEPTH, Trouble, did_you_mean, too_deep
 from tfpbtool.fields import syntax
 from tfpbtool.fields.values import parse_value
 from tfpbtool.schema.pool import Descriptor, Field
@@ -55,6 +55,12 @@ class Path:
     records: Pick | None
     hops: list[Hop]
 
+    @property
+    def depth(self) -> int:
+        """How many messages deep it leads. A map's entry is one too."""
+        fields = [hop.field for hop in self.hops if hop.field is not None]
+        return sum(is_map(field) + bool(value_field(field).message_type) for field in fields)
+
 
 def compile_path(text: str, descriptor: Descriptor, stream: bool = False) -> Path:
     path, steps = Path(text, None, []), syntax.steps(text)
@@ -67,6 +73,8 @@ def compile_path(text: str, descriptor: Descriptor, stream: bool = False) -> Pat
             path.hops[-1:] = [_picked(path.hops[-1] if path.hops else None, step.text, text)]
         else:
             path.hops.append(_hop(_type_after(path, descriptor), step.text))
+    if path.depth > MAX_DEPTH:
+        raise too_deep()
     return path
 
 
@@ -115,7 +123,7 @@ def _list_pick(subscript: str, element: Descriptor | None, name: str) -> Pick:
     if element is None or "=" not in subscript:
         ways = "an index, *, or FIELD=VALUE" if element else "an index or *"
         raise Trouble(f"[{subscript}] cannot pick from {name}, a list", f"Use {ways}.")
-    key, _, value = subscript.partition("=")
+    key, value = syntax.split_assignment(subscript)
     path = compile_path(key.strip(), element)
     if not path.hops or path.hops[-1].field is None or path.hops[-1].is_whole:
         raise Trouble(f"[{subscript}] must compare one value")

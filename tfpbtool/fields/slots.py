@@ -38,17 +38,19 @@ class Slot(NamedTuple):
 
 
 def slots(message: Message, hops: Sequence[Hop], create: bool = False) -> Iterator[Slot]:
-    """With `create`, missing map keys are followed too. Below `[*]`, what is missing is skipped."""
+    """With `create`, missing map keys are followed too. `[*]` needs only one to have the rest."""
     hop, rest = hops[0], hops[1:]
     field = hop.field or _chosen_member(message, hop.name)
     held = getattr(message, field.name)
     keys = [None] if hop.pick is None else _keys(held, field, hop.pick, create)
+    misses = 0
     for key in keys:
         slot = Slot(message, field, key)
         try:
             yield from slots(slot.value, rest, create) if rest else [slot]
         except NotFound:
-            if not isinstance(hop.pick, Every):
+            misses += 1
+            if not isinstance(hop.pick, Every) or misses == len(keys):
                 raise
 
 

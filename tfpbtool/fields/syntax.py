@@ -8,7 +8,8 @@ from google.protobuf import text_encoding
 from tfpbtool.errors import Trouble
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_SUBSCRIPT = rf"""\[((?:{_QUOTED}|[^\]"'])*)\]"""
+_PLAIN = rf"""{_QUOTED}|[^\[\]"']"""
+_SUBSCRIPT = rf"\[((?:{_PLAIN}|\[(?:{_PLAIN})*\])*)\]"  # one may hold another: [attr[T].i=1]
 _STEP = re.compile(rf"\.?(\w+)|{_SUBSCRIPT}")
 _ASSIGNMENT = re.compile(rf"((?:{_SUBSCRIPT}|[^=\[])*)=", re.S)
 

@@ -120,7 +120,8 @@ def parse_all(field: Field, text: str) -> Any:
             f"{field.name} holds several values",
             f"Set one with {field.name}[{pick}]=VALUE, all with a list in [ ], or use `append`.",
         )
-    if element_name(field) != "bytes":  # which JSON would take for base64
+    # JSON would take bytes for base64, and has no list form of a map.
+    if element_name(field) != "bytes" and not (is_map(field) and text.lstrip().startswith("[")):
         with suppress(BadSyntax):
             return getattr(from_value({field.name: from_json(text)}, parent), field.name)
     return getattr(parse_message(parent, f"{field.name}: {text}"), field.name)

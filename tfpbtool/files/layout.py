@@ -57,14 +57,11 @@ def newest_profiles(folder: str) -> list[str]:
 
 def single_file(place: str) -> str:
     """`place` itself, or the one file that a directory stands for."""
-    if not places.is_directory(place):
-        return place
-    if model := saved_model(place):
-        return model
-    profiles = newest_profiles(place)
-    if len(profiles) == 1:
-        return profiles[0]
-    raise Unreadable("is a directory, and holds no SavedModel", "Name one file in it.", place)
+    first, *others = files_meant(place)
+    if others:
+        cause = f"the directory stands for {len(others) + 1} files, where one is needed"
+        raise Unreadable(cause, f"Name one, such as {first}.", place)
+    return first
 
 
 def files_meant(place: str) -> list[str]:

@@ -20,7 +20,7 @@ from tfpbtool.encoding.binary import wire_fault
 from tfpbtool.encoding.text import to_text
 from tfpbtool.errors import NotFound, Trouble, about
 from tfpbtool.fields import query, values
-from tfpbtool.fields.path import compile_path
+from tfpbtool.fields.path import At, compile_path
 from tfpbtool.fields.suggest import continuations
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
@@ -142,16 +142,20 @@ def get(file: str, path_text: str, count: bool, exists: bool, verbatim: bool) ->
     """
     if count and exists:
         raise click.UsageError("--count and --exists cannot be used together.")
-    document = _open(file)
-    with about(document.name):
-        path = compile_path(path_text, document.descriptor, document.is_stream)
-        found = query.values(document.messages(), path, document.is_stream)
+    documents = [load(Source(meant), settings.overrides) for meant in layout.files_meant(file)]
+    stream = documents[0].is_stream or len(documents) > 1
+    with about(file if documents[1:] else documents[0].name):
+        path = compile_path(path_text, documents[0].descriptor, stream)
+        if documents[1:] and isinstance(path.records, At):
+            raise Trouble("an index counts the records of one file", "Name a file in it.")
+        records = (record for document in documents for record in document.messages())
+        found = query.values(records, path, stream)
         if exists:
             return 0 if _any_set(found) else NO
         if count:
             terminal.write(f"{sum(value.exists for value in found)}\n")
         elif settings.json:
-            report.as_json(query.as_json(list(found), path, document.is_stream))
+            report.as_json(query.as_json(list(found), path, stream))
         else:
             _print(found, verbatim)
     return 0
