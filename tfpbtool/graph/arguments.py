@@ -20,6 +20,7 @@ class Argument(NamedTuple):
 
     owner: Any
     position: int | None = None
+    producer: int = 0  # the GraphDef version of the TensorFlow that wrote it, if that is known
 
     @property
     def function(self) -> str | None:
@@ -55,17 +56,24 @@ class Argument(NamedTuple):
         return f"{self.function}({self.name or self.position})"
 
 
-def functions(message: Any) -> list[Any]:
+def _graphs(message: Any) -> list[Any]:
     match message.DESCRIPTOR.name:
         case "SavedModel":
-            return [function for meta in message.meta_graphs for function in functions(meta)]
+            return [meta.graph_def for meta in message.meta_graphs]
         case "MetaGraphDef":
-            return functions(message.graph_def)
+            return [message.graph_def]
         case "GraphDef":
-            return functions(message.library)
+            return [message]
+    return []
+
+
+def functions(message: Any) -> list[Any]:
+    match message.DESCRIPTOR.name:
+        case "FunctionDef":
+            return [message]
         case "FunctionDefLibrary":
             return list(message.function)
-    return [message]
+    return [function for graph in _graphs(message) for function in graph.library.function]
 
 
 def arguments(
@@ -80,7 +88,8 @@ def arguments(
     found = sorted((f for m in messages for f in functions(m)), key=lambda f: f.signature.name)
     if function is not None:
         found = _functions_called(found, function)
-    every = [argument for each in found for argument in _arguments_of(each)]
+    producer = max((g.versions.producer for m in messages for g in _graphs(m)), default=0)
+    every = [argument for each in found for argument in _arguments_of(each, producer)]
     if arg is None:
         return every
     by_name = [argument for argument in every if argument.name == arg]
@@ -99,6 +108,6 @@ def _functions_called(found: list[Any], name: str) -> list[Any]:
     raise NotFound(f"there is no function '{name}'", remedy)
 
 
-def _arguments_of(function: Any) -> Iterator[Argument]:
+def _arguments_of(function: Any, producer: int) -> Iterator[Argument]:
     positions = {*range(len(function.signature.input_arg)), *function.arg_attr}
-    return (Argument(function, position) for position in sorted(positions))
+    return (Argument(function, position, producer) for position in sorted(positions))

@@ -11,6 +11,7 @@ from tfpbtool.graph.arguments import Argument
 from tfpbtool.graph.attr_values import shape_text
 
 _OUTPUT_SHAPES, _USER_NAME = "_output_shapes", "_user_specified_name"
+_AROUND_TF_2_0 = range(38, 175)  # GraphDef versions, from TensorFlow 1.14 to before 2.1
 
 
 def targets(chosen: list[Argument], allow_all: bool) -> list[Argument]:
@@ -53,8 +54,15 @@ def clear(argument: Argument) -> None:
 
 def _drop_if_empty(argument: Argument) -> None:
     """So that removing what `set` added gives the original file."""
-    if argument.position is not None and not argument.owner.arg_attr[argument.position].ByteSize():
-        del argument.owner.arg_attr[argument.position]
+    if argument.position is None or argument.entry().ByteSize():
+        return
+    entries, inputs = argument.owner.arg_attr, argument.owner.signature.input_arg
+    # TensorFlow 2.0 gave every argument an entry, empty or not. Later versions write no empty one.
+    usual = argument.producer in _AROUND_TF_2_0 or any(
+        not entries[other].ByteSize() for other in entries if other != argument.position
+    )
+    if not (usual and len(entries) == len(inputs)):
+        del entries[argument.position]
 
 
 def _check_shapes(argument: Argument, old: Any, value: Any, force: bool) -> None:
