@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError, Message
 from tfpbtool.encoding import wire
 from tfpbtool.encoding.codec import Codec
 from tfpbtool.encoding.compare import unknown_bytes
-from tfpbtool.encoding.delta import Change, changes, patched, place_for_key
+from tfpbtool.encoding.delta import Change, changes, key_placer, patched
 from tfpbtool.encoding.salvage import salvage
 from tfpbtool.encoding.wire import Span
 from tfpbtool.errors import Unreadable
@@ -73,11 +73,19 @@ class _Splice:
                 patches += self._map(field, spans, found)
             elif not is_repeated(field):
                 patches += self._value(field, spans, found[0], self._home(field))
+                patches += self._overruled(field)
             elif field.cpp_type in _NOT_PACKABLE:
                 patches += self._list(field, spans, found)
             else:
                 patches += self._numbers(field, spans)
         return patched(self.data, [*patches, *self._unknown()])
+
+    def _overruled(self, field: Field) -> Iterator[Patch]:
+        """Drop members of the field's oneof that a later one hid, or they would come to count."""
+        if oneof := field.containing_oneof:
+            live = self.old.WhichOneof(oneof.name), self.new.WhichOneof(oneof.name)
+            hidden = {member.number for member in oneof.fields if member.name not in live}
+            yield from ((span.start, span.end, b"") for span in self.spans if span.number in hidden)
 
     def _home(self, field: Field) -> int:
         """Where a field that is not there yet belongs, going by its number."""
@@ -116,9 +124,10 @@ class _Splice:
         by_key: dict[Any, list[Span]] = {}
         for key, span in zip(keys, spans, strict=True):
             by_key.setdefault(key, []).append(span)
+        place = key_placer(keys)
         for change in found:
             own = by_key.get(change.key, [])
-            gap = 0 if own else self._gap(field, spans, place_for_key(keys, change.key))
+            gap = 0 if own else self._gap(field, spans, place(change.key))
             yield from self._value(field, own, change, gap)
 
     def _entry(self, field: Field, span: Span, change: Change) -> bytes:

@@ -1,6 +1,7 @@
 """What differs between two messages. Every splicer, `diff` and `--dry-run` start here."""
 
 import struct
+from bisect import bisect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, AnyStr, NamedTuple
@@ -113,13 +114,14 @@ def _by_difflib(a: list[Hashable], b: list[Hashable]) -> Iterator[Pair]:
         yield from zip_longest(range(a_start, a_end), range(b_start, b_end))
 
 
-def place_for_key(keys: Sequence[Any], key: Any) -> int:
-    """Where a new map key goes among the stored ones: in their order, if they have one."""
-    if list(keys) == sorted(keys):
-        return sum(other < key for other in keys)
-    if list(keys) == sorted(keys, reverse=True):
-        return sum(other > key for other in keys)
-    return len(keys)
+def key_placer(keys: list[Any]) -> Callable[[Any], int]:
+    """Tells where a new map key goes among the stored ones: in their order, if they have one."""
+    rising = sorted(keys)
+    if keys == rising:
+        return lambda key: bisect(rising, key)
+    if keys == rising[::-1]:
+        return lambda key: len(keys) - bisect(rising, key)
+    return lambda key: len(keys)
 
 
 def patched(original: AnyStr, patches: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:

@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.charset import indent_at, newline_of
-from tfpbtool.encoding.delta import Change, changes, patched, place_for_key
+from tfpbtool.encoding.delta import Change, changes, key_placer, patched
 from tfpbtool.encoding.text import from_text, literal, to_text
 from tfpbtool.encoding.text_spans import Entry, comments, entries
 from tfpbtool.schema.pool import Field
@@ -59,9 +59,10 @@ class _Splicer:
             by_key: dict[Any, list[Entry]] = {}
             for key, entry in zip(keys, values, strict=True):
                 by_key.setdefault(key, []).append(entry)
+            place = key_placer(keys)
             for change in found:
                 own = by_key.get(change.key, [])
-                yield change, own, 0 if own else place_for_key(keys, change.key)
+                yield change, own, 0 if own else place(change.key)
         elif is_repeated(field):
             for change in found:
                 yield change, [] if change.old is None else [values[change.key]], change.key

@@ -123,13 +123,19 @@ def _count_verified(data: bytes, start: int, payloads: list[bytes]) -> int:
 
 def _bad_payload(window: Window, offset: int, length: int) -> Damage:
     end = offset + length + OVERHEAD
-    if (
-        window.hold(offset, length + OVERHEAD + HEADER)
-        and length_in(window.at(end, HEADER)) is None
-    ):
-        # No record follows, so this one may have lost bytes, and the next may start inside it.
-        end = min(end, _header_in(window, offset + 1) or end)
+    window.hold(offset, length + OVERHEAD + HEADER)
+    ends_well = end == window.end or length_in(window.at(end, HEADER)) is not None
+    # If this record has lost bytes, the next starts inside it. But a payload can hold records too.
+    inner = _header_in(window, offset + 1) or end
+    if inner < end and (not ends_well or _leads_to(window, inner, end)):
+        end = inner
     return Damage(offset, end - offset, "a record fails its checksum")
+
+
+def _leads_to(window: Window, offset: int, end: int) -> bool:
+    while offset < end and (length := length_in(window.at(offset, HEADER))) is not None:
+        offset += length + OVERHEAD
+    return offset == end
 
 
 def _bad_header(window: Window, offset: int) -> Damage:
