@@ -53,6 +53,20 @@ def test_a_oneof_member_that_was_overruled_does_not_come_back():
     assert tool("get", "-", "attr[_k]", "--json", stdin=cleared).json == {}
 
 
+def test_a_new_entry_looks_like_its_neighbours():
+    less = tool("unset", "-", "job[0].tasks[1]", stdin=TEXT.encode()).data
+    again = tool("set", "-", "job[0].tasks[1]=b:1", stdin=less).out
+    assert again == TEXT.replace('tasks: < key: 1, value: "b:1" >', 'tasks { key: 1 value: "b:1" }')
+
+
+@pytest.mark.parametrize("encoding", ["binary", "text"])
+def test_an_entry_whose_key_changes_keeps_its_place(encoding):
+    data = tool("new", "JobDef", "name=ps", "tasks[1]=a:1", "tasks[2]=b:1", "--to", encoding).data
+    moved = tool("set", "-", 'tasks={"3": "a:1", "2": "b:1"}', stdin=data).data
+    assert moved.index(b"a:1") == data.index(b"a:1")
+    assert tool("set", "-", 'tasks={"1": "a:1", "2": "b:1"}', stdin=moved).data == data
+
+
 def undone(file):
     """Each of a few edits and its undo gives the original bytes."""
     original = file.read_bytes()

@@ -124,7 +124,7 @@ class _Splice:
         by_key: dict[Any, list[Span]] = {}
         for key, span in zip(keys, spans, strict=True):
             by_key.setdefault(key, []).append(span)
-        place = key_placer(keys)
+        place = key_placer(keys, found)
         for change in found:
             own = by_key.get(change.key, [])
             gap = 0 if own else self._gap(field, spans, place(change.key))

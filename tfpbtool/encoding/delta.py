@@ -114,8 +114,11 @@ def _by_difflib(a: list[Hashable], b: list[Hashable]) -> Iterator[Pair]:
         yield from zip_longest(range(a_start, a_end), range(b_start, b_end))
 
 
-def key_placer(keys: list[Any]) -> Callable[[Any], int]:
+def key_placer(keys: list[Any], found: Sequence[Change]) -> Callable[[Any], int]:
     """Tells where a new map key goes among the stored ones: in their order, if they have one."""
+    removed = [change.key for change in found if change.new is None]
+    if len(removed) == 1 == sum(change.old is None for change in found):  # a renamed key stays put
+        return lambda key: keys.index(removed[0])
     rising = sorted(keys)
     if keys == rising:
         return lambda key: bisect(rising, key)

@@ -48,6 +48,7 @@ def from_python(text: str) -> Any:
     def value(node: ast.expr) -> Any:
         if isinstance(node, ast.Dict):
             keys = [ast.literal_eval(key) for key in node.keys]  # type: ignore[arg-type]
+            json.dumps(dict.fromkeys(keys))  # raises for keys that JSON cannot hold
             return Object(zip(keys, map(value, node.values), strict=True))
         if isinstance(node, ast.List | ast.Tuple):
             return [value(element) for element in node.elts]

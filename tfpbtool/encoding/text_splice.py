@@ -59,7 +59,7 @@ class _Splicer:
             by_key: dict[Any, list[Entry]] = {}
             for key, entry in zip(keys, values, strict=True):
                 by_key.setdefault(key, []).append(entry)
-            place = key_placer(keys)
+            place = key_placer(keys, found)
             for change in found:
                 own = by_key.get(change.key, [])
                 yield change, own, 0 if own else place(change.key)
@@ -145,7 +145,9 @@ class _Splicer:
             at = _end_of(_SEPARATOR, self.text, neighbour.end) if after else neighbour.start
             space = "" if self.text[at - 1 : at] in " \n" else " "
             return at, at, f"{space}{_one_line(rendered)} "
-        lines = self._lines(rendered, indent)
+        compact = neighbour.children and "\n" not in self.text[neighbour.start : neighbour.end]
+        alike = rendered.startswith(f"{neighbour.name} ")
+        lines = self._lines(_one_line(rendered) if compact and alike else rendered, indent)
         if not after:
             return neighbour.start - len(indent), neighbour.start - len(indent), lines
         at = _end_of(_LINE_END, self.text, rest.end())

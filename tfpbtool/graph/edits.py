@@ -75,7 +75,7 @@ def _check_shapes(argument: Argument, old: Any, value: Any, force: bool) -> None
     }
     if not force and (fault := next((text for text, found in faults.items() if found), None)):
         raise Refused(
-            f"{_OUTPUT_SHAPES} would be {fault}, and TensorFlow could not load the model",
+            f"{_OUTPUT_SHAPES} would be {fault}, which can stop TensorFlow loading the model",
             "Use --shapes DIMS with sizes from -1 up, or --force to do it anyway.",
         )
     if old and old.list.shape and shapes and _contradicts(old.list.shape[0], shapes[0]):
