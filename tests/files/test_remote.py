@@ -107,3 +107,12 @@ def test_remote_trouble(url):
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "fsspec.core", None)
     assert "[remote]" in tool("show", "memory://cluster.pb", code=2).err
+
+
+def test_a_stored_name_cannot_lead_out_of_the_copy(monkeypatch):
+    store = pytest.importorskip("fsspec").filesystem("memory")
+    monkeypatch.setattr(type(store), "store", {})
+    store.pipe("/model/saved_model.pb", (EXAMPLES / "model/saved_model.pb").read_bytes())
+    store.pipe("/model/../outside", b"x")
+    tool("arg-attrs", "clear", "memory://model", "--all", "-o", "copy")
+    assert sorted(file.name for file in Path().rglob("*")) == ["copy", "saved_model.pb"]

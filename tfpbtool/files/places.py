@@ -43,9 +43,10 @@ def files_below(folder: str, recursive: bool = True) -> list[str]:
 
             system, path = _remote(folder.rstrip("/") + "/")
             names = system.find(path, maxdepth=None if recursive else 1)
-            return sorted(
-                unquote(name).removeprefix(unquote(path).rstrip("/")).lstrip("/") for name in names
-            )
+            root = unquote(path).rstrip("/")
+            below = (unquote(name).removeprefix(root).lstrip("/") for name in names)
+            # A store allows any name, and a local copy of one with `..` would land elsewhere.
+            return sorted(name for name in below if ".." not in re.split(r"[/\\]", name))
         if not recursive:
             return sorted(entry.name for entry in os.scandir(folder) if not entry.is_dir())
         os.scandir(folder).close()  # os.walk would pass over an unreadable folder in silence
