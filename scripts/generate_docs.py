@@ -11,6 +11,13 @@ from tfpbtool.cli.root import cli
 from tfpbtool.cluster.rules import RULES
 
 NOTICE = "<!-- Made by `make generate`. Change the source, not this page. -->"
+RULES_INTRO = """\
+# The rules of `cluster check`
+
+MW is `--strategy multi-worker`, and PS is `--strategy parameter-server`. An address gets only the
+first finding that fits, from `address-whitespace` to `unbracketed-ipv6`. The effects are those of
+TensorFlow 2.22; "probably" and "may" mark one that is inferred.
+"""
 
 
 def contexts(context: click.Context) -> Iterator[click.Context]:
@@ -45,10 +52,8 @@ def cluster_rules() -> str:
     )
     return "\n".join(
         [
-            f"{NOTICE}\n# The rules of `cluster check`\n",
-            "MW is `--strategy multi-worker`, and PS is `--strategy parameter-server`. An address gets",
-            "only the first finding that fits, from `address-whitespace` to `unbracketed-ipv6`. The effects",
-            'are those of TensorFlow 2.22; "probably" and "may" mark one that is inferred.\n',
+            NOTICE,
+            RULES_INTRO,
             "| Code | When | Plain | MW | PS | Left in | Fix |",
             "| --- " * 7 + "|",
             *(f"| {' | '.join(row)} |" for row in rows),

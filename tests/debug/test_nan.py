@@ -128,9 +128,7 @@ def test_an_origin_that_left_the_buffer_is_not_guessed(copy):
     fifth_call = [e for e in events_of(file_of(dump, "execution")) if e.execution.graph_id][4]
     rewrite(file, [trace for trace in events_of(file) if trace.wall_time > fifth_call.wall_time])
     found = answer(dump)
-    assert brief(found) == dict(
-        verdict="found", cause="before_recording", op_type=None, file=None, line=None
-    )  # noqa: C408
+    assert list(brief(found).values()) == ["found", "before_recording", None, None, None]
     assert found["record_with"]
 
 

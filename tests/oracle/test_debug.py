@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from harness import SAMPLES, tool
 from tensorflow.python.debug.lib.debug_events_reader import DebugDataReader
 
@@ -76,7 +77,10 @@ def test_every_tensor_equals_what_tensorflow_reads():
                 f"{digest.op_name}:{digest.output_slot}",
             )
             call = calls[function, op] = calls.get((function, op), 0) + 1
-            value = reader.graph_execution_trace_to_tensor_value(digest)
+            # The reader's own decoding fails on strings, so TensorFlow's kernel does it.
+            event = reader._reader.read_graph_execution_traces_event(digest.locator)
+            tensor = event.graph_execution_trace.tensor_proto
+            value = tf.io.parse_tensor(tensor.SerializeToString(), tensor.dtype).numpy()
             kinds.add(assert_saved_equal(value, dump, op, "--function", function, "--call", call))
         for digest in reader.executions(digest=True):
             call = calls[digest.op_type] = calls.get(digest.op_type, 0) + 1

@@ -23,7 +23,7 @@ def edit_by_hand(edit: Edit) -> None:
     original = document.source.read()
     if document.encoding == "text":  # the file's own text, with its comments
         text, edit.draft = _until_valid(edit, charset.decode(original))
-        edit.typed_text = charset.charset_of(original).encode(text)
+        edit.typed_text = charset.encode_like(original, text)
         return
     texts = [to_text(message) for message in edit.draft]
     shown = "".join(_RECORD + text for text in texts) if document.is_stream else texts[0]

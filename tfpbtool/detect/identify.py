@@ -1,5 +1,6 @@
 """Weighing the trials against one another."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -170,11 +171,14 @@ def _unknown(trials: Trials, encodings: list[str]) -> Identity:
 
         try:
             read_form(trials.source.read())
-        except Unreadable as fault:
-            return Identity(None, "json", fault)
+        except Unreadable as syntax:
+            return Identity(None, "json", syntax)
         return Identity(
             None, "json", Unreadable("JSON, but of no known type", _CHOOSE), foreign=True
         )
+    if trials.text is not None and re.match(r"\s*\[\s*\{", trials.text):
+        fault = Unreadable("line 1, column 1: a JSON array", "Put one object on each line.")
+        return Identity(None, "json", fault, foreign=True)
     if trials.text is not None and encodings != ["binary"]:
         cause = "line 1, column 1: text, but not a known message or cluster"
         return Identity(None, "text", Unreadable(cause), foreign=True)

@@ -52,9 +52,10 @@ class Trials:
         if self.text is None:
             return ["tfrecord"] if self._is_tfrecord() else ["binary", "delimited"]
         start = self.text.lstrip()
-        if re.match(r"\{.*\}[ \t\r]*\n\s*\{", start) or self.source.plain_name.endswith(".jsonl"):
+        is_jsonl = self.source.plain_name.endswith(".jsonl") and start.startswith("{")
+        if is_jsonl or re.match(r"\{.*\}[ \t\r]*\n\s*\{", start):
             return ["jsonl"]
-        if start.startswith("{"):
+        if re.match(r"((#|//|```).*\n\s*)*\{", start):  # so that the error is one about JSON
             return ["tf-config", "json"]
         if re.match(r'["\[]|[\w.]*ClusterSpec\(', start) or re.search(r"TF_CONFIG\s*=", start):
             return ["tf-config", "text", "binary"]
@@ -133,6 +134,10 @@ class Trials:
             encoding = "tf-config" if read_form(data).is_tf_config else encoding
             message = table.codec(encoding).parse(data, descriptor)
         except Unreadable as fault:
+            if re.search(
+                r'"job"\s*:\s*\[\s*\{', self.text or ""
+            ):  # proto3 JSON has the better error
+                return None
             usual = re.search(r"""["'](cluster|task|worker|chief|ps)\\?["']""", self.text or "")
             return Guess(descriptor, encoding, Evidence(bool(usual)), fault=fault)
         evidence = Evidence.TELLING if encoding == "tf-config" else evidence_of(message)

@@ -108,7 +108,7 @@ def _spliced_stream(document: Document, draft: Sequence[Message]) -> Written:
         return Written(patched(data, patches), losses)
     if data and not data.endswith(b"\n") and any(start == len(data) for start, _, _ in patches):
         patches.insert(0, (len(data), len(data), b"\n"))
-    return Written(charset.charset_of(original).encode(patched(data, patches).decode()), losses)
+    return Written(charset.encode_like(original, patched(data, patches).decode()), losses)
 
 
 def _shifts_positions(document: Document, index: int, count: int) -> bool:

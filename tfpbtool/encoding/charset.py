@@ -20,9 +20,6 @@ class Charset(NamedTuple):
     bom: bytes
     name: str
 
-    def encode(self, text: str) -> bytes:
-        return self.bom + text.encode(self.name)
-
 
 def charset_of(data: bytes) -> Charset:
     for bom, name in _BOMS.items():
@@ -35,6 +32,20 @@ def charset_of(data: bytes) -> Charset:
 
 
 def decode(data: bytes) -> str:
+    """Lines that end in CR alone get LF, or a `#` comment would swallow the rest of the file."""
+    text = decode_exactly(data)
+    return text if "\n" in text else text.replace("\r", "\n")
+
+
+def encode_like(original: bytes, text: str) -> bytes:
+    """The reverse of `decode`, for a changed text."""
+    (bom, name), was = charset_of(original), decode_exactly(original)
+    return bom + (text.replace("\n", "\r") if "\r" in was and "\n" not in was else text).encode(
+        name
+    )
+
+
+def decode_exactly(data: bytes) -> str:
     bom, name = charset_of(data)
     try:
         return data[len(bom) :].decode(name)
@@ -49,6 +60,7 @@ def text_start(head: bytes) -> str | None:
     """The first bytes of a file as text, or None if it is binary."""
     bom, name = charset_of(head)
     text = head[len(bom) :].decode(name, "replace")
+    text = text if "\n" in text else text.replace("\r", "\n")
     return None if re.search(r"[\0-\x08\x0e-\x19\x1c-\x1f]", text) else text
 
 

@@ -140,7 +140,7 @@ class ClusterJson(Codec):
         text = splice_literal(form.text, form.value, value, form.python)
         for wrapper in reversed(form.wrappers):
             text = wrapper.around(text)
-        return charset.charset_of(data).encode(text)
+        return charset.encode_like(data, text)
 
     def extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
         form = read_form(data)

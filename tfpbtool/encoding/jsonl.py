@@ -31,10 +31,10 @@ def _in_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     first = next(chunks, b"")
     bom, name = charset_of(first)
     chunks = chain([first[len(bom) :]], chunks)
-    if name == "utf-8":
-        yield from filter(None, chunks)
-    else:
-        yield from (text.encode() for text in codecs.iterdecode(chunks, name, "replace"))
+    if name != "utf-8":
+        chunks = (text.encode() for text in codecs.iterdecode(chunks, name, "replace"))
+    ends_in_cr = b"\r" in first and b"\n" not in first
+    yield from (chunk.replace(b"\r", b"\n") if ends_in_cr else chunk for chunk in chunks if chunk)
 
 
 def frame(payload: bytes) -> bytes:

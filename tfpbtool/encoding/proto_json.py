@@ -40,7 +40,7 @@ class Json(Codec):
             r'"[a-z]+(_[a-z]+)+"\s*:', text
         )
         text = splice_literal(text, value, _Patcher(camel_case).message(value, old, new))
-        return charset.charset_of(data).encode(text)
+        return charset.encode_like(data, text)
 
     def may_differ(self, rendered: bytes) -> bool:
         return re.search(rb'"NaN"|"@type"|\{\}', rendered) is not None  # {} may be an emptied Any

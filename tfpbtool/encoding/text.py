@@ -29,7 +29,7 @@ class Text(Codec):
         from tfpbtool.encoding.text_splice import splice_text
 
         spliced = splice_text(charset.decode(data), old, new)
-        return charset.charset_of(data).encode(spliced)
+        return charset.encode_like(data, spliced)
 
     def may_differ(self, rendered: bytes) -> bool:
         return b": nan" in rendered  # text has no way to write a NaN's payload

@@ -139,8 +139,18 @@ def _leads_to(window: Window, offset: int, end: int) -> bool:
 
 
 def _bad_header(window: Window, offset: int) -> Damage:
+    header = window.at(offset, HEADER)
     end = _next_header(window, offset + 1)
-    return Damage(offset, end - offset, f"a bad record header; {end - offset:,} bytes are lost")
+    lost = f"{end - offset:,} bytes are lost"
+    if end - offset >= OVERHEAD and not _is_one_record(header, end - offset - OVERHEAD):
+        lost += ", which may have been several records"
+    return Damage(offset, end - offset, f"a bad record header; {lost}")
+
+
+def _is_one_record(header: bytes, length: int) -> bool:
+    """Whether either half of a bad header fits a record of this length."""
+    packed = struct.pack("<Q", length)
+    return header[:8] == packed or header[8:] == _checksum(packed)
 
 
 def _next_header(window: Window, offset: int) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,8 +12,10 @@ from tfpbtool.fields.values import bare, parse_message, parse_value
 from tfpbtool.schema.dtypes import DTYPE_NAMES, dtype_name
 from tfpbtool.schema.generated.attr_value_pb2 import AttrValue
 from tfpbtool.schema.generated.tensor_shape_pb2 import TensorShapeProto
+from tfpbtool.schema.reflect import is_repeated
 
 _SCALAR_FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
+_STRUCT_CODES = {"float32": "<f", "float64": "<d", "int32": "<i", "int64": "<q", "bool": "?"}
 
 
 def build(kind: str, text: Any) -> AttrValue:
@@ -85,12 +88,21 @@ def _one(owner: Any, kind: str, item: Any, dtype: int, quote: bool) -> str:
         case "shape":
             return (dtype_name(dtype) if dtype else "") + shape_text(item)
         case "tensor":
-            held = [f for f in item.ListFields() if f[0].name not in ("dtype", "tensor_shape")]
-            numbers = [literal(f, v) for f, vs in held for v in (vs if "_val" in f.name else [vs])]
-            return f"{dtype_name(item.dtype)}{shape_text(item.tensor_shape)} {_listed(numbers)}"
+            return f"{dtype_name(item.dtype)}{shape_text(item.tensor_shape)} {_elements(item)}"
         case "func":
             attrs = (f"{key}={describe(item.attr[key])}" for key in sorted(item.attr))
             return f"{item.name}({', '.join(attrs)})"
         case "placeholder":
             return f"${item}" if quote else str(item)
     return bare(field, item)
+
+
+def _elements(tensor: Any) -> str:
+    content, code = tensor.tensor_content, _STRUCT_CODES.get(dtype_name(tensor.dtype))
+    if content and code and len(content) % struct.calcsize(code) == 0:
+        numbers = (number for (number,) in struct.iter_unpack(code, content))
+        return _listed([f"{n:.8g}" if code == "<f" else str(n) for n in numbers])
+    if content:
+        return literal(tensor.DESCRIPTOR.fields_by_name["tensor_content"], content)
+    lists = ((field, values) for field, values in tensor.ListFields() if is_repeated(field))
+    return _listed([literal(field, value) for field, values in lists for value in values])

@@ -9,7 +9,7 @@ def run(limit):
     for i in tf.range(limit):
         for j in tf.range(i + 1):
             gap = tf.cast(i + j, tf.float32) - 5.0
-            if j > 1:
+            if j > 1:  # noqa: SIM108
                 step = 1.0 / gap  # CULPRIT
             else:
                 step = tf.exp(tf.math.log(gap * 0.0))

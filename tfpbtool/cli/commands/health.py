@@ -1,6 +1,7 @@
 """`verify` and `repair`"""
 
 from collections import deque
+from itertools import groupby
 from typing import Any
 
 import click
@@ -11,7 +12,7 @@ from tfpbtool.cli.main import NO, TROUBLE
 from tfpbtool.cli.options import PLACE, settings
 from tfpbtool.document.health import Health, examine
 from tfpbtool.errors import Refused, Trouble, plural, warn
-from tfpbtool.files import layout
+from tfpbtool.files import layout, places
 from tfpbtool.files.source import Source
 
 
@@ -36,7 +37,9 @@ def verify(files: tuple[str, ...]) -> int:
             terminal.error(trouble)
             failed = True
     if terminal.is_fancy():
-        terminal.say_lines(line for row in rows for line in _lines(row))
+        for folder, alike in groupby(rows, lambda row: places.parent(row["file"])):
+            terminal.say_lines([[(f"{folder}/", "bold")]] if folder != "." else [])
+            terminal.say_lines(line for row in alike for line in _lines(row))
     else:
         report.rows(rows, [])
     return TROUBLE if failed else 0 if all(row["ok"] for row in rows) else NO
@@ -59,9 +62,9 @@ def _missing(file: str) -> dict[str, Any]:
 
 def _lines(row: dict[str, Any]) -> list[terminal.Line]:
     verdict = ("ok      ", "green") if row["ok"] else ("damaged ", "bold red")
-    count = f"  {plural(row['records'], 'intact record')}" if (row["records"] or 0) > 1 else ""
+    count = f"  {plural(row['records'], 'record')}" if (row["records"] or 0) > 1 else ""
     faults = [[f"        byte {d['offset']}: {d['fault']}"] for d in row["damage"]]
-    return [[verdict, row["file"], (count, "dim")], *faults]
+    return [[verdict, places.base_name(row["file"]), (count, "dim")], *faults]
 
 
 @command("repair", "repair examples/dump -o repaired")

@@ -228,7 +228,7 @@ def new(file: str, file_path: str | None, host_name: str | None) -> None:
     with about(source.name), creating(file_type("SourceFile")) as edit:
         data = source.read()
         bom, encoding = charset.charset_of(data)
-        text = "\ufeff" * bool(bom and encoding == "utf-8") + charset.decode(data)
+        text = "\ufeff" * bool(bom and encoding == "utf-8") + charset.decode_exactly(data)
         if "\0" in text:
             raise Unreadable("this is not a text file")
         _label(edit.message, source.name, socket.gethostname())
