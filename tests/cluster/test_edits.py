@@ -150,6 +150,13 @@ def test_a_gap_turns_a_list_into_an_index_map():
     assert json.loads(FILE.read_bytes()) == {**CONFIG, "cluster": {**JOBS, "worker": worker}}
 
 
+def test_a_job_dict_stays_one_when_it_is_emptied():
+    original = saved('{"ps": ["a:1"]}\n')
+    edit("remove-job ps")
+    edit("add-job ps a:1")
+    assert FILE.read_bytes() == original
+
+
 def test_the_last_assignment_is_edited():
     first = f"# TF_CONFIG={TIGHT}\nTF_CONFIG={TIGHT}\n"
     saved(f"{first}TF_CONFIG={TIGHT}\nOLD_TF_CONFIG={TIGHT}\n")

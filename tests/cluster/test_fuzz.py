@@ -46,7 +46,7 @@ def test_reading(data):
     checked = tool("cluster", "check", "c", "c", "--together", "--json", code=None)
     assert checked.code in ((0, 1) if shown.code == 0 else (1, 2))
     assert tool("cluster", "addresses", "c", code=None).code == shown.code
-    assert tool("cluster", "tf-config", "c", "--all", "--export", code=None).code == shown.code
+    assert tool("cluster", "tf-config", "c", "--all", "--export", code=None).code in (shown.code, 1)
     assert tool("cluster", "diff", "c", "c", code=None).code == shown.code
     assert tool("cluster", "diff", "c", EXAMPLES / "cluster.pb", code=None).code in (0, 1, 2)
 

@@ -158,6 +158,11 @@ def test_no_such_task(mixed, options, code):
     assert tool("cluster", "tf-config", mixed, *options.split(), code=code).out == ""
 
 
+def test_all_of_no_tasks():
+    file = SAMPLES / "cluster/cases/sparse-cluster-only.json"
+    assert "no tasks" in tool("cluster", "tf-config", file, "--all", code=1).err
+
+
 def test_other_keys_are_carried_over():
     file = SAMPLES / "cluster/cases/vertex-ai.json"
     task = {"type": "chief", "index": 0, "trial": "7"}

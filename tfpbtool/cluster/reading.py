@@ -22,6 +22,11 @@ def open_cluster(source: Source, overrides: Overrides = DETECT, editing: bool = 
     document = load(source, overrides, tuple(CLUSTER_FIELDS), "ClusterDef" if editing else None)
     if not source.head(1) and document.encoding == "json" and not overrides.encoding:
         document.encoding = "tf-config"
+    elif (
+        document.encoding == "json" and overrides == DETECT and read_form(source.read()).value == {}
+    ):
+        # `{}` is every message's JSON, but here it is a dict of jobs that has lost its last.
+        document = Document(source, file_type("ClusterDef"), "cluster-spec")
     return with_task(document)
 
 

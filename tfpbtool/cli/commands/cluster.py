@@ -23,7 +23,7 @@ from tfpbtool.cluster.model import Cluster
 from tfpbtool.cluster.reading import open_cluster, read
 from tfpbtool.cluster.rules import STRATEGIES
 from tfpbtool.encoding.wrappers import single_quoted
-from tfpbtool.errors import Trouble, about, plural, warn
+from tfpbtool.errors import NotFound, Trouble, about, plural, warn
 from tfpbtool.files.source import Source
 
 optional_file = click.argument("file", type=PLACE, required=False)
@@ -131,6 +131,8 @@ def tf_config(
             tasks = [launch.by_rank(found, rank)]
         else:
             tasks = [t for t, _ in found.tasks()] if host is None else launch.by_host(found, host)
+    if not tasks:
+        raise NotFound("the cluster has no tasks", "See `cluster check`.", name)
     if export and host and len(tasks) > 1:
         warn(f"{host} has {len(tasks)} tasks, and eval keeps only the last line; use --rank")
     for line in launch.tf_configs(found, tasks):
