@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import strategies
@@ -11,7 +12,7 @@ from strategies import randoms
 
 from tfpbtool.document.model import Document
 from tfpbtool.document.writing import written
-from tfpbtool.encoding import table
+from tfpbtool.encoding import narrowing, table
 from tfpbtool.encoding.text import literal
 from tfpbtool.files.source import Source
 from tfpbtool.schema.reflect import canonical, copy_of, is_map, is_repeated, put, value_field
@@ -41,6 +42,8 @@ def test_a_splice_means_the_same_and_keeps_the_layout(encoding, rng):
     for _ in range(rng.randint(1, 4)):
         strategies.mutate(rng, message)
     result = written(document, [message], encoding)
+    with mock.patch.object(narrowing, "SMALL_BYTES", 0):  # the way that big files take
+        assert written(document, [message], encoding) == result
     assert result.losses == []
     assert canonical(document.parse(result.data)) == canonical(message)
     assert encoding != "text" or comments(result.data) == comments(data)

@@ -229,13 +229,21 @@ def test_diff_gate(small, options, code):
 
 
 @pytest.mark.parametrize(
-    ("offset", "order"), [(500, ["outer", "kernel"]), (0, ["kernel", "outer"])]
+    ("offset", "stat", "first"),
+    [(500, "correlation_id", "outer"), (0, "other", "outer"), (0, "correlation_id", "kernel")],
 )
-def test_diff_ranks_a_waiting_parent_after_its_op(small, offset, order):
+def test_diff_ranks_a_parent_after_the_op_that_it_launched_and_waits_for(
+    small, offset, stat, first
+):
     kernel = ("5 duration_ps: 70", f"{offset} duration_ps: 8900")
     slower = small(("duration_ps: 100", "duration_ps: 10000"), kernel, name="b.xplane.pb")
+    for change in (
+        "stat_metadata[90].name=" + stat,
+        "lines[*].events[0].stats=[{metadata_id: 90}]",
+    ):
+        tool("set", slower, f"planes[*].{change}", "-i")
     rows = tool("profile", "diff", small(), slower).rows
-    assert [row[0] for row in rows[:2]] == order
+    assert rows[0][0] == first
     assert {row[3] for row in rows[:2]} == {"9900", "8830"}
 
 

@@ -1,7 +1,6 @@
 """Editing a document as text in the user's editor."""
 
 import re
-import tempfile
 from typing import Any
 
 import click
@@ -72,6 +71,8 @@ def _parse(edit: Edit, text: str) -> list[Any]:
 
 
 def _keep(text: str) -> str:
+    import tempfile
+
     with tempfile.NamedTemporaryFile(prefix="tfpbtool-", suffix=".pbtxt", delete=False) as file:
         file.write(text.encode())
     return file.name

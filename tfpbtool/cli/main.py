@@ -1,10 +1,12 @@
 """The entry point, and the one place where failures become messages and exit codes."""
 
+import gc
 import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from tfpbtool.errors import DataWarning, NotFound, Trouble
@@ -15,18 +17,22 @@ NO, TROUBLE, UNKNOWN, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 def main() -> NoReturn:
     # numpy would start a thread for every core of a login node, and we multiply no matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # we make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
     try:
-        sys.exit(run(sys.argv[1:]))
+        code = run(sys.argv[1:])
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        code = INTERRUPTED
     except BrokenPipeError:
-        sys.exit(CLOSED_PIPE)
-    finally:
-        _drop_unwritable_output()
+        code = CLOSED_PIPE
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, KeyboardInterrupt):
+            stream.flush()
+    # An orderly shutdown would free each object, and complain again of a closed pipe.
+    os._exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -62,11 +68,3 @@ def run(arguments: Sequence[str]) -> int:
             remedy = "This is a bug in tfpbtool. TFPBTOOL_TRACEBACK=1 shows where."
             terminal.error(Trouble(f"internal error: {type(error).__name__}: {error}", remedy))
         return TROUBLE
-
-
-def _drop_unwritable_output() -> None:
-    """Python would try once more at exit, and complain."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

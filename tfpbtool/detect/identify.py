@@ -8,15 +8,16 @@ from google.protobuf.message import Message
 
 from tfpbtool.detect import lookalikes
 from tfpbtool.detect.evidence import Evidence
-from tfpbtool.detect.trials import Guess, Trials
+from tfpbtool.detect.trials import HEAD_BYTES, Guess, Trials
 from tfpbtool.encoding import table, wire
 from tfpbtool.errors import Unreadable, listing
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
-from tfpbtool.schema.names import FILE_TYPES, all_types, file_type
+from tfpbtool.schema.names import FILE_TYPES, all_types, file_type, short_name
 from tfpbtool.schema.pool import Descriptor
 
 _CHOOSE = "Name the type with --type."
+_USUALLY_BIG = ("SavedModel", "GraphDef", "MetaGraphDef", "profiler.XSpace")
 _TYPE_BY_NAME = {
     "saved_model.pb": "SavedModel",
     "saved_model.pbtxt": "SavedModel",
@@ -59,12 +60,14 @@ def identify(
     named = [name for end, name in _TYPE_BY_NAME.items() if source.plain_name.endswith(end)]
     named += ["DebugEvent"] if encodings == ["tfrecord"] else []
     likely: list[Guess] = []
-    for name in dict.fromkeys([*named, *expected]):
+    by_size = _USUALLY_BIG if len(trials.head) == HEAD_BYTES and trials.text is None else ()
+    for name in dict.fromkeys([*named, *expected, *by_size]):
         for guess in _attempts(trials, [file_type(name)], encodings):
             if guess.rank == (Evidence.TELLING, True, True):
                 return _identity(guess)
             likely.append(guess)
-    return _weighed(trials, likely, encodings, [*named, *expected])
+    own = [guess for guess in likely if short_name(guess.descriptor) in (*named, *expected)]
+    return _weighed(trials, own, encodings, [*named, *expected])
 
 
 def _attempts(trials: Trials, types: Iterable[Descriptor], encodings: list[str]) -> Iterable[Guess]:

@@ -4,9 +4,10 @@ import re
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError, Message
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 from tfpbtool.detect.evidence import Evidence, evidence_of
 from tfpbtool.encoding import charset, table, text_spans
@@ -180,11 +181,17 @@ def _judged(data: bytes, descriptor: Descriptor, encoding: str) -> Guess | None:
             message = class_of(descriptor).FromString(data)
     except (DecodeError, UnicodeDecodeError, Unreadable):
         return None
-    clean = True
-    for _, owner, span in unknown_fields(message):
-        # A newer schema adds numbers. It never gives a known number another wire type.
-        if span.number in owner.DESCRIPTOR.fields_by_number or not message.ListFields():
-            return None
-        clean = False
     evidence = evidence_of(message) if message.ListFields() else Evidence.NONE
+    unknown: Any = UnknownFieldSet(message)
+    numbers = {field.field_number for field in unknown}
+    # A newer schema adds numbers. It never gives a known number another wire type.
+    if numbers and (not message.ListFields() or numbers & {*descriptor.fields_by_number}):
+        return None
+    clean = not numbers
+    # A big message with telling content is no accident, so spare it the search at every depth.
+    if evidence < Evidence.TELLING or len(data) <= HEAD_BYTES:
+        for _, owner, span in unknown_fields(message):
+            if span.number in owner.DESCRIPTOR.fields_by_number:
+                return None
+            clean = False
     return Guess(descriptor, encoding, evidence, clean, message=message)

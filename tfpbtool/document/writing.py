@@ -1,6 +1,7 @@
 """From a Document and its changed messages to bytes, with an account of what would be lost."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 
 from google.protobuf.message import Message
@@ -10,6 +11,7 @@ from tfpbtool.encoding import charset, table
 from tfpbtool.encoding.codec import Codec, Written
 from tfpbtool.encoding.compare import describe_unknown, differences
 from tfpbtool.encoding.delta import list_changes, patched
+from tfpbtool.encoding.narrowing import Part, narrowed
 from tfpbtool.errors import Refused, Unreadable, about, plural
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
@@ -74,15 +76,13 @@ def _splice(document: Document, data: bytes, old: Message, new: Message) -> Writ
     if not data:
         return _render(codec, new)
     new, losses = _holdable(codec, new)
-    wanted = canonical(new)
-    if wanted == canonical(old):
-        return Written(data, losses)
-    spliced = codec.splice(data, old, new)
-    try:
-        if canonical(document.parse(spliced)) == wanted:
-            return Written(spliced, losses)
-    except Unreadable:
-        pass
+    part = Part(data, old, new)
+    part = narrowed(part) if document.encoding in table.BINARY else part
+    spliced = codec.splice(part.data, part.old, part.new)
+    with suppress(Unreadable):
+        back = part.old if spliced == part.data else codec.parse(spliced, part.new.DESCRIPTOR)
+        if canonical(back) == canonical(part.new):
+            return Written(part.put_back(spliced), losses)
     # A splice that does not read back as the draft is never written.
     fresh = _render(codec, new)
     return Written(fresh.data, [*losses, *fresh.losses, "the file's own layout"])

@@ -130,6 +130,8 @@ class ClusterJson(Codec):
     def splice(self, data: bytes, old: Message, new: Message) -> bytes:
         from tfpbtool.encoding.literal_splice import splice_literal
 
+        if old == new:
+            return data
         form = read_form(data)
         # A renamed job is written as it was under its old name.
         names = zip(cluster_of(old).job, cluster_of(new).job, strict=False)

@@ -60,21 +60,22 @@ def unknown_bytes(message: Message) -> bytes:
 
 def unknown_fields(message: Message) -> Iterator[tuple[str, Message, wire.Span]]:
     """Each unknown field at any depth, with the path of the message that holds it."""
+    yield from (("", message, span) for span in wire.scan(unknown_bytes(message)))
     known = copy_of(message)
     known.DiscardUnknownFields()
     if known.ByteSize() != message.ByteSize():
-        yield from _unknown_fields(known, message, "")
+        yield from _unknown_below(known, message, "")
 
 
-def _unknown_fields(
+def _unknown_below(
     known: Message, message: Message, path: str
 ) -> Iterator[tuple[str, Message, wire.Span]]:
-    for span in wire.scan(unknown_bytes(message)):
-        yield path, message, span
     for field, found in changes(known, message):
         for change in found:
             if change.is_inside_message:
-                yield from _unknown_fields(change.old, change.new, _step(path, field, change.key))
+                inner, step = change.new, _step(path, field, change.key)
+                yield from ((step, inner, span) for span in wire.scan(unknown_bytes(inner)))
+                yield from _unknown_below(change.old, inner, step)
 
 
 def describe_unknown(message: Message) -> list[str]:

@@ -2,17 +2,21 @@
 
 import struct
 from bisect import bisect
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, AnyStr, NamedTuple
 
 from google.protobuf.message import Message
+from google.protobuf.struct_pb2 import Value
 
 from tfpbtool.schema.pool import Field
 from tfpbtool.schema.reflect import canonical, is_map, is_repeated
 
 # difflib is quadratic. Past this many comparisons, elements are paired by position.
 _ALIGN_BUDGET = 4_000_000
+
+# Older protobuf takes 0.0 and -0.0 for equal.
+_EQUALITY_IS_EXACT = Value(number_value=0.0) != Value(number_value=-0.0)
 
 Pair = tuple[int | None, int | None]
 
@@ -35,6 +39,8 @@ class Change(NamedTuple):
 def same(old: Any, new: Any) -> bool:
     if isinstance(old, float) and isinstance(new, float):
         return identity(old) == identity(new)
+    if isinstance(old, Message) and not _EQUALITY_IS_EXACT:
+        return identity(old) == identity(new)
     return bool(old == new)
 
 
@@ -45,20 +51,35 @@ def identity(value: Any) -> Hashable:
     return hashable
 
 
-def changes(old: Message, new: Message) -> Iterator[tuple[Field, list[Change]]]:
-    """The fields that differ, one level deep, by rising number."""
+def changes(
+    old: Message, new: Message, presumed: Container[int] = ()
+) -> Iterator[tuple[Field, list[Change]]]:
+    """The fields that differ, one level deep, by rising number.
+
+    A `presumed` field that holds one message on both sides is taken to differ, unseen.
+    """
     before, after = dict(old.ListFields()), dict(new.ListFields())
     for field in sorted(before.keys() | after.keys(), key=lambda field: field.number):
         a, b = before.get(field), after.get(field)
         if is_map(field):
             found = _map_changes(a or {}, b or {})
+        elif field.number in presumed and (only := _single_messages(field, a, b)):
+            found = [only]
         elif is_repeated(field):
-            exact = field.type not in (field.TYPE_FLOAT, field.TYPE_DOUBLE)
-            found = [] if exact and a and b and a == b else list_changes((a or [])[:], (b or [])[:])
+            is_same = field.type == field.TYPE_BYTES and a == b  # a profile's events, at one go
+            found = [] if is_same else list_changes((a or [])[:], (b or [])[:])
         else:
             found = [] if same(a, b) else [Change(None, a, b)]
         if found:
             yield field, found
+
+
+def _single_messages(field: Field, old: Any, new: Any) -> Change | None:
+    if field.message_type is None or old is None or new is None:
+        return None
+    if is_repeated(field):
+        return Change(0, old[0], new[0]) if len(old) == len(new) == 1 else None
+    return Change(None, old, new)
 
 
 def _map_changes(old: Any, new: Any) -> list[Change]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from typing import Any
 
 from google.protobuf import json_format
@@ -118,8 +119,13 @@ def _in_order(value: Any, descriptor: Descriptor | None) -> Any:
         key, item = descriptor.fields
         keys = sorted(value, key=str if key.type in (key.TYPE_STRING, key.TYPE_BOOL) else int)
         return {key: _in_order(value[key], item.message_type) for key in keys}
-    by_name = {name: f for f in descriptor.fields for name in (f.name, f.json_name)}
-    return {name: _in_order(item, by_name[name].message_type) for name, item in value.items()}
+    types = _field_types(descriptor)
+    return {name: _in_order(item, types[name]) for name, item in value.items()}
+
+
+@cache
+def _field_types(descriptor: Descriptor) -> dict[str, Descriptor | None]:
+    return {name: f.message_type for f in descriptor.fields for name in (f.name, f.json_name)}
 
 
 def _is_well_known(descriptor: Descriptor) -> bool:

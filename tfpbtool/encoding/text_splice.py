@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.charset import indent_at, newline_of
-from tfpbtool.encoding.delta import Change, changes, key_placer, patched
+from tfpbtool.encoding.delta import Change, changes, key_placer, patched, same
 from tfpbtool.encoding.text import from_text, literal, to_text
 from tfpbtool.encoding.text_spans import Entry, comments, entries
 from tfpbtool.schema.pool import Field
@@ -20,6 +20,8 @@ _LINE_END = re.compile(r"\r?\n|\Z")
 
 
 def splice_text(text: str, old: Message, new: Message) -> str:
+    if same(old, new):
+        return text
     whole = Entry("", 0, 0, len(text), entries(text))
     return patched(text, _Splicer(text).message(whole, old, new))
 

@@ -3,7 +3,6 @@
 import re
 import struct
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from google_crc32c import value as crc32c
@@ -45,7 +44,6 @@ def frame(payload: bytes) -> bytes:
     return length + _checksum(length) + payload + _checksum(payload)
 
 
-@lru_cache(maxsize=4096)
 def length_in(header: bytes) -> int | None:
     """The payload length, if these 12 bytes are a header."""
     return int.from_bytes(header[:8], "little") if _checksum(header[:8]) == header[8:] else None
@@ -94,31 +92,40 @@ def _intact_run(window: Window, offset: int) -> tuple[Batch, int]:
     # After damage start small, or a file with much of it would be framed over and over.
     if start:
         limit = min(limit, start + (length_in(data[start : start + HEADER]) or 0) + 16384)
-    while (length := length_in(data[position : position + HEADER])) is not None:
-        position += HEADER
+    lengths = _Lengths()  # this loop is most of the time of a scan, and a dict beats a call
+    while (length := lengths[data[position : (position := position + HEADER)]]) is not None:
         if (end := position + length) > limit:
             break
         add(data[position:end])
         position = end + FOOTER
-    del payloads[_count_verified(data, start, payloads) :]
-    return Batch(offset, payloads), offset + sum(map(len, payloads)) + OVERHEAD * len(payloads)
+    count, end = _verified(data, start, payloads)
+    del payloads[count:]
+    return Batch(offset, payloads), window.base + end
 
 
-def _count_verified(data: bytes, start: int, payloads: list[bytes]) -> int:
+class _Lengths(dict[bytes, int | None]):
+    def __missing__(self, header: bytes) -> int | None:
+        return self.setdefault(header, length_in(header))
+
+
+def _verified(data: bytes, start: int, payloads: list[bytes]) -> tuple[int, int]:
+    """How many of the first records have good checksums, and where those end."""
     if len(payloads) < _WORTH_NUMPY:
         for count, payload in enumerate(payloads):
-            start += len(payload) + OVERHEAD
-            if _checksum(payload) != data[start - FOOTER : start]:
-                return count
-        return len(payloads)
+            end = start + len(payload) + OVERHEAD
+            if _checksum(payload) != data[end - FOOTER : end]:
+                return count, start
+            start = end
+        return len(payloads), start
     import numpy as np
 
     count = len(payloads)
     ends = start + np.cumsum(np.fromiter(map(len, payloads), np.int64, count) + OVERHEAD)
     word_at_each_byte = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
-    computed = _masked(np.fromiter(map(crc32c, payloads), np.uint64, count))
+    computed = _masked(np.fromiter(map(crc32c, payloads), np.int64, count))
     wrong = np.flatnonzero(computed != word_at_each_byte[ends - FOOTER])
-    return int(wrong[0]) if wrong.size else count
+    count = int(wrong[0]) if wrong.size else count
+    return count, int(ends[count - 1]) if count else start
 
 
 def _bad_payload(window: Window, offset: int, length: int) -> Damage:

@@ -83,8 +83,12 @@ def _group_end(data: bytes, offset: int, depth: int) -> int:
     return span.end
 
 
-def with_payload(data: bytes, span: Span, payload: bytes) -> bytes:
-    """The length-delimited field at `span` with another payload. A padded length stays padded."""
+def header(data: bytes, span: Span, length: int) -> bytes:
+    """The tag of the field at `span`, and a new length. A padded length stays padded."""
     width = span.payload - span.tag_end
     padded = width > len(varint(span.end - span.payload))
-    return data[span.start : span.tag_end] + varint(len(payload), width if padded else 1) + payload
+    return data[span.start : span.tag_end] + varint(length, width if padded else 1)
+
+
+def with_payload(data: bytes, span: Span, payload: bytes) -> bytes:
+    return header(data, span, len(payload)) + payload

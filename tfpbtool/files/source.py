@@ -61,12 +61,15 @@ class Source:
         if self._content is None:
             size = self.size
             self._check_size(size or 0)
-            buffer = io.BytesIO()
-            for chunk in self.chunks():
-                self._check_size(buffer.tell() + len(chunk))
-                buffer.write(chunk)
-            self._content = buffer.getvalue()
+            self._content = b"".join(self.chunks(size)) if size else self._read_up_to_limit()
         return self._content
+
+    def _read_up_to_limit(self) -> bytes:
+        buffer = io.BytesIO()
+        for chunk in self.chunks():
+            self._check_size(buffer.tell() + len(chunk))
+            buffer.write(chunk)
+        return buffer.getvalue()
 
     def forget(self) -> None:
         """Free the content, once a big file has been parsed."""

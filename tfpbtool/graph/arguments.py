@@ -21,21 +21,9 @@ class Argument(NamedTuple):
     owner: Any
     position: int | None = None
     producer: int = 0  # the GraphDef version of the TensorFlow that wrote it, if that is known
-
-    @property
-    def function(self) -> str | None:
-        return None if self.position is None else str(self.owner.signature.name)
-
-    @property
-    def name(self) -> str | None:
-        if self.position is None or self.position >= len(self.owner.signature.input_arg):
-            return None
-        return str(self.owner.signature.input_arg[self.position].name)
-
-    @property
-    def dtype(self) -> int:
-        """0 if it is not known."""
-        return 0 if self.name is None else int(self.owner.signature.input_arg[self.position].type)
+    function: str | None = None
+    name: str | None = None  # None too for an entry whose position has no argument
+    dtype: int = 0
 
     @property
     def has_entry(self) -> bool:
@@ -109,5 +97,8 @@ def _functions_called(found: list[Any], name: str) -> list[Any]:
 
 
 def _arguments_of(function: Any, producer: int) -> Iterator[Argument]:
-    positions = {*range(len(function.signature.input_arg)), *function.arg_attr}
-    return (Argument(function, position, producer) for position in sorted(positions))
+    signature = function.signature
+    name, declared = signature.name, dict(enumerate(signature.input_arg))
+    for position in sorted({*declared, *function.arg_attr}):
+        arg = declared.get(position)
+        yield Argument(function, position, producer, name, arg and arg.name, arg.type if arg else 0)

@@ -8,33 +8,23 @@ from google.protobuf.message import Message
 
 from tfpbtool.cli import options, report, terminal
 from tfpbtool.cli.base import command
-from tfpbtool.cli.completing import from_file
 from tfpbtool.cli.main import NO, TROUBLE
+from tfpbtool.cli.messages import field_paths, open_any
 from tfpbtool.cli.options import PLACE, settings
 from tfpbtool.cli.report import Column
 from tfpbtool.cli.views import changes
 from tfpbtool.cli.views import message as view
-from tfpbtool.document.loading import detect, load, load_like
+from tfpbtool.document.loading import detect, load_like
 from tfpbtool.document.model import Document
 from tfpbtool.encoding.binary import wire_fault
 from tfpbtool.encoding.text import to_text
 from tfpbtool.errors import NotFound, Trouble, about
 from tfpbtool.fields import query, values
 from tfpbtool.fields.path import At, compile_path
-from tfpbtool.fields.suggest import continuations
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import all_types, find_type
 from tfpbtool.schema.reflect import type_name
-
-
-def _open(file: str) -> Document:
-    return load(Source(layout.single_file(file)), settings.overrides)
-
-
-field_paths = from_file(
-    lambda file, _, typed: continuations(next(_open(file).messages())[1], typed)
-)
 
 
 @command(
@@ -64,7 +54,7 @@ def show(file: str, raw: bool) -> None:
             if raw:
                 view.without_schema(source, detect(source, settings.overrides).encoding)
             else:
-                _show(load(source, settings.overrides))
+                _show(open_any(source))
 
 
 def _show(document: Document) -> None:
@@ -142,7 +132,7 @@ def get(file: str, path_text: str, count: bool, exists: bool, verbatim: bool) ->
     """
     if count and exists:
         raise click.UsageError("--count and --exists cannot be used together.")
-    documents = [load(Source(meant), settings.overrides) for meant in layout.files_meant(file)]
+    documents = [open_any(Source(meant)) for meant in layout.files_meant(file)]
     stream = documents[0].is_stream or len(documents) > 1
     with about(file if documents[1:] else documents[0].name):
         path = compile_path(path_text, documents[0].descriptor, stream)

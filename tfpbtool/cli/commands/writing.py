@@ -7,21 +7,16 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
-from tfpbtool.cli.commands.reading import field_paths
 from tfpbtool.cli.editing import Edit, creating, editing
 from tfpbtool.cli.editor import edit_by_hand
+from tfpbtool.cli.messages import field_paths, open_any
 from tfpbtool.cli.options import PLACE, settings
-from tfpbtool.document.loading import load, load_as
-from tfpbtool.document.model import Document
+from tfpbtool.document.loading import load_as
 from tfpbtool.fields.edits import Editor
 from tfpbtool.fields.syntax import split_assignment
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import find_type
-
-
-def _open(source: Source) -> Document:
-    return load(source, settings.overrides)
 
 
 def _editor_for(edit: Edit) -> Editor:
@@ -30,7 +25,7 @@ def _editor_for(edit: Edit) -> Editor:
 
 @contextmanager
 def _editor(file: str) -> Iterator[Editor]:
-    with editing(file, _open) as edit:
+    with editing(file, open_any) as edit:
         yield _editor_for(edit)
 
 
@@ -107,7 +102,7 @@ def new(name: str, assignments: tuple[str, ...]) -> None:
 def edit_(file: str) -> None:
     """Edit a file as text in $EDITOR, and save it in place."""
     settings.in_place = settings.in_place or not settings.output
-    with editing(file, _open) as edit:
+    with editing(file, open_any) as edit:
         edit_by_hand(edit)
 
 
@@ -121,5 +116,5 @@ def edit_(file: str) -> None:
 @options.edits
 def convert(file: str, canonical: bool) -> None:
     """Write a file in another encoding. Refuses to lose anything."""
-    with editing(file, _open) as edit:
+    with editing(file, open_any) as edit:
         edit.canonical = canonical

@@ -43,10 +43,14 @@ def arg_attrs(found: Sequence[Argument]) -> None:
 def _rows(found: Sequence[Argument]) -> list[report.Row]:
     converted: dict[bytes, Any] = {}  # most values repeat, and converting one is slow
 
-    def attrs(argument: Argument) -> Any:
-        if (key := argument.entry().SerializeToString()) not in converted:
-            converted[key] = to_value(argument.entry()).get("attr", {})
+    def as_json(value: Any) -> Any:
+        if (key := value.SerializeToString()) not in converted:
+            converted[key] = to_value(value)
         return converted[key]
+
+    def attrs(argument: Argument) -> dict[str, Any]:
+        held = argument.entry().attr
+        return {key: as_json(held[key]) for key in sorted(held)}
 
     return [
         {"function": a.function, "index": a.position, "arg": a.name, "attrs": attrs(a)}

@@ -116,7 +116,8 @@ class Explainer:
             yield "an input is not recorded, and is taken to be finite"
             if value.kind == SOME_BAD and op_type in op_types.MAKES_NO_NAN:
                 yield "this mode does not tell NaN from overflow, so the data may be at fault"
-        if hidden := {op.type for op in value.unseen} & self._scan.filtered_types:
+        filtered = self._scan.filtered_types if cause == "op" else set()
+        if hidden := filtered & {op.type for op in value.unseen} if value.op else filtered:
             yield f"a filter hides the values of {listing(sorted(hidden))}, where it may have begun"
         if value.op and not value.op.record:
             yield "the op's record is lost, so its type is guessed from its name"

@@ -1,5 +1,6 @@
 """One pass over a run, which keeps only the executions that touch a bad value."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,19 +34,17 @@ class Step:
     repeats: int = 1  # later calls that went the same way and passed nothing on
 
 
-class _IdSet:
-    """Tensor ids are dense, so as bits they stay small even for millions of executions."""
+class _States:
+    """What is known of each eager tensor. Ids are dense, so a byte each keeps millions small."""
 
     def __init__(self) -> None:
-        self._pages: dict[int, int] = {}
+        self._pages: dict[int, bytearray] = defaultdict(lambda: bytearray([UNKNOWN_INPUT]) * 1024)
 
-    def add(self, tensor_id: int) -> None:
-        page, bit = divmod(tensor_id, 1024)
-        self._pages[page] = self._pages.get(page, 0) | 1 << bit
+    def set(self, tensor_id: int, state: int) -> None:
+        self._pages[tensor_id >> 10][tensor_id & 1023] = state
 
-    def __contains__(self, tensor_id: int) -> bool:
-        page, bit = divmod(tensor_id, 1024)
-        return bool(self._pages.get(page, 0) >> bit & 1)
+    def of(self, ids: Sequence[int]) -> tuple[int, ...]:
+        return tuple([self._pages[tensor_id >> 10][tensor_id & 1023] for tensor_id in ids])
 
 
 class Scan:
@@ -56,7 +55,7 @@ class Scan:
         self.has_values = False
         self._filtered_eager: set[str] = set()
         self.first_traced: int | None = None  # the position of the oldest call that has traces
-        self._produced, self._bad = _IdSet(), dict[int, tuple[Step, int]]()
+        self._states, self._bad = _States(), dict[int, tuple[Step, int]]()
         self._flows: dict[object, Flow] = {}
         self._closed_steps: dict[Flow, Step] = {}
         self._untraced: set[str] = set()
@@ -84,9 +83,8 @@ class Scan:
         """Op types with float results but no values, which only a filter explains."""
         traced = {key[:2] for key in self.timeline.keys}
         found = set(self._filtered_eager)
-        for graph in (
-            self.graphs[graph_id] for graph_id in {key[0] for key in traced} | self._called
-        ):
+        ran = {graph_id for graph_id, _ in traced} | self._called
+        for graph in map(self.graphs.__getitem__, ran):
             floats = {name for graph_id, name in traced if graph_id == graph.id}
             for op in graph.ops.values():
                 reads_float = any(name in floats for name, _ in op.inputs)
@@ -110,8 +108,7 @@ class Scan:
         for producer, slot in producers.values():
             producer.consumed += () if slot in producer.consumed else (slot,)
         if touches_bad or (traces and traces.any_bad):
-            inputs = tuple(self._state(tensor_id) for tensor_id in ids)
-            flow = self._flow(executed, inputs, outputs, traces)
+            flow = self._flow(executed, self._states.of(ids), outputs, traces)
             offset = traces.offset if traces else None
             step = Step(
                 flow,
@@ -123,14 +120,8 @@ class Scan:
                 producers or None,
             )
             self._keep(step, record.output_tensor_ids)
-        for tensor_id, kind in zip(record.output_tensor_ids, outputs, strict=True):
-            if kind != LEFT_OUT or not is_call:
-                self._produced.add(tensor_id)
-
-    def _state(self, tensor_id: int) -> int:
-        if tensor_id in self._bad:
-            return BAD_INPUT
-        return FINITE_INPUT if tensor_id in self._produced else UNKNOWN_INPUT
+        for tensor_id in record.output_tensor_ids:
+            self._states.set(tensor_id, BAD_INPUT if tensor_id in self._bad else FINITE_INPUT)
 
     def _output_kinds(self, executed: Executed) -> tuple[int, ...]:
         kinds, count = executed.kinds(), len(executed.record.output_tensor_ids)

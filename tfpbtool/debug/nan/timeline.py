@@ -11,8 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tfpbtool.debug.health import FINITE, NO_VALUE
 from tfpbtool.debug.runs import Run
 from tfpbtool.debug.traces import Key, Traces, read_traces
+
+_NOT_BAD = np.array([FINITE, NO_VALUE], np.int8).tobytes()
 
 
 class CallTraces(NamedTuple):
@@ -24,7 +27,7 @@ class CallTraces(NamedTuple):
 
     @property
     def any_bad(self) -> bool:
-        return bool((np.frombuffer(self.kinds, np.int8) > 0).any())
+        return bool(self.kinds.translate(None, _NOT_BAD))
 
 
 @dataclass
