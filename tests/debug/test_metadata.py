@@ -61,3 +61,12 @@ def test_several_runs_need_a_choice(copy):
 def test_another_kind_of_file_is_named():
     result = tool("debug-meta", "show", SAMPLES / "graph/source_file.pb", code=2)
     assert "this is a SourceFile" in result.err
+
+
+def test_a_bare_message_may_have_a_dump_s_suffix():
+    tool("debug-meta", "new", "--tensorflow-version", "2.16.0", "-o", "run.metadata")
+    assert shown("run.metadata")[0]["tensorflow_version"] == "2.16.0"
+
+
+def test_a_wrong_type_for_a_dump_is_an_error():
+    assert "DebugEvent" in tool("debug", "summary", DUMP, "-t", "GraphDef", code=2).err

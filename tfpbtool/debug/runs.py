@@ -99,7 +99,10 @@ class Run:
 
 def is_dump(place: str) -> bool:
     """Whether this is a directory or a file of a run, rather than a bare message."""
-    return layout.dump_part(places.base_name(place)) is not None or places.is_directory(place)
+    if places.is_directory(place) or layout.is_dump_file(place):
+        return True
+    has_suffix = layout.dump_part(places.base_name(place)) is not None
+    return has_suffix and tfrecord.length_in(Source(place).head(tfrecord.HEADER)) is not None
 
 
 def find_runs(place: str, text: str | None = None) -> list[Run]:
@@ -110,9 +113,7 @@ def find_runs(place: str, text: str | None = None) -> list[Run]:
         names = [name for name in names if _looks_like_dump(name, names)]
     else:
         Source(place).head(1)  # so that a missing file is reported as such
-        folder, own = places.parent(place), layout.dump_part(places.base_name(place))
-        beside = places.files_below(folder, recursive=False) if own else []
-        names = [name for name in beside if (layout.dump_part(name) or [""])[0] == (own or [""])[0]]
+        folder, names = places.parent(place), _siblings(place)
     runs: dict[str, Run] = {}
     for name in names:
         prefix, suffix = layout.dump_part(name) or ("", "")
@@ -126,6 +127,19 @@ def find_runs(place: str, text: str | None = None) -> list[Run]:
     if not chosen:
         raise NotFound(f"no run matches '{text}'", did_you_mean(str(text), runs), place)
     return chosen
+
+
+def _siblings(file: str) -> list[str]:
+    """The names of the files of this one's run."""
+    folder, own = places.parent(file), layout.dump_part(places.base_name(file))
+    if own is None:
+        return []
+    if places.is_url(file):  # not every server lists its directories
+        ending = ".gz" if file.lower().endswith(".gz") else ""
+        names = (f"{own[0]}.{suffix}{ending}" for suffix in layout.DUMP_SUFFIXES)
+        return [name for name in names if places.exists(places.join(folder, name))]
+    beside = places.files_below(folder, recursive=False)
+    return [name for name in beside if (part := layout.dump_part(name)) and part[0] == own[0]]
 
 
 def _looks_like_dump(name: str, names: list[str]) -> bool:

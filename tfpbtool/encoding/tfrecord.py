@@ -13,8 +13,8 @@ from tfpbtool.errors import MAX_MESSAGE_BYTES
 
 HEADER, FOOTER = 12, 4
 OVERHEAD = HEADER + FOOTER
-# A length below 2 GiB has four zero bytes on top. The checksum that follows is never all zeros.
-_HEADER_LIKE = re.compile(rb"(?=.{4}\0{4}(?!\0{4}).{4})", re.S)
+# A length below 2 GiB has four zero bytes on top. Its checksum may start with up to three more.
+_ZEROS = re.compile(rb"\0\0\0\0+")
 _WORTH_NUMPY = 2000
 
 
@@ -170,9 +170,11 @@ def _next_header(window: Window, offset: int) -> int:
 
 
 def _header_in(window: Window, offset: int) -> int | None:
-    for match in _HEADER_LIKE.finditer(window.data, offset - window.base):
-        if length_in(window.data[match.start() : match.start() + HEADER]) is not None:
-            return window.base + match.start()
+    data, first = window.data, offset - window.base
+    for zeros in _ZEROS.finditer(data, first):
+        for start in range(max(zeros.end() - 11, zeros.start() - 4, first), zeros.end() - 7):
+            if length_in(data[start : start + HEADER]) is not None:
+                return window.base + start
     return None
 
 

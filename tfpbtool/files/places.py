@@ -35,6 +35,14 @@ def is_directory(place: str) -> bool:
         return bool(system.isdir(path))
 
 
+def exists(place: str) -> bool:
+    if not is_url(place):
+        return os.path.exists(place)
+    with accessing(place):
+        system, path = _remote(place)
+        return bool(system.exists(path))
+
+
 def files_below(folder: str, recursive: bool = True) -> list[str]:
     """The files in a folder, as sorted relative paths with `/`."""
     with accessing(folder):

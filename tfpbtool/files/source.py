@@ -14,6 +14,7 @@ from tfpbtool.errors import MAX_MESSAGE_BYTES, OverLimit, Unreadable
 from tfpbtool.files import places
 
 CHUNK_BYTES = 1 << 21
+_SURELY_FINE_BYTES = 1 << 28
 GZIP_MAGIC = b"\x1f\x8b\x08"
 
 
@@ -65,11 +66,12 @@ class Source:
         return self._content
 
     def _read_up_to_limit(self) -> bytes:
-        buffer = io.BytesIO()
+        """What may be too large is first only counted, so that a refusal takes little memory."""
+        kept, size = [], 0
         for chunk in self.chunks():
-            self._check_size(buffer.tell() + len(chunk))
-            buffer.write(chunk)
-        return buffer.getvalue()
+            self._check_size(size := size + len(chunk))
+            kept += [chunk] if size <= _SURELY_FINE_BYTES else []
+        return b"".join(kept if size <= _SURELY_FINE_BYTES else self.chunks())
 
     def forget(self) -> None:
         """Free the content, once a big file has been parsed."""

@@ -25,7 +25,7 @@ from tfpbtool.debug.stacks import Stacks
 from tfpbtool.errors import about
 
 _dump = options.together(
-    click.argument("path", metavar="DIR", type=PLACE), dumps.run, options.as_json
+    click.argument("path", metavar="DIR", type=PLACE), dumps.run, options.reports
 )
 _op = options.together(
     click.argument(
@@ -53,7 +53,7 @@ def debug() -> None:
 @_dump
 def summary(path: str, run: str | None) -> None:
     """Show each run's mode, counts, damage and busiest ops."""
-    view.summary(find_runs(path, run))
+    view.summary(dumps.runs(path, run))
 
 
 @debug.command(examples=["debug nan examples/dump", "debug nan examples/dump --json"])
@@ -65,7 +65,7 @@ def nan(path: str, run: str | None, strict: bool) -> int:
     Exits 1 if there is one, 0 if the dump is clean, and 3 if the dump cannot tell.
     """
     with about(path):
-        answer = find_nan(find_runs(path, run), strict)
+        answer = find_nan(dumps.runs(path, run), strict)
     nan_view.show(answer)
     return {"found": NO, "clean": 0, "unknown": UNKNOWN}[answer.verdict]
 
@@ -86,7 +86,7 @@ def events(
     path: str, run: str | None, pattern: re.Pattern[str], bad: bool, limit: int | None
 ) -> None:
     """List eager and graph events in the order of time."""
-    runs = find_runs(path, run)
+    runs = dumps.runs(path, run)
     columns = [
         *([Column("run", lambda row: row["run"].replace("tfdbg_events.", ""))] if runs[1:] else []),
         Column("time", lambda row: report.moment(row["wall_time"], "%H:%M:%S.%f")[:-3], "dim"),
@@ -114,7 +114,7 @@ def stack(
 ) -> None:
     """Show the Python stack that created an op. OP is its name or type."""
     rows: list[dict[str, Any]] = []
-    runs = find_runs(path, run)
+    runs = dumps.runs(path, run)
     stacks = {found.name: Stacks(found) for found in runs}
     with about(path):
         for match in lookup.find_ops(runs, lookup.split_slot(op)[0], function):
@@ -154,7 +154,7 @@ def tensor(
     """
     name, slot = lookup.split_slot(op)
     with about(path):
-        matches = lookup.find_ops(find_runs(path, run), name, function)
+        matches = lookup.find_ops(dumps.runs(path, run), name, function)
         recording = lookup.full_value(matches, slot, call, iteration)
         if settings.output:
             delivery.to_output([tensor_view.as_npy(recording)], binary=True)
@@ -173,7 +173,7 @@ def redact(path: str, run: str | None, folder: str, keep_user_source: bool) -> N
 
     Op, function and base file names stay, so that `debug nan` gives the same answer.
     """
-    written = write_redacted(find_runs(path, run), folder, keep_user_source)
+    written = write_redacted(dumps.runs(path, run), folder, keep_user_source)
     rows = [{"path": file, "bytes": os.path.getsize(file)} for file in written]
     size = Column("size", lambda row: units.size(row["bytes"]), right=True)
     report.rows(rows, [Column("written", "path", folds=True), size])

@@ -9,7 +9,7 @@ from tfpbtool.cli.base import group
 from tfpbtool.cli.editing import creating
 from tfpbtool.cli.main import NO
 from tfpbtool.debug.metadata import FILE_VERSION, Metadata, problems
-from tfpbtool.debug.runs import find_runs, is_dump
+from tfpbtool.debug.runs import is_dump
 from tfpbtool.errors import Refused, Unreadable, require_one
 from tfpbtool.fields.values import valid_string
 from tfpbtool.files.source import Source
@@ -36,7 +36,7 @@ def _holds_metadata(message: Any) -> bool:
 
 def _read(path: str, run: str | None) -> list[Metadata]:
     if is_dump(path):
-        return [Metadata.of(found.name, found.metadata_event) for found in find_runs(path, run)]
+        return [Metadata.of(found.name, found.metadata_event) for found in dumps.runs(path, run)]
     document = dumps.open_message(Source(path), "DebugMetadata")
     if found := [Metadata.of(None, m) for _, m in document.messages() if _holds_metadata(m)]:
         return found

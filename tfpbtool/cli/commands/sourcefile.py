@@ -18,7 +18,7 @@ from tfpbtool.cli.views import changes
 from tfpbtool.cli.views import source as view
 from tfpbtool.debug import source_diff, sources
 from tfpbtool.debug.extract import extract
-from tfpbtool.debug.runs import find_runs, is_dump
+from tfpbtool.debug.runs import is_dump
 from tfpbtool.debug.sources import Recorded
 from tfpbtool.encoding import charset
 from tfpbtool.errors import NotFound, Trouble, Unreadable, about, listing, plural, require_one, warn
@@ -29,7 +29,7 @@ from tfpbtool.schema.names import file_type
 
 def _read(path: str, run: str | None = None, user: bool = False) -> list[Recorded]:
     if is_dump(path):
-        runs = find_runs(path, run)
+        runs = dumps.runs(path, run)
         if not any("source_files" in found.files for found in runs):
             warn(f"{path}: no source text is recorded without a .source_files file")
         files = [file for found in runs for file in sources.of_run(found)]
