@@ -10,8 +10,9 @@ _tfpbtool() {
             *) _files ;;
         esac
     done
-    compadd -U -V words -S '' -a partial
-    compadd -U -V words -a whole
+    compset -P '--[a-z-]##='
+    compadd -U -i "$IPREFIX" -V words -S '' -a partial
+    compadd -U -i "$IPREFIX" -V words -a whole
 }
 if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
     _tfpbtool "$@"

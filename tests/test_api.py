@@ -37,4 +37,4 @@ def test_results_are_those_of_the_commands():
 
     profile = tfpbtool.load_profile(file := EXAMPLES / "train.xplane.pb")
     assert profile.resources() == tool("resource", "list", file, "--json").json
-    assert profile.top() == tool("profile", "top", file, "--json").json
+    assert profile.top(device=701) == tool("profile", "top", file, "--json").json

@@ -16,7 +16,7 @@ from tfpbtool.errors import Trouble, did_you_mean
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
 from tfpbtool.profile import reading as profiles
-from tfpbtool.profile.model import on_device
+from tfpbtool.profile.model import Resource, on_device
 from tfpbtool.profile.totals import totals
 from tfpbtool.schema.names import find_type
 
@@ -76,13 +76,16 @@ class Profile:
         )
         self._resources = [r for d in documents for r in profiles.read_profile(d).resources]
 
-    def resources(self, device: str | None = None) -> list[Row]:
+    def resources(self, device: str | int | None = None) -> list[Row]:
         """As `resource list`."""
-        return [resource.as_dict() for resource in on_device(self._resources, device)]
+        return [resource.as_dict() for resource in self._on(device)]
 
-    def top(self, device: str | None = None) -> list[Row]:
+    def top(self, device: str | int | None = None) -> list[Row]:
         """As `profile top`."""
-        return [total._asdict() for total in totals(on_device(self._resources, device))]
+        return [total._asdict() for total in totals(self._on(device))]
+
+    def _on(self, device: str | int | None) -> list[Resource]:
+        return on_device(self._resources, None if device is None else str(device))
 
 
 def load_cluster(place: Place) -> Cluster:

@@ -49,6 +49,8 @@ def test_the_committed_script_is_the_printed_one(shell):
         ("debug stack examples/dump Lo", ["Log"]),
         ("get examples/cluster.pb job[2].tasks[", [f"job[2].tasks[{n}]" for n in range(3)]),
         ("get examples/model meta_graphs[0].graph_def.lib", ["meta_graphs[0].graph_def.library."]),
+        ("cluster tf-config examples/cluster.pb --host c", ["chief0.example"]),
+        ("new ConfigProto gpu_options.allow_g", ["gpu_options.allow_growth"]),
         ("new Sourcef", ["SourceFile"]),
         ("cluster remove-job examples/absent.pb ", []),
     ],
@@ -75,6 +77,7 @@ def test_tab_in_a_real_shell(shell, tmp_path):
         "tfpbtool cluster addresses examples/cluster.pbt\t --job chi\t > job",
         "tfpbtool cluster tf-config examples/cluster.pb --task chief:\t > task",
         "tfpbtool get examples/function.pb signa\tnam\t > path",
+        "tfpbtool identify examples/train.xplane.pb --type=XSpa\t > type",
         "exit",
     ]
     screen, inner = pty.openpty()
@@ -96,6 +99,7 @@ def test_tab_in_a_real_shell(shell, tmp_path):
     os.close(inner)
     os.close(screen)
     assert Path("job").read_text() == "chief0.example:2222\n", shown
+    assert "profiler.XSpace" in Path("type").read_text(), shown
     assert '"type": "chief"' in Path("task").read_text(), shown
     assert Path("path").read_text() == tool("get", "examples/function.pb", "signature.name").out, (
         shown

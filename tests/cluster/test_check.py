@@ -294,3 +294,19 @@ def test_diff():
         ["removed", "ps", "", "(no tasks)", ""],
         ["changed", "(own task)", "", "worker:0", "worker:1"],
     ]
+
+
+def test_a_task_without_an_index():
+    config = b'{"cluster": {"worker": ["a:1"]}, "task": {"type": "worker", "idx": 0}}'
+    assert tool("cluster", "check", "-", stdin=config, code=1).rows[0][2] == "task-not-in-cluster"
+
+
+def test_a_missing_file_does_not_hide_the_findings_of_the_others():
+    result = tool("cluster", "check", "absent.json", "-", stdin=b'{"worker": ["a"]}', code=2)
+    assert "missing-port" in result.out
+    assert "absent.json" in result.err
+
+
+def test_a_script_that_sets_the_variable_twice_gets_a_warning():
+    script = b"""TF_CONFIG='{"cluster": {"w": ["a"]}}'\nTF_CONFIG='{"cluster": {"w": ["b:1"]}}'\n"""
+    assert "only the last" in tool("cluster", "check", "-", stdin=script).err

@@ -35,7 +35,18 @@ def test_the_planted_line_is_named(program, mode):
     first = tool("debug", "nan", recorded(program, mode), "--json", code=1).json["findings"][0]
     assert (first["file_path"], first["line"]) == (str(program), planted)
     assert first["cause"] == ("input" if program.stem == "keras_bad_data" else "op")
-    assert tool("sourcefile", "show", "dump", program.name).data == program.read_bytes()
+    assert tool("sourcefile", "show", "dump", program).data == program.read_bytes()
+
+
+def test_an_op_that_a_filter_hides_is_named_as_inferred(monkeypatch):
+    monkeypatch.setenv("OP_REGEX", "Mul|AssignVariableOp")
+    found = tool("debug", "nan", recorded(HERE / "faulty/mirrored.py"), "--json", code=1).json
+    assert [found["findings"][0][key] for key in ("op_type", "line", "hidden")] == [
+        "RealDiv",
+        14,
+        True,
+    ]
+    assert found["record_with"]
 
 
 def test_a_small_buffer_loses_the_origin():

@@ -102,6 +102,8 @@ def _result(edit: Edit, folder: str | None) -> tuple[str, bytes]:
     document = edit.document
     by_suffix = table.by_suffix(settings.output or "") if not folder else None
     encoding = settings.to_encoding or _encoding_for(edit, by_suffix)
+    if encoding != document.encoding and (folder or settings.in_place):
+        _check_name(document, encoding)
     if edit.typed_text is not None and encoding == document.encoding:
         written = Written(edit.typed_text, [])
     else:
@@ -110,13 +112,26 @@ def _result(edit: Edit, folder: str | None) -> tuple[str, bytes]:
         plain = table.codec(encoding).plain(written.data)
         written = Written(plain.data, written.losses + plain.losses)
     if written.losses and not settings.allow_loss:
+        remedy = "Use" if encoding == document.encoding else "Choose another encoding, or use"
         raise Refused(
             f"writing {encoding} would lose {listing(dict.fromkeys(written.losses), 5)}",
-            "Keep the input's encoding, or use --allow-loss.",
+            f"{remedy} --allow-loss.",
             document.name,
         )
     edit.size = len(written.data)
     return encoding, written.data
+
+
+def _check_name(document: Document, encoding: str) -> None:
+    """The file is about to keep its name and change its encoding."""
+    name = document.source.plain_name
+    if table.by_suffix(name) == encoding:
+        return
+    if name.startswith("saved_model.") or layout.is_dump_file(name):
+        cause = f"TensorFlow goes by this file's name, and could not read it as {encoding}"
+        raise Refused(cause, "Name a new file with -o.", document.name)
+    if table.by_suffix(name) and encoding not in (*table.CLUSTER_FORMS, "delimited"):
+        warn(f"{document.name} will hold {encoding}, which its name does not say")
 
 
 def _same_suffix(document: Document) -> bool:

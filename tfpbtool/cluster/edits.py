@@ -26,16 +26,17 @@ _FORCE = "Use --force to do it anyway."
 @contextmanager
 def checked(message: Any, force: bool) -> Iterator["ClusterEditor"]:
     """An editor whose work is refused if it brings in an error of `check`."""
-    before = [f for f in findings(from_message(message)) if f.severity == "error"]
+    before = findings(from_message(message))
     yield ClusterEditor(message, force)
-    after = [f for f in findings(from_message(message)) if f.severity == "error"]
-    # By count, since an old error moves when its task is renumbered or its job renamed.
+    after = findings(from_message(message))
+    # By count, since an old finding moves when its task is renumbered or its job renamed.
     grown = Counter(f.code for f in after) - Counter(f.code for f in before)
-    new = [finding for finding in after if finding.code in grown and finding not in before]
-    if new and not force:
-        first = new[-1]
-        cause = f"the edit would bring in {first.code} at {first.where}: {first.message[:-1]}"
-        raise Refused(cause, f"{first.fix} {_FORCE}")
+    known = set(before)
+    for new in {f.code: f for f in after if f.code in grown and f not in known}.values():
+        what = f"{new.code} at {new.where}: {new.message}"
+        if new.severity == "error" and not force:
+            raise Refused(f"the edit would bring in {what}", f"{new.fix} {_FORCE}")
+        warn(f"the edit brings in {what} {new.fix}")
 
 
 class ClusterEditor:

@@ -105,7 +105,12 @@ def _mixed_loopback(subject: Subject) -> Hits:
 
 
 def _task_not_listed(subject: Subject) -> Hits:
-    task = subject.task
+    task, written = subject.task, (subject.cluster.tf_config or {}).get("task") or {}
+    if (
+        len(missing := {"type", "index"} - written.keys()) == 1
+        and not subject.has_unlisted_evaluator
+    ):
+        return [("task", f'the task has no "{missing.pop()}"')]
     if not task or subject.has_unlisted_evaluator or task.index in subject.jobs.get(task.job, ()):
         return []
     return [("task", f"the task {task} is not in the cluster")]
@@ -308,7 +313,7 @@ RULES = [
         (W, E, E),
         "A job's indices have gaps",
         "The strategies raise ValueError, hang, or retry for ever",
-        "Number the tasks from 0 without gaps.",
+        "Number the tasks from 0 without gaps, as `remove-task --renumber` does.",
         _jobs(lambda _, tasks: _has_gaps(tasks), "the indices of '{}' have gaps"),
     ),
     Rule(

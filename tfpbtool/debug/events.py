@@ -13,6 +13,8 @@ from tfpbtool.debug.executions import read_executions
 from tfpbtool.debug.graphs import read_graphs
 from tfpbtool.debug.runs import Run
 from tfpbtool.debug.traces import read_traces
+from tfpbtool.errors import warn
+from tfpbtool.schema.generated.debug_event_pb2 import NO_TENSOR, SHAPE
 
 
 class Event(NamedTuple):
@@ -43,6 +45,8 @@ def _executions(run: Run, pattern: re.Pattern[str], only_bad: bool) -> Iterator[
         if pattern.search(op_type) or pattern.search(function or op_type):
             kinds = executed.kinds()
             bad = _is_bad(max(kinds, default=health.NO_VALUE))
+            if only_bad and executed.record.tensor_debug_mode in (NO_TENSOR, SHAPE):
+                warn(f"{run.name} was recorded in a mode without values, so none can show as bad")
             if bad or not only_bad:
                 value = "; ".join(map(executed.describe, range(len(kinds))))
                 kind = "call" if function else "eager"

@@ -11,6 +11,11 @@ from tfpbtool.debug.runs import Run
 _FUNCTION = re.compile(r"__(?:inference|forward|backward)_(.*?)(?:_\d+)?", re.S)
 
 
+def function_name(op_type: str) -> str | None:
+    match = _FUNCTION.fullmatch(op_type)
+    return match[1] if match else None
+
+
 class Executed(NamedTuple):
     """`call` counts from 1 among the surviving executions of the same op type."""
 
@@ -22,8 +27,8 @@ class Executed(NamedTuple):
     @property
     def function(self) -> str | None:
         """The function's name, or None for an eager op."""
-        match = _FUNCTION.fullmatch(self.record.op_type)
-        return match[1] if match else self.record.op_type if self.record.graph_id else None
+        record = self.record
+        return function_name(record.op_type) or (record.op_type if record.graph_id else None)
 
     @property
     def frame_ids(self) -> list[str]:

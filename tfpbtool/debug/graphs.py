@@ -51,6 +51,11 @@ class Graph:
         return match is not None and match[1] == "body"
 
     @property
+    def is_in_loop(self) -> bool:
+        in_loop = self.owner is not None and self.owner.type in LOOPS
+        return in_loop or (self.outer is not None and self.outer.is_in_loop)
+
+    @property
     def is_dataset_function(self) -> bool:
         return self.name.startswith(("Dataset_", "tf_data_"))
 

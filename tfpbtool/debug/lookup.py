@@ -106,5 +106,6 @@ def full_value(matches: list[Match], slot: int, call: int | None, iteration: int
         seen += recording.call == call
         if seen == iteration and recording.tensor is not None:
             return recording
-    which = f"iteration {iteration} of call {call}" if iteration > 1 else f"call {call}"
-    raise NotFound(f"{recorded[0]} has no value for {which}", f"Its last call is {last}.")
+    if 0 < seen < iteration:
+        raise NotFound(f"{recorded[0]} ran {plural(seen, 'time')} in call {call}, not {iteration}")
+    raise NotFound(f"{recorded[0]} has no value for call {call}", f"Its last call is {last}.")

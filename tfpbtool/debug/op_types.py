@@ -14,6 +14,9 @@ BRANCHING = _set("If StatelessIf Case StatelessCase")
 READS_DATA = _set(
     "IteratorGetNext IteratorGetNextSync OptionalGetValue MultiDeviceIteratorGetNextFromShard"
 )
+# A program that asks this of a value and does nothing else with it has met a fault.
+INSPECTS = _set("IsNan IsFinite")
+ABORTS = _set("CheckNumerics CheckNumericsV2")
 READS_VARIABLE = _set("ReadVariableOp ResourceGather ResourceGatherNd")
 
 # Their results are integers or booleans, or do not depend on the values that go in.
@@ -66,7 +69,8 @@ def handles_containers(op_type: str) -> bool:
 
 def must_inherit(op_type: str, kind: int) -> bool:
     """Whether such an op could hardly have made such a value out of finite ones."""
-    return op_type in MOVES or bool(kind & NAN and op_type in MAKES_NO_NAN)
+    moves = op_type in MOVES or handles_containers(op_type)
+    return moves or bool(kind & NAN and op_type in MAKES_NO_NAN)
 
 
 def is_traced_float(op_type: str, reads_float: bool) -> bool:

@@ -42,6 +42,9 @@ _LOOKALIKES = [
     ),
 ]
 _TEXT_LOOKALIKES = [
+    Lookalike(
+        rb"(\s*#[^\n]*\n)*(---\s|\w+:\s*\n +(- |\w+:\s))", "text", "YAML", "Convert it to JSON."
+    ),
     Lookalike(rb"(\s*#[^\n]*\n)*\s*item\s*:?\s*\{", "text", "an object-detection label map"),
     Lookalike(
         rb'\s*\{.{0,2000}?"(traceEvents|displayTimeUnit)"\s*:(?!\s*\[\s*\{[^{}]*"(device|resource)Id)'

@@ -53,7 +53,7 @@ def wire_fault(data: bytes) -> str | None:
             pass
     except wire.WireError as error:
         if error.cut_off:
-            return f"byte {len(data)}: cut off, {error.cut_off.end - len(data):,} bytes are missing"
+            return f"byte {len(data)}: {error.fault}"
         return error.cause
     return None
 

@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.codec import Codec, Written
+from tfpbtool.encoding.compare import Difference
 from tfpbtool.encoding.literal import BadSyntax, from_json, from_python
 from tfpbtool.encoding.text_spans import comments
 from tfpbtool.encoding.wrappers import Wrapper, unwrap
@@ -102,6 +103,22 @@ def job_dict(cluster: Any, like: Any = None) -> dict[str, Any]:
         else:
             jobs[job.name] = {str(index): address for index, address in tasks.items()}
     return jobs
+
+
+def other_key_differences(a: bytes, b: bytes) -> list[Difference]:
+    """How two TF_CONFIGs differ outside their clusters. Values are given as JSON."""
+
+    def others(data: bytes) -> dict[str, str]:
+        config = {**read_form(data).value, "cluster": None}
+        if isinstance(task := config.get("task"), dict):
+            config |= {"task": None} | {f"task.{key}": value for key, value in task.items()}
+        return {
+            str(k): json.dumps(v, ensure_ascii=False) for k, v in config.items() if v is not None
+        }
+
+    old, new = others(a), others(b)
+    pairs = ((key, old.get(key), new.get(key)) for key in {**old, **new})
+    return [Difference(key, None, before, after) for key, before, after in pairs if before != after]
 
 
 class ClusterJson(Codec):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,8 @@ from tfpbtool.encoding.charset import indent_at, newline_of
 from tfpbtool.encoding.delta import align
 from tfpbtool.encoding.literal import from_python
 from tfpbtool.encoding.text_spans import comments, tokens
+
+_REMARK = re.compile(r"\A((?:[ \t]*,)?)([ \t]*#[^\r\n]*)")
 
 
 @dataclass
@@ -27,6 +30,15 @@ def splice_literal(text: str, old: Any, new: Any, python: bool = False) -> str:
     """`text`, which holds `old`, changed to hold `new`."""
     root = _tree(text)
     return text[: root.value] + _Splicer(text, python).value(root, old, new) + text[root.end :]
+
+
+def _with_remark(gap: str, remark: str, line_break: str) -> str:
+    """The gap after an item, with the item's comment after the comma."""
+    if not remark:
+        return gap
+    rest = gap.lstrip(" \t").removeprefix(",").lstrip(" \t")
+    comma = "," if gap.lstrip(" \t").startswith(",") else ""
+    return comma + remark + (rest if rest[:1] in ("\r", "\n") else line_break + rest)
 
 
 def _tree(text: str) -> _Node:
@@ -65,7 +77,9 @@ class _Splicer:
             return self._joined(node, list(self._members(node, old, new)))
         if node.items and new and isinstance(old, list) and isinstance(new, list):
             return self._joined(node, list(self._elements(node, old, new)))
-        return self._dumps(new, node, spread=True)
+        text, indent = self._dumps(new, node, spread=True), indent_at(self.text, node.start)
+        line_break = self.newline + indent + (self.unit or "")
+        return self._with_lost_comments(node, text, line_break) if text[0] in "[{" else text
 
     def _elements(
         self, node: _Node, old: list[Any], new: list[Any]
@@ -109,19 +123,33 @@ class _Splicer:
                 yield None, self._scalar(key) + colon + self._sibling(new[key], node)
 
     def _joined(self, node: _Node, items: list[tuple[int | None, str]]) -> str:
-        """The container with these items, each old one after the gap that it had."""
+        """The container with these items, each old one after the gap that it had.
+
+        A comment at the end of an item's line stays with it. Those of removed items go first.
+        """
         ends = [node.value + 1, *(item.end for item in node.items)]
-        gaps = [self.text[end : item.start] for end, item in zip(ends, node.items, strict=False)]
+        starts = [*(item.start for item in node.items), node.end]
+        lead, *after = (self.text[end:start] for end, start in zip(ends, starts, strict=True))
+        remarks = [match[2] if (match := _REMARK.match(gap)) else "" for gap in after]
+        *gaps, tail = [lead, *(_REMARK.sub(r"\1", gap, count=1) for gap in after)]
         line_break = self.newline + indent_at(self.text, node.items[-1].start)
         usual = "," + (line_break if "\n" in gaps[-1] else self.space)
-        used = {0} | {index for index, _ in items[1:] if index}
-        orphans = [c for i, gap in enumerate(gaps) if i not in used for c in comments(gap)]
-        pieces = [self.text[node.value], gaps[0], *(c + line_break for c in orphans), items[0][1]]
-        for index, text in items[1:]:
-            pieces += [gaps[index] if index else usual, text]
-        tail = self.text[ends[-1] : node.end]
-        needs_comma = tail.endswith(")") and len(items) == 1 and "," not in tail
-        return "".join([*pieces, "," if needs_comma else "", tail])
+        if tail.endswith(")") and len(items) == 1 and "," not in tail:
+            tail = "," + tail  # a tuple of one
+        following = [*(gaps[index] if index else usual for index, _ in items[1:]), tail]
+        body = "".join(
+            text + _with_remark(gap, "" if index is None else remarks[index], line_break)
+            for (index, text), gap in zip(items, following, strict=True)
+        )
+        return self._with_lost_comments(node, self.text[node.value] + lead + body, line_break)
+
+    def _with_lost_comments(self, node: _Node, text: str, line_break: str) -> str:
+        """The new text of a container, with the old one's comments that it lacks at its top."""
+        before = comments(self.text[node.value : node.end]) if self.python else []
+        lost = (Counter(before) - Counter(comments(text))).elements() if before else ()
+        lines = "".join(line_break + comment for comment in lost)
+        rest = text[1:] if not lines or text[1:].startswith(self.newline) else line_break + text[1:]
+        return text[0] + lines + rest
 
     def _sibling(self, value: Any, parent: _Node) -> str:
         """A new item, spread over lines if the last one is, or has a line to itself."""

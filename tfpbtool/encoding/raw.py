@@ -1,6 +1,7 @@
 """Decoding without a schema, in the style of `protoc --decode_raw`."""
 
 import json
+import re
 import struct
 from collections.abc import Iterator
 from typing import Any
@@ -61,3 +62,10 @@ def lines(fields: list[RawField], indent: str = "") -> Iterator[str]:
             yield f'{start}: "{value}"'
         else:
             yield f"{start}: {json.dumps(value, ensure_ascii=False)}"
+
+
+def one_line(data: bytes) -> str:
+    """Without the comments, which would hide what follows them."""
+    return " ".join(
+        re.sub(r"  # \S+ as a float$", "", line).strip() for line in lines(decode(data))
+    )

@@ -70,4 +70,6 @@ def _salvage(
         kept.append((inside(error.cut_off) if error.cut_off else None) or b"")
         if len(damage) == known:
             damage.append(Damage(base + end, len(data) - end, error.fault))
+        elif damage[-1].fault.startswith("cut off"):  # the outermost length tells how much is gone
+            damage[-1] = damage[-1]._replace(fault=error.fault)
     return b"".join(kept)

@@ -11,7 +11,7 @@ from tfpbtool.encoding.delta import Change, changes, key_placer, patched, same
 from tfpbtool.encoding.text import from_text, literal, to_text
 from tfpbtool.encoding.text_spans import Entry, comments, entries
 from tfpbtool.schema.pool import Field
-from tfpbtool.schema.reflect import holding, is_map, is_repeated, value_field
+from tfpbtool.schema.reflect import holding, is_map, is_repeated, key_field, value_field
 
 Patch = tuple[int, int, str]
 _SEPARATOR = re.compile(r"[ \t]*[,;]?[ \t]*")
@@ -42,6 +42,8 @@ class _Splicer:
             resized = any(change.old is None or change.new is None for change in found)
             if resized and any(entry.elements is not None for entry in written):
                 yield from self._relist(field, written, new)
+            elif is_map(field) and (moves := _moves(found)):
+                yield from self._rekey(field, values, found, moves)
             else:
                 for change, own, index in self._located(field, values, found):
                     if change.old is None and not own:
@@ -70,6 +72,20 @@ class _Splicer:
                 yield change, [] if change.old is None else [values[change.key]], change.key
         else:
             yield found[0], values, 0
+
+    def _rekey(
+        self, field: Field, values: list[Entry], found: list[Change], moves: dict[Any, Any]
+    ) -> Iterator[Patch]:
+        """Values that only move to other keys stay on their lines, beside their comments."""
+        for change, own, _ in self._located(field, values, found):
+            moved = own[-1:] if change.key in moves else []
+            yield from map(self._delete, own[: len(own) - len(moved)])
+            for entry in moved:
+                key, children = literal(key_field(field), moves[change.key]), entry.children or []
+                if written := [child for child in children if child.name == "key"]:
+                    yield from self._replace(written[-1], key)
+                else:
+                    yield self._insert(entry, (next(iter(children), None), False), f"key: {key}\n")
 
     def _key(self, field: Field, entry: Entry) -> Any:
         written = [self.text[c.start : c.end] for c in entry.children or () if c.name == "key"]
@@ -175,6 +191,14 @@ class _Splicer:
             indent + self.unit * depth + line.lstrip(" ") + self.newline
             for depth, line in zip(depths, lines, strict=True)
         )
+
+
+def _moves(found: list[Change]) -> dict[Any, Any]:
+    """Old keys to new ones, if a map loses an entry and its other strings just shift."""
+    old = {change.old: change.key for change in found if isinstance(change.old, str)}
+    new = {change.new: change.key for change in found if isinstance(change.new, str)}
+    is_shift = new.keys() < old.keys() and len(new) == sum(c.new is not None for c in found)
+    return {old[value]: key for value, key in new.items()} if is_shift else {}
 
 
 def _one_line(rendered: str) -> str:

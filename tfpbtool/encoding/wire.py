@@ -70,7 +70,7 @@ def _span_at(data: bytes, start: int, depth: int) -> Span:
         end = tag_end + {FIXED64: 8, FIXED32: 4, GROUP_END: 0}[wire_type]
     span = Span(number, wire_type, start, tag_end, payload, end)
     if end > len(data):
-        fault = f"cut off: a field lacks its last {end - len(data):,} bytes"
+        fault = f"cut off, with at least {end - len(data):,} bytes missing"
         raise WireError(start, fault, span)
     return span
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tfpbtool.encoding.literal import BadSyntax, from_json
 from tfpbtool.encoding.text_spans import STRING
+from tfpbtool.errors import warn
 
 _ASSIGNMENT = re.compile(
     r"(?m)^[ \t]*(?:(?:export|declare -x|ENV)[ \t]+|\$env:)?TF_CONFIG[ \t]*=[ \t]*"
@@ -38,6 +39,8 @@ def unwrap(text: str) -> Wrapper | None:
     if stripped.startswith("{"):
         return None
     if assignments := list(_ASSIGNMENT.finditer(text)):
+        if len(assignments) > 1:
+            warn(f"TF_CONFIG is set {len(assignments)} times, and only the last is read or edited")
         return _shell_word(text, assignments[-1].end())  # the last one counts, as in a shell
     if stripped.startswith('"') and isinstance(inner := from_json(text), str):
         before, after = text.split(stripped)

@@ -10,9 +10,9 @@ import click
 from tfpbtool.cli import options, report, terminal
 from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import cluster_edits
-from tfpbtool.cli.commands.cluster_edits import job_names
+from tfpbtool.cli.commands.cluster_edits import host_names, job_names
 from tfpbtool.cli.completing import from_file
-from tfpbtool.cli.main import NO
+from tfpbtool.cli.main import NO, TROUBLE
 from tfpbtool.cli.options import PLACE, settings
 from tfpbtool.cli.report import Column
 from tfpbtool.cli.views import cluster as view
@@ -94,13 +94,20 @@ def addresses(file: str | None, job: str | None) -> None:
 @options.reports
 def check(files: tuple[str, ...], strategy: str | None, strict: bool, together: bool) -> int:
     """Find what would make the job hang or crash. Exits 1 on an error."""
-    sources = [_source(file) for file in files or [None]]
-    results = [(s.name, *check_file(s, settings.overrides, strategy)) for s in sources]
+    results, failed = [], False
+    for source in map(_source, files or [None]):
+        try:
+            results.append((source.name, *check_file(source, settings.overrides, strategy)))
+        except Trouble as trouble:
+            terminal.error(trouble)
+            failed = True
     found = [finding for _, _, own in results for finding in own]
     if together:
         found += check_together([(name, parsed) for name, parsed, _ in results if parsed])
-    view.findings(found, [source.name for source in sources])
-    return NO if any(strict or finding.severity == "error" for finding in found) else 0
+    if results:
+        view.findings(found, [name for name, _, _ in results])
+    has_failed_check = any(strict or finding.severity == "error" for finding in found)
+    return TROUBLE if failed else NO if has_failed_check else 0
 
 
 @cluster.command(
@@ -113,7 +120,9 @@ def check(files: tuple[str, ...], strategy: str | None, strict: bool, together: 
 @options.file
 @click.option("--task", metavar="JOB:INDEX", shell_complete=task_names, help="For this task.")
 @click.option("--rank", type=int, metavar="N", help="For the Nth task in file order, from 0.")
-@click.option("--host", metavar="HOST", help="For each task on this host.")
+@click.option(
+    "--host", metavar="HOST", shell_complete=host_names, help="For each task on this host."
+)
 @click.option("--all", "every", is_flag=True, help="For every task.")
 @click.option("--export", is_flag=True, help="As a line for a shell to eval.")
 @options.reports
@@ -133,8 +142,8 @@ def tf_config(
             tasks = [t for t, _ in found.tasks()] if host is None else launch.by_host(found, host)
     if not tasks:
         raise NotFound("the cluster has no tasks", "See `cluster check`.", name)
-    if export and host and len(tasks) > 1:
-        warn(f"{host} has {len(tasks)} tasks, and eval keeps only the last line; use --rank")
+    if host and len(tasks) > 1:
+        warn(f"{host} has {len(tasks)} tasks, so there is a line for each; --rank picks one")
     for line in launch.tf_configs(found, tasks):
         terminal.write(f"export TF_CONFIG={single_quoted(line)}\n" if export else line + "\n")
 

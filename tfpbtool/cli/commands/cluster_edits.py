@@ -29,7 +29,7 @@ def _cluster_in(file: str) -> Cluster:
 
 job_names = from_file(lambda file, *_: _cluster_in(file).jobs)
 _indices = from_file(lambda file, given, _: _cluster_in(file).jobs[given["job"]])
-_hosts = from_file(lambda file, *_: (split_address(a)[0] for _, a in _cluster_in(file).tasks()))
+host_names = from_file(lambda file, *_: (split_address(a)[0] for _, a in _cluster_in(file).tasks()))
 
 _job = click.argument("job", shell_complete=job_names)
 _index = click.argument("index", type=int, shell_complete=_indices)
@@ -191,7 +191,7 @@ def remove_task(file: str, job: str, index: int, renumber: bool, force: bool) ->
     "replace-host", "cluster replace-host examples/cluster.pbtxt worker1.example spare.example"
 )
 @options.file
-@click.argument("old", shell_complete=_hosts)
+@click.argument("old", shell_complete=host_names)
 @click.argument("new_host", metavar="NEW")
 @_edits
 def replace_host(file: str, old: str, new_host: str, force: bool) -> None:

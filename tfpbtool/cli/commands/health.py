@@ -88,6 +88,8 @@ def repair(file: str) -> None:
                     warn(
                         f"{health.source.name}: dropped {plural(damage.length, 'byte')} at {damage}"
                     )
+            if health.damage and layout.is_dump_file(found) and not settings.dry_run:
+                warn("`debug nan` cannot see what a repaired dump has lost, so ask it the original")
             if folder and not settings.dry_run:
                 repaired[found] = _again(health).pieces()
             elif health.damage or not settings.in_place:

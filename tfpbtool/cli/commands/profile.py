@@ -12,7 +12,7 @@ from tfpbtool.cli.options import PLACE, settings
 from tfpbtool.cli.report import Column
 from tfpbtool.cli.views.profile import name_column, time_column
 from tfpbtool.document.model import Document
-from tfpbtool.errors import Refused, plural
+from tfpbtool.errors import Refused, plural, warn
 from tfpbtool.files.source import Source
 from tfpbtool.profile import merge as merging
 from tfpbtool.profile.export import chrome_trace
@@ -137,6 +137,8 @@ def merge(files: tuple[str, ...]) -> None:
     documents = [_open(Source(found)) for file in files for found in profile_files(file)]
     if len({document.descriptor for document in documents}) > 1:
         raise Refused("an XSpace and a legacy trace cannot be merged")
+    if len({document.name for document in documents}) < len(documents):
+        warn("a file is given twice, so its events are there twice")
     first = documents[0]
     with creating(first.descriptor, "binary", first.view) as edit:
         edit.previews = False

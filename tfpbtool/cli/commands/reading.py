@@ -17,6 +17,7 @@ from tfpbtool.cli.views import message as view
 from tfpbtool.document.loading import detect, load_like
 from tfpbtool.document.model import Document
 from tfpbtool.encoding.binary import wire_fault
+from tfpbtool.encoding.cluster_json import other_key_differences
 from tfpbtool.encoding.text import to_text
 from tfpbtool.errors import NotFound, Trouble, about
 from tfpbtool.fields import query, values
@@ -180,12 +181,10 @@ def diff(a: str, b: str) -> int:
     """Compare two files by field, in any encodings. Exits 1 if they differ."""
     sources = Source(layout.single_file(a)), Source(layout.single_file(b))
     first, second = load_like(*sources, settings.overrides)
-    if {first.encoding, second.encoding} == {"tf-config"}:
-        from tfpbtool.cluster.reading import with_task
-
-        first, second = with_task(first), with_task(second)
     old, new = ([message for _, message in d.messages()] for d in (first, second))
     found = list(changes.between(old, new, first.is_stream or second.is_stream))
+    if {first.encoding, second.encoding} == {"tf-config"}:
+        found += other_key_differences(first.source.read(), second.source.read())
     if terminal.is_fancy():
         report.diff_lines(changes.field_lines(found))
         if not found:

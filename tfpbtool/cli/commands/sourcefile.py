@@ -189,7 +189,7 @@ def diff(path: str, other: str | None, root: str | None, user: bool, run: str | 
         pairs = source_diff.against_tree(_read(path, run, user=is_dump(path)), root)
     else:
         pairs = source_diff.against_files(_read(path, run, user), _read(str(other), None, user))
-    found = [(pair, _diff_of(pair)) for pair in pairs if pair.old != pair.new]
+    found = [(pair, _diff_of(pair, str(root or other))) for pair in pairs if pair.old != pair.new]
     if settings.json:
         report.as_json(
             [
@@ -204,9 +204,9 @@ def diff(path: str, other: str | None, root: str | None, user: bool, run: str | 
     return NO if found else 0
 
 
-def _diff_of(pair: source_diff.Pair) -> list[str]:
+def _diff_of(pair: source_diff.Pair, other: str) -> list[str]:
     if pair.old is None or pair.new is None:
-        return [f"Only in the {'second' if pair.old is None else 'first'}: {pair.old_name}"]
+        return [f"{'Only in' if pair.old is None else 'Not in'} {other}: {pair.old_name}"]
     return changes.unified(pair.old.split("\n"), pair.new.split("\n"), pair.old_name, pair.new_name)
 
 

@@ -9,7 +9,7 @@ from tfpbtool.cli import options
 from tfpbtool.cli.base import command
 from tfpbtool.cli.editing import Edit, creating, editing
 from tfpbtool.cli.editor import edit_by_hand
-from tfpbtool.cli.messages import field_paths, open_any
+from tfpbtool.cli.messages import field_paths, new_paths, open_any
 from tfpbtool.cli.options import PLACE, settings
 from tfpbtool.document.loading import load_as
 from tfpbtool.fields.edits import Editor
@@ -87,7 +87,7 @@ def merge(file: str, others: tuple[str, ...]) -> None:
 
 @command("new", "new Resource name=main resource_id=7", "new ClusterDef -o empty.pb")
 @click.argument("name", metavar="TYPE", shell_complete=options.type_names)
-@click.argument("assignments", metavar="[PATH=VALUE]...", nargs=-1)
+@click.argument("assignments", metavar="[PATH=VALUE]...", nargs=-1, shell_complete=new_paths)
 @options.creates
 def new(name: str, assignments: tuple[str, ...]) -> None:
     """Make a message. It is written as text unless told otherwise."""

@@ -4,6 +4,7 @@ _tfpbtool() {
     # Bash replaces only what follows the last : or = of a word.
     local typed=${line##*[[:space:]]}
     local kept=${typed%"$2"}
+    [[ $kept == --*=* ]] && kept=${kept#*=}
     COMPREPLY=()
     while IFS=, read -r kind word; do
         if [[ $kind == plain ]]; then

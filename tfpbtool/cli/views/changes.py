@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from google.protobuf import text_encoding
-
 from tfpbtool.cli import report, terminal
 from tfpbtool.cli.options import settings
 from tfpbtool.document.model import Document
-from tfpbtool.encoding import charset, table
+from tfpbtool.encoding import charset, raw, table
 from tfpbtool.encoding.compare import Difference, differences, differences_in
 from tfpbtool.encoding.delta import list_changes
 from tfpbtool.encoding.text import literal
@@ -27,15 +25,21 @@ def between(old: Sequence[Any], new: Sequence[Any], stream: bool) -> Iterator[Di
 
 def value_text(difference: Difference, value: Any) -> str:
     if difference.field is None and isinstance(value, bytes):
-        return f'"{text_encoding.CEscape(value, False)}"'
-    return literal(difference.field, value)
+        return raw.one_line(value)
+    is_text = difference.field is None and isinstance(value, str)
+    return str(value) if is_text else literal(difference.field, value)
 
 
 def row(difference: Difference) -> report.Row:
     path, field, old, new = difference
+
+    def shown(value: Any) -> Any:
+        if field is None and isinstance(value, bytes | str):
+            return value_text(difference, value)
+        return values.as_json(field, value) if settings.json else values.bare(field, value)
+
     change = "added" if old is None else "removed" if new is None else "changed"
-    convert = values.as_json if settings.json else values.bare
-    old, new = (None if value is None else convert(field, value) for value in (old, new))
+    old, new = (None if value is None else shown(value) for value in (old, new))
     return {"path": path, "change": change, "old": old, "new": new}
 
 

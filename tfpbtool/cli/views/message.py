@@ -59,7 +59,7 @@ def _unknown(message: Any) -> None:
     owners = {path: owner for path, owner, _ in unknown_fields(message)}
     for path, owner in owners.items():
         where = path or message.DESCRIPTOR.name
-        text = " ".join(map(str.strip, raw.lines(raw.decode(unknown_bytes(owner)))))
+        text = raw.one_line(unknown_bytes(owner))
         if terminal.is_fancy():
             terminal.say(("unknown fields", "yellow"), f" in {where}: {text}")
         else:
@@ -88,6 +88,10 @@ def _colored(line: str) -> terminal.Line:
 
 
 def as_json(document: Document, one_line: bool) -> None:
+    if document.encoding == "tf-config":
+        warn(
+            f"{document.name}: this is its ClusterDef alone; `cluster show --json` has the task too"
+        )
     for _, message in document.messages():
         if unknown := describe_unknown(message):
             warn(f"{document.name}: JSON leaves out {listing(unknown, 3)}")

@@ -98,7 +98,10 @@ def _origin(finding: Finding, answer: Answer) -> None:
     inputs = [] if finding.cause == "before_recording" else finding.inputs[:_MOST_INPUTS]
     report.facts(
         [
-            ("op" if finding.op_type else "seen at", finding.first_seen + iteration),
+            (
+                "op" if finding.op_type and not finding.hidden else "seen at",
+                finding.first_seen + iteration,
+            ),
             *(("in", f"{operand.name}  {operand.value}") for operand in inputs),
             ("out", (finding.output, "red")),
             *([("harm", " → ".join([*chain, finding.harm]))] if finding.harm else []),

@@ -61,9 +61,16 @@ def resources(found: Sequence[Resource], order: str = "id") -> None:
 
 
 def _length(own: Sequence[Resource]) -> int:
-    """From a file's first event to its last."""
-    times = [time for resource in own for time in resource.span[1:] if time is not None]
-    return max(times) - min(times) if times else 0
+    """How long a file's resources were in use, without the gaps between the hosts of a merge."""
+    spans = sorted(
+        (start, end)
+        for _, start, end in (r.span for r in own)
+        if start is not None and end is not None
+    )
+    length, reached = 0, spans[0][0] if spans else 0
+    for start, end in spans:
+        length, reached = length + max(end - max(start, reached), 0), max(reached, end)
+    return length
 
 
 def _bar(busy: int | None, length: int) -> str:

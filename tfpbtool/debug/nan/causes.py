@@ -10,6 +10,8 @@ from tfpbtool.debug.traces import SUFFIX
 
 def cause_of(spot: Spot, scan: Scan) -> str:
     step, value = spot
+    if value.parents:  # an absorbed value that only passes one on
+        return "op"
     is_oldest_call = scan.traces_wrapped and step.position == scan.first_traced
     if spot.op_type in op_types.READS_VARIABLE or (is_oldest_call and value.unseen):
         return "before_recording"
@@ -24,12 +26,19 @@ def cause_of(spot: Spot, scan: Scan) -> str:
 
 
 def suspects_of(spot: Spot, executed: Executed | None, scan: Scan) -> list[Op]:
-    """For a bad result of a call with no bad trace: the ops without values that could make one.
+    """The ops without values that could have made it, where those are likelier than what shows.
 
     A filter leaves ops without values, and TensorFlow never traces the backward function that a
     tape outside a tf.function calls.
     """
-    if spot.value.op or not executed or not executed.function or _traces_are_lost(scan):
+    if _traces_are_lost(scan):
+        return []
+    if spot.value.op:
+        hidden_here = (op for op in spot.value.unseen if op.type in scan.filtered_types)
+        risky_here = (op for op in hidden_here if op.type not in op_types.MAKES_NO_NAN)
+        is_mild = spot.op_type in op_types.MAKES_NO_NAN and not spot.value.parents
+        return sorted(risky_here, key=lambda op: op.position) if is_mild else []
+    if not executed or not executed.function:
         return []
     named = (graph for graph in scan.graphs.values() if graph.name == executed.function)
     graph = scan.graphs.get(executed.record.graph_id) or next(named, None)

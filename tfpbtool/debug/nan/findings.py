@@ -41,6 +41,7 @@ class Finding:
     harm: str | None = None
     inferred: list[str] = field(default_factory=list)
     wall_time: float = 0.0
+    hidden: bool = False  # the op that is named has no values of its own
 
     def as_dict(self) -> dict[str, Any]:
         nested = {
@@ -65,8 +66,9 @@ class Explainer:
             function=executed.function if executed else step.op_type,
             first_seen=spot.op_name,
             wall_time=step.time,
+            hidden=bool(suspects),
         )
-        if value.op and (value.iteration or value.op.graph.is_loop_body):
+        if value.op and value.op.graph.is_in_loop:
             finding.iteration = value.iteration + 1
         if with_values:
             finding.inputs, finding.output = self._evidence.operands(spot)
@@ -78,7 +80,7 @@ class Explainer:
                 f"the op has no values, but is the first that could do it{others}"
             )
         if finding.cause == "op":
-            op = value.op or next(iter(suspects), None)
+            op = next(iter(suspects), value.op)
             finding.op_type, finding.op_name = (op.type, op.name) if op else (step.op_type,) * 2
             self._locate(finding, self._forward(op, executed, finding) or op or executed)
         elif finding.cause == "input":
@@ -119,6 +121,11 @@ class Explainer:
         filtered = self._scan.filtered_types if cause == "op" else set()
         if hidden := filtered & {op.type for op in value.unseen} if value.op else filtered:
             yield f"a filter hides the values of {listing(sorted(hidden))}, where it may have begun"
+        if value.op and value.iteration and not value.op.graph.is_in_loop:
+            yield (
+                f"this is run {value.iteration + 1} of {value.op.graph.name} in the call, "
+                "but the callers shown are those from when it was traced"
+            )
         if value.op and not value.op.record:
             yield "the op's record is lost, so its type is guessed from its name"
         if self._scan.executions_wrapped:

@@ -31,9 +31,12 @@ def opaque_flow(op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_
     return flow
 
 
-def traced_flow(links: Links, outputs: Sequence[int]) -> Flow:
-    """`outputs` has the kind of each output of the call."""
-    return _Builder(links).flow(outputs)
+def traced_flow(links: Links, outputs: Sequence[int] | None) -> Flow:
+    """`outputs` has the kind of each output of the call, and is None if it never finished."""
+    builder = _Builder(links)
+    flow = builder.flow(outputs or ())
+    flow.writes += builder.last_stops() if outputs is None else []
+    return flow
 
 
 class _Builder:
@@ -51,7 +54,12 @@ class _Builder:
             self._link(value, self.ops[value], self.values[index - 1] if index else None)
         self._ground()
         flow = Flow(
-            self.values, [sink for sink in self._sinks(op_types.writes_variable) if sink.sources]
+            self.values,
+            [
+                sink
+                for sink in self._sinks(lambda op: op_types.writes_variable(op.type))
+                if sink.sources
+            ],
         )
         for slot, kind in enumerate(outputs):
             if LEFT_OUT in outputs:  # then the recorded values may belong to any of the slots
@@ -61,6 +69,13 @@ class _Builder:
         if max(outputs, default=0) > 0 and not flow.outputs:
             self._add_output(flow, outputs.index(max(outputs)), outputs)
         return flow
+
+    def last_stops(self) -> list[Sink]:
+        """Where a call that never finished did harm: at a check that aborted it, or in a result."""
+        root = self.links.root
+        results = {root.ops[name] for name, _ in root.results} if root else set()
+        sinks = self._sinks(lambda op: op.type in op_types.ABORTS or op in results)
+        return [sink for sink in sinks if sink.sources]
 
     def _link(self, value: Value, op: Op, previous: Value | None) -> None:
         found = self._inputs(op, value.iteration)
@@ -135,16 +150,18 @@ class _Builder:
 
     @cached_property
     def _stored(self) -> list[Value | Input]:
-        return [s for sink in self._sinks(op_types.stores) for s in sink.sources]
+        return [
+            s for sink in self._sinks(lambda op: op_types.stores(op.type)) for s in sink.sources
+        ]
 
-    def _sinks(self, is_wanted: Callable[[str], bool]) -> list[Sink]:
+    def _sinks(self, is_wanted: Callable[[Op], bool]) -> list[Sink]:
         return [
             Sink(
                 op, list(dict.fromkeys(s for k in range(runs) for s in self._inputs(op, k).sources))
             )
             for graph, runs in self.links.runs.items()
             for op in graph.ops.values()
-            if is_wanted(op.type)
+            if is_wanted(op)
         ]
 
     def _result(self, slot: int, count: int, loosely: bool = False) -> Found:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tfpbtool.debug.executions import function_name
 from tfpbtool.debug.nan.model import Flow, Input, Sink, Value
 from tfpbtool.debug.nan.scan import Step
-from tfpbtool.debug.op_types import READS_VARIABLE
+from tfpbtool.debug.op_types import ABORTS, READS_VARIABLE, writes_variable
 
 # Where a harmful value goes next: into another value, a write, or the output in this slot.
 Onward = Value | Sink | int
@@ -19,11 +20,15 @@ class Spot(NamedTuple):
 
     @property
     def op_type(self) -> str:
-        return self.value.op.type if self.value.op else self.step.op_type
+        return (
+            self.value.op.type
+            if self.value.op
+            else function_name(self.step.op_type) or self.step.op_type
+        )
 
     @property
     def op_name(self) -> str:
-        return self.value.op.name if self.value.op else self.step.op_type
+        return self.value.op.name if self.value.op else self.op_type
 
     @property
     def site(self) -> tuple[object, ...]:
@@ -81,7 +86,10 @@ class Harm:
                 step, onward = reader[0], self._onward[reader[0]][Input(reader[1])]
             else:
                 return spots, "handed back to Python"
-        return spots, f"written to a variable by {onward.op.type if onward.op else step.op_type}"
+        op_type = onward.op.type if onward.op else step.op_type
+        if writes_variable(op_type):
+            return spots, f"written to a variable by {op_type}"
+        return spots, f"stopped by {op_type}" if op_type in ABORTS else "a result of the call"
 
     def absorbed(self) -> list[Absorbed]:
         """By op. What merely follows from a harmful value is part of that fault, and left out."""

@@ -31,7 +31,7 @@ class Value:
 
 
 class Sink(NamedTuple):
-    """A write to a variable, or with no `op`, a write by the execution itself."""
+    """Where harm is done, mostly a write to a variable. With no `op`, by the execution itself."""
 
     op: Op | None
     sources: list[Value | Input]

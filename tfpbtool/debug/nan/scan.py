@@ -105,7 +105,7 @@ class Scan:
         producers = {n: self._bad[i] for n, i in enumerate(ids) if i in self._bad}
         touches_bad = bool(producers) or max(outputs, default=0) > 0
         traces = self._take_traces(executed, touches_bad) if is_call else None
-        for producer, slot in producers.values():
+        for producer, slot in () if record.op_type in op_types.INSPECTS else producers.values():
             producer.consumed += () if slot in producer.consumed else (slot,)
         if touches_bad or (traces and traces.any_bad):
             flow = self._flow(executed, self._states.of(ids), outputs, traces)
@@ -196,6 +196,6 @@ class Scan:
         if traces and traces.any_bad:
             kinds = self.timeline.by_tensor(traces)
             root = self._root(None, kinds)
-            flow = traced_flow(Links(self.graphs, root, kinds, ()), outputs=())
+            flow = traced_flow(Links(self.graphs, root, kinds, ()), outputs=None)
             name = root.name if root else ""
             self.steps.append(Step(flow, None, name, None, self._last_time, traces.offset, None))

@@ -9,7 +9,7 @@ from tfpbtool.debug import op_types
 from tfpbtool.debug.health import NAN, kind_text
 from tfpbtool.debug.nan.findings import Explainer, Finding
 from tfpbtool.debug.nan.harm import Absorbed, Harm, Spot
-from tfpbtool.debug.nan.scan import Scan
+from tfpbtool.debug.nan.scan import Scan, Step
 from tfpbtool.debug.runs import Run
 from tfpbtool.debug.stacks import Stacks
 from tfpbtool.errors import listing, plural, warn
@@ -19,6 +19,7 @@ RECORD_AGAIN = (
     '    "dump", tensor_debug_mode="FULL_HEALTH", circular_buffer_size=-1)'
 )
 _MOST_FINDINGS = 10
+_PIPELINE = "in the tf.data pipeline"
 _PRECEDENCE = ("found", "unknown", "clean")
 
 
@@ -91,6 +92,7 @@ def _answer(run: Run, strict: bool) -> Answer:
     origins, absorbed = _distinct(list(harm.origins())), harm.absorbed()
     explainer = Explainer(scan, [*origins, *(group.first for group in absorbed)])
     findings = [_with_chain(explainer.finding(spot), harm, spot) for spot in origins]
+    findings[1:] = [other for other in findings[1:] if other.cause != "before_recording"]
     if strict:
         starts = (group.first for group in absorbed if not group.first.value.parents)
         findings += map(explainer.finding, islice(starts, _MOST_FINDINGS))
@@ -104,7 +106,9 @@ def _answer(run: Run, strict: bool) -> Answer:
     verdict, reason = (
         ("found", _sentence(findings[0])) if findings else _without_finding(scan, listed)
     )
-    unanswered = verdict == "unknown" or (findings and findings[0].cause == "before_recording")
+    unanswered = verdict == "unknown" or any(
+        f.cause == "before_recording" or (f.hidden and scan.filtered_types) for f in findings[:1]
+    )
     record_with = RECORD_AGAIN if unanswered else None
     return Answer(
         verdict,
@@ -120,13 +124,16 @@ def _answer(run: Run, strict: bool) -> Answer:
 def _distinct(origins: list[Spot]) -> list[Spot]:
     """Once something is bad, a bad variable is a consequence and no further origin."""
     later = (spot for spot in origins[1:] if spot.op_type not in op_types.READS_VARIABLE)
-    later = (spot for spot in later if not spot.step.flow.untraced and not _is_eager_echo(spot))
+    later = (spot for spot in later if not _is_echo(spot))
     return [*origins[:1], *islice(later, _MOST_FINDINGS - 1)]
 
 
-def _is_eager_echo(spot: Spot) -> bool:
-    """Eager reads of a variable are not recorded, so a ruined variable looks like bad data."""
-    return spot.value.op is None and spot.value.reads_unknown
+def _is_echo(spot: Spot) -> bool:
+    """Where the read of a variable is not recorded, a ruined one looks like a new origin."""
+    step, value = spot
+    reads_unseen_variable = any(op.type in op_types.READS_VARIABLE for op in value.unseen)
+    is_opaque = value.op is None and (value.reads_unknown or step.traces_offset is not None)
+    return step.flow.untraced or is_opaque or reads_unseen_variable
 
 
 def _with_chain(finding: Finding, harm: Harm, origin: Spot) -> Finding:
@@ -149,9 +156,7 @@ def _without_dataset_ops(
         if not op_types.must_inherit(spot.op_type, spot.value.kind):
             maker = explainer.finding(spot, with_values=False)
             place = f" at {maker.file_path}:{maker.line}" if maker.file_path else ""
-            finding.inferred.append(
-                f"in the tf.data pipeline, {spot.op_type}{place} made {maker.kind}"
-            )
+            finding.inferred.append(f"{_PIPELINE}, {spot.op_type}{place} made {maker.kind}")
     return [group for group in absorbed if group not in in_dataset]
 
 
@@ -180,21 +185,29 @@ def _sentence(finding: Finding) -> str:
     if finding.cause == "input":
         way = "from" if finding.first_seen in op_types.READS_DATA else "given to"
         given = f"{call} of {finding.function or finding.first_seen}"
-        return f"The data {way} {given}{place} already held {finding.kind}."
+        clues = (f" I{doubt[1:]}." for doubt in finding.inferred if doubt.startswith(_PIPELINE))
+        return f"The data {way} {given}{place} already held {finding.kind}.{next(clues, '')}"
     subject = f"{finding.op_type}"
     subject += f", in the gradient of {finding.forward_op}," if finding.forward_op else ""
     return f"{subject} made {finding.kind}{place}, {when}{'' if finding.harm else ' (absorbed)'}."
 
 
+def _has_nan(step: Step) -> bool:
+    return any(value.kind & NAN for value in step.flow.values)
+
+
 def _without_finding(scan: Scan, absorbed: list[AbsorbedOp]) -> tuple[str, str]:
     if not scan.executions and not scan.timeline.traces:
-        return "unknown", "The dump has no events. A killed process loses all that were buffered."
+        causes = "The process was killed with them in its buffer, or failed before any op ran."
+        return "unknown", f"The dump has no events. {causes}"
     if not scan.has_values:
         return "unknown", "The dump has no tensor values: its mode or filters record none."
     if scan.traces_wrapped or scan.executions_wrapped:
         return "unknown", "No surviving value is harmful, but older events have left the buffer."
     if scan.run.faults:
         return "unknown", "No surviving value is harmful, but the dump is damaged."
+    if any(step.position is None and step.op_type and _has_nan(step) for step in scan.steps):
+        return "unknown", "A call that never finished holds a NaN, and may have been stopped by it."
     reason = "No NaN or infinity was recorded."
     if absorbed:
         count = plural(sum(op.count for op in absorbed), "bad value")
