@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,9 +47,11 @@ def once(command: Command, exit_code: int = 0) -> Cost:
 def medians(*commands: Command, rounds: int = 5, exit_code: int = 0) -> list[Cost]:
     """The commands take turns, so that a busy moment hits all alike. A first round warms up."""
     runs = [[once(command, exit_code) for command in commands] for _ in range(rounds + 1)][1:]
-    return [
-        Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)
-    ]
+    return [median(costs) for costs in zip(*runs, strict=True)]
+
+
+def median(costs: Sequence[Cost]) -> Cost:
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def faster(what: str, ours: Cost, peer: Cost, at_least: float | None) -> Row:

@@ -2,12 +2,23 @@
 
 import argparse
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from inputs import HERE, Inputs
-from measure import Row, faster, medians, memory_cap, memory_ratio, once, tfpbtool, time_ratio
+from measure import (
+    Row,
+    faster,
+    median,
+    medians,
+    memory_cap,
+    memory_ratio,
+    once,
+    tfpbtool,
+    time_ratio,
+)
 
 PEERS, ROOT = HERE / "peers", HERE.parent
 IMPORTS = """
@@ -20,9 +31,9 @@ def cluster(inputs: Inputs) -> Iterator[Row]:
     small = ROOT / "examples" / "cluster.pb"
     show = tfpbtool("cluster", "show", small)
     ours, imports = medians(show, [sys.executable, "-c", IMPORTS], rounds=21)
-    (peer,) = medians([inputs.peer_python, PEERS / "print_cluster.py", small], rounds=3)
+    beside, peer = medians(show, [inputs.peer_python, PEERS / "print_cluster.py", small])
     yield time_ratio("`cluster show`, against only importing its libraries", ours, imports, 1.3)
-    yield faster("`cluster show`, against TensorFlow", ours, peer, 25)
+    yield faster("`cluster show`, against TensorFlow", beside, peer, 25)
     for command in ("check", "show"):
         for suffix in (".json", ".pb"):
             sizes = (inputs.cluster(tasks, suffix) for tasks in (6, 10_000, 100_000))
@@ -35,19 +46,42 @@ def cluster(inputs: Inputs) -> Iterator[Row]:
 
 def model(inputs: Inputs) -> Iterator[Row]:
     folder, scratch = inputs.model(), inputs.folder / "scratch.pb"
-    cli = inputs.peer_python.with_name("saved_model_cli")
-    (peer,) = medians([cli, "show", "--dir", folder, "--tag_set", "serve"], rounds=3)
-    (listed,) = medians(tfpbtool("arg-attrs", "list", folder, "--json"))
     shutil.copyfile(folder / "saved_model.pb", scratch)
     path = "meta_graphs[0].graph_def.library.function[200].arg_attr[0].attr[_note].s"
-    # Two values take turns, so that every run changes the file.
-    edited = medians(*(tfpbtool("set", scratch, f"{path}={value}", "-i") for value in "ab"))[0]
-    for what, ours in (("`arg-attrs list --json`", listed), ("`set -i`", edited)):
+    argument = ["--function", _a_function(scratch), "--arg", "0"]
+    # The two edits write different values, so that each run changes the file.
+    peer, listed, noted, edited = medians(
+        [
+            inputs.peer_python.with_name("saved_model_cli"),
+            "show",
+            "--dir",
+            folder,
+            "--tag_set",
+            "serve",
+        ],
+        tfpbtool("arg-attrs", "list", folder, "--json"),
+        tfpbtool("arg-attrs", "set", scratch, "_note", "--string", "a", *argument, "-i"),
+        tfpbtool("set", scratch, f"{path}=b", "-i"),
+        rounds=9,
+    )
+    ours_by_name = {
+        "`arg-attrs list --json`": listed,
+        "`arg-attrs set -i`": noted,
+        "`set -i`": edited,
+    }
+    for what, ours in ours_by_name.items():
         yield faster(f"{what}, against `saved_model_cli show`", ours, peer, 15)
         yield memory_ratio("the same", ours, peer, 1 / 3)
     (tenfold,) = medians(tfpbtool("arg-attrs", "list", inputs.tenfold(folder), "--json"), rounds=1)
     yield time_ratio("`arg-attrs list --json`, ten times the model", tenfold, listed, 10)
     yield memory_ratio("the same", tenfold, listed, 10)
+
+
+def _a_function(model: Path) -> str:
+    command = tfpbtool(
+        "get", model, "meta_graphs[0].graph_def.library.function[200].signature.name"
+    )
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
 
 
 def dump(inputs: Inputs) -> Iterator[Row]:
@@ -58,8 +92,10 @@ def dump(inputs: Inputs) -> Iterator[Row]:
     ]
     for shape, words, exit_code, target in shapes:
         folder = inputs.dump(shape)
-        (ours,) = medians(tfpbtool("debug", "nan", folder), exit_code=exit_code)
+        nan = tfpbtool("debug", "nan", folder)
+        before = [once(nan, exit_code) for _ in range(4)][1:]
         peer = once([inputs.peer_python, PEERS / "first_nan.py", folder])
+        ours = median([*before, *(once(nan, exit_code) for _ in range(3))])
         yield faster(f"`debug nan`, {words}, against DebugDataReader", ours, peer, target)
         yield memory_cap(f"the same; the peer takes {peer.megabytes:,.0f} MB", ours, 150)
         if shape == "long":

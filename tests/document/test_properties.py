@@ -39,11 +39,14 @@ def test_a_splice_means_the_same_and_keeps_the_layout(encoding, rng):
     data = stored(rng, message, encoding)
     document = Document(Source("file", data), message.DESCRIPTOR, encoding)
     assert canonical(document.message) == canonical(message)
-    for _ in range(rng.randint(1, 4)):
-        strategies.mutate(rng, message)
-    result = written(document, [message], encoding)
     with mock.patch.object(narrowing, "SMALL_BYTES", 0):  # the way that big files take
-        assert written(document, [message], encoding) == result
+        big = Document(document.source, message.DESCRIPTOR, encoding)
+        (message,) = big.draft()
+        for _ in range(rng.randint(1, 4)):
+            strategies.mutate(rng, message)
+        narrowly = written(big, [message], encoding)
+    result = written(document, [message], encoding)
+    assert narrowly == result
     assert result.losses == []
     assert canonical(document.parse(result.data)) == canonical(message)
     assert encoding != "text" or comments(result.data) == comments(data)

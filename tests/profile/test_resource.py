@@ -126,7 +126,7 @@ def test_show(small):
 
 def test_terminal_has_a_busy_bar(small):
     shown = on_terminal("resource", "list", small(('"main"', r'"[b]\033[2J"')), "--color", "never")
-    assert all(text in shown.out for text in ("██████████ 100%", "[b]", "/device:GPU:0"))
+    assert all(text in shown.out for text in ("▊            7%", "[b]", "/device:GPU:0"))
     assert "\x1b[2J" not in shown.out
 
 

@@ -18,7 +18,6 @@ from tfpbtool.errors import NotFound, Refused, about, listing, warn
 from tfpbtool.files import layout, places
 from tfpbtool.files.source import Source
 from tfpbtool.schema.pool import Descriptor
-from tfpbtool.schema.reflect import copy_of
 
 Opener = Callable[[Source], Document]
 
@@ -37,7 +36,7 @@ class Edit:
 
     @classmethod
     def of(cls, document: Document) -> "Edit":
-        return cls(document, [copy_of(message) for message in document.originals])
+        return cls(document, document.draft())
 
     @property
     def message(self) -> Any:

@@ -1,5 +1,6 @@
 """Whether a recorded tensor holds NaN or infinity, in any of the debug modes."""
 
+import struct
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from tfpbtool.schema.generated.debug_event_pb2 import (
     FULL_TENSOR,
     SHAPE,
 )
+from tfpbtool.schema.generated.types_pb2 import DT_DOUBLE
 
 # A tensor's *kind* is NO_VALUE, FINITE, or if it is bad, a sum of the flags below.
 NO_VALUE, FINITE = -1, 0
@@ -42,6 +44,14 @@ def kinds_of_elements(values: NDArray[Any]) -> NDArray[np.int8]:
 
 
 def kind_of(mode: int, tensor: Any) -> int:
+    length, columns = SUMMARIES.get(mode, (0, {}))
+    if (
+        columns
+        and tensor.dtype == DT_DOUBLE
+        and len(content := tensor.tensor_content) == 8 * length
+    ):
+        summary = struct.unpack(f"<{length}d", content)  # far quicker than NumPy, for just one
+        return sum(flag for flag, column in columns.items() if summary[column])
     counts = _counts(mode, _array(mode, tensor), tensor)
     return NO_VALUE if counts is None else sum(flag for flag, count in counts.items() if count)
 

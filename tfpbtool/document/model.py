@@ -8,13 +8,14 @@ from typing import Any
 from google.protobuf.message import Message
 
 from tfpbtool import progress
-from tfpbtool.encoding import table
+from tfpbtool.encoding import narrowing, table
 from tfpbtool.encoding.codec import Codec
 from tfpbtool.encoding.records import Record
 from tfpbtool.encoding.salvage import Damage
 from tfpbtool.errors import Refused, Unreadable, about, warn
 from tfpbtool.files.source import Source
 from tfpbtool.schema.pool import Descriptor, class_of
+from tfpbtool.schema.reflect import copy_of
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Document:
     parsed: Message | None = None
     # Another type that reads the same bytes in a way that suits an edit better.
     view: Descriptor | None = None
+    snapshot: bytes | None = None  # see `draft`
 
     @property
     def name(self) -> str:
@@ -106,6 +108,14 @@ class Document:
     @property
     def originals(self) -> list[Any]:
         return [message for _, message in self.records] if self.is_stream else [self.message]
+
+    def draft(self) -> list[Any]:
+        """Messages to edit. A big one is handed over rather than copied, leaving its snapshot."""
+        if self.encoding != "binary" or len(self.source.read()) <= narrowing.SMALL_BYTES:
+            return [copy_of(message) for message in self.originals]
+        message, self.parsed = self.message, None
+        self.snapshot = message.SerializeToString()
+        return [message]
 
 
 def split(source: Source, encoding: str) -> Iterator[Record | Damage]:

@@ -11,7 +11,7 @@ from tfpbtool.encoding import charset, table
 from tfpbtool.encoding.codec import Codec, Written
 from tfpbtool.encoding.compare import describe_unknown, differences
 from tfpbtool.encoding.delta import list_changes, patched
-from tfpbtool.encoding.narrowing import Part, narrowed
+from tfpbtool.encoding.narrowing import narrowed
 from tfpbtool.errors import Refused, Unreadable, about, plural
 from tfpbtool.files import layout
 from tfpbtool.files.source import Source
@@ -33,7 +33,12 @@ def written(
             return _rendered(document, draft, encoding)
         if document.is_stream:
             return _spliced_stream(document, draft)
-        return _splice(document, document.source.read(), document.message, draft[0])
+        if document.snapshot is None:
+            return _splice(document, document.source.read(), document.message, draft[0])
+        part = narrowed(document.source.read(), document.snapshot, draft[0])
+        old = document.codec.parse(part.data, part.new.DESCRIPTOR)
+        data, losses = _splice(document, part.data, old, part.new)
+        return Written(part.put_back(data), losses)
 
 
 def _rendered(document: Document, messages: Sequence[Message], encoding: str) -> Written:
@@ -76,13 +81,11 @@ def _splice(document: Document, data: bytes, old: Message, new: Message) -> Writ
     if not data:
         return _render(codec, new)
     new, losses = _holdable(codec, new)
-    part = Part(data, old, new)
-    part = narrowed(part) if document.encoding in table.BINARY else part
-    spliced = codec.splice(part.data, part.old, part.new)
+    spliced = codec.splice(data, old, new)
     with suppress(Unreadable):
-        back = part.old if spliced == part.data else codec.parse(spliced, part.new.DESCRIPTOR)
-        if canonical(back) == canonical(part.new):
-            return Written(part.put_back(spliced), losses)
+        back = old if spliced == data else codec.parse(spliced, new.DESCRIPTOR)
+        if canonical(back) == canonical(new):
+            return Written(spliced, losses)
     # A splice that does not read back as the draft is never written.
     fresh = _render(codec, new)
     return Written(fresh.data, [*losses, *fresh.losses, "the file's own layout"])

@@ -2,7 +2,7 @@
 
 import struct
 from bisect import bisect
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, AnyStr, NamedTuple
 
@@ -51,20 +51,13 @@ def identity(value: Any) -> Hashable:
     return hashable
 
 
-def changes(
-    old: Message, new: Message, presumed: Container[int] = ()
-) -> Iterator[tuple[Field, list[Change]]]:
-    """The fields that differ, one level deep, by rising number.
-
-    A `presumed` field that holds one message on both sides is taken to differ, unseen.
-    """
+def changes(old: Message, new: Message) -> Iterator[tuple[Field, list[Change]]]:
+    """The fields that differ, one level deep, by rising number."""
     before, after = dict(old.ListFields()), dict(new.ListFields())
     for field in sorted(before.keys() | after.keys(), key=lambda field: field.number):
         a, b = before.get(field), after.get(field)
         if is_map(field):
             found = _map_changes(a or {}, b or {})
-        elif field.number in presumed and (only := _single_messages(field, a, b)):
-            found = [only]
         elif is_repeated(field):
             is_same = field.type == field.TYPE_BYTES and a == b  # a profile's events, at one go
             found = [] if is_same else list_changes((a or [])[:], (b or [])[:])
@@ -72,14 +65,6 @@ def changes(
             found = [] if same(a, b) else [Change(None, a, b)]
         if found:
             yield field, found
-
-
-def _single_messages(field: Field, old: Any, new: Any) -> Change | None:
-    if field.message_type is None or old is None or new is None:
-        return None
-    if is_repeated(field):
-        return Change(0, old[0], new[0]) if len(old) == len(new) == 1 else None
-    return Change(None, old, new)
 
 
 def _map_changes(old: Any, new: Any) -> list[Change]:

@@ -1,54 +1,62 @@
 """Finding the submessage of a big binary message that holds all of a change.
 
-Only that part is then spliced and checked. Each enclosing level just gets a new length.
+Only that part is then parsed again, spliced and checked. Each enclosing level just gets a new
+length. The change shows in protobuf's own bytes for the message before and after the edit, which
+are far quicker to compare than messages are.
 """
 
+from itertools import islice
 from typing import NamedTuple
 
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import wire
-from tfpbtool.encoding.compare import unknown_bytes
-from tfpbtool.encoding.delta import changes
 from tfpbtool.schema.reflect import is_map, is_repeated
 
 SMALL_BYTES = 1 << 16
+_MOST_FIELDS = 100_000
 
 
 class Part(NamedTuple):
-    """`data` holds `old`. `around` has the levels above it, innermost first."""
+    """`data` is from the file, and should become `new`. `around` has the levels above it."""
 
     data: bytes
-    old: Message
     new: Message
     around: tuple[tuple[bytes, wire.Span], ...] = ()
 
     def put_back(self, data: bytes) -> bytes:
         pieces: list[bytes | memoryview] = [data]  # joined once, since they can be large
-        for outer, span in self.around:
+        for outer, span in reversed(self.around):
             header, view = wire.header(outer, span, sum(map(len, pieces))), memoryview(outer)
             pieces = [view[: span.start], header, *pieces, view[span.end :]]
         return b"".join(pieces)
 
 
-def narrowed(part: Part) -> Part:
-    while len(part.data) > SMALL_BYTES and (inner := _only_changed_child(part)):
-        part = inner
+def narrowed(data: bytes, snapshot: bytes, new: Message) -> Part:
+    """`snapshot` is what `new` serialized to before it was edited."""
+    part, before, after = Part(data, new), snapshot, new.SerializeToString()
+    while len(part.data) > SMALL_BYTES and (found := _only_difference(before, after)):
+        index, was, now = found
+        field = part.new.DESCRIPTOR.fields_by_number.get(was.number)
+        if field is None or field.message_type is None or is_map(field):
+            break
+        held = getattr(part.new, field.name)
+        children = held if is_repeated(field) else [held]
+        own = [span for span in wire.scan(part.data) if span.number == was.number]
+        if len(own) != len(children) or any(span.wire_type != wire.LENGTH for span in own):
+            break
+        span, around = own[index], (*part.around, (part.data, own[index]))
+        part = Part(part.data[span.payload : span.end], children[index], around)
+        before, after = before[was.payload : was.end], after[now.payload : now.end]
     return part
 
 
-def _only_changed_child(part: Part) -> Part | None:
-    data, old, new, around = part
-    spans = list(wire.scan(data))
-    # To compare a child that is most of the message would take as long as to go into it.
-    bulk = {span.number for span in spans if span.end - span.start > len(data) / 2}
-    found = [(field, change) for field, some in changes(old, new, bulk) for change in some]
-    if len(found) != 1 or unknown_bytes(old) != unknown_bytes(new):
-        return None
-    ((field, change),) = found
-    own = [span for span in spans if span.number == field.number]
-    count = len(getattr(old, field.name)) if is_repeated(field) else 1
-    if is_map(field) or not change.is_inside_message or len(own) != count:
-        return None
-    span = own[change.key or 0]
-    return Part(data[span.payload : span.end], change.old, change.new, ((data, span), *around))
+def _only_difference(before: bytes, after: bytes) -> tuple[int, wire.Span, wire.Span] | None:
+    """The one field that differs, with its index among those of its number."""
+    numbers: list[int] = []
+    for was, now in islice(zip(wire.scan(before), wire.scan(after), strict=False), _MOST_FIELDS):
+        if was != now or before[was.start : was.end] != after[now.start : now.end]:
+            is_only = was.number == now.number and before[was.end :] == after[now.end :]
+            return (numbers.count(was.number), was, now) if is_only else None
+        numbers.append(was.number)
+    return None

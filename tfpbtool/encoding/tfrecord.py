@@ -15,7 +15,7 @@ HEADER, FOOTER = 12, 4
 OVERHEAD = HEADER + FOOTER
 # A length below 2 GiB has four zero bytes on top. Its checksum may start with up to three more.
 _ZEROS = re.compile(rb"\0\0\0\0+")
-_WORTH_NUMPY = 2000
+_WORTH_NUMPY = 400
 
 
 class Batch(NamedTuple):

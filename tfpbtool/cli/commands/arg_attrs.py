@@ -9,7 +9,6 @@ import click
 from tfpbtool.cli import options, report, terminal
 from tfpbtool.cli.base import group
 from tfpbtool.cli.completing import from_file
-from tfpbtool.cli.editing import editing
 from tfpbtool.cli.main import NO
 from tfpbtool.cli.options import PLACE, settings
 from tfpbtool.cli.views import graph as view
@@ -123,6 +122,8 @@ def _open(source: Source) -> Document:
 def _editing(
     file: str, function: str | None, arg: str | None, every: bool
 ) -> Iterator[list[Argument]]:
+    from tfpbtool.cli.editing import editing  # here, so that reading starts sooner
+
     with editing(file, _open) as edit:
         chosen = edits.targets(arguments(edit.draft, function, arg), every)
         with edits.watching_names(edit.document.descriptor.name, chosen):

@@ -113,6 +113,8 @@ def trim(file: str, min_duration: int, window: Window | None, devices: tuple[str
         for edit in edits:
             edit.canonical = len(edit.document.source.read()) > _MOST_SPLICED_BYTES
             edit.previews = False
+            if edit.canonical:
+                edit.document.snapshot = None  # which only a splice needs
             with changing(edit.message, edit.document.name, drop_unused_metadata=True) as host:
                 before += sum(resource.count or 0 for resource in host.resources)
                 after += trim_events(host, min_duration, window, devices)

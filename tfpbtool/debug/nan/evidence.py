@@ -32,14 +32,19 @@ class Evidence:
                 self._executed[executed.position] = executed
                 if len(self._executed) == len(wanted):
                     break
-        if any(e.record.input_tensor_ids for e in self._executed.values()):
-            self._find_neighbours()
-
-    def _find_neighbours(self) -> None:
         ids = {i for executed in self._executed.values() for i in executed.record.input_tensor_ids}
+        if ids := set(filter(scan.was_produced, ids)) | self._eager_inputs():
+            self._find_neighbours(ids)
+
+    def _eager_inputs(self) -> set[int]:
+        eager = (executed for executed in self._executed.values() if executed.function is None)
+        return {tensor_id for executed in eager for tensor_id in executed.record.input_tensor_ids}
+
+    def _find_neighbours(self, ids: set[int]) -> None:
         last = max(executed.position for executed in self._executed.values())
+        wants_readers = bool(self._eager_inputs())
         for executed in read_executions(self._scan.run):
-            if executed.position >= last:
+            if executed.position >= last or (len(self._makers) == len(ids) and not wants_readers):
                 break
             for tensor_id in ids.intersection(executed.record.output_tensor_ids):
                 self._makers[tensor_id] = executed

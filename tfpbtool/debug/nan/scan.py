@@ -97,6 +97,9 @@ class Scan:
                     found.add(op.type)
         return found
 
+    def was_produced(self, tensor_id: int) -> bool:
+        return self._states.of([tensor_id]) != (UNKNOWN_INPUT,)
+
     def _add(self, executed: Executed) -> None:
         record, is_call = executed.record, executed.function is not None
         self.executions += 1
