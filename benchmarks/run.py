@@ -119,7 +119,8 @@ def profile(inputs: Inputs) -> Iterator[Row]:
         yield memory_cap(f"`profile trim --min-duration {shortest}`", once(trim), 600)
     export = tfpbtool("profile", "export", file, "-o", f"{scratch}.json")
     yield memory_cap("`profile export`", once(export), 600)
-    (big,) = medians(tfpbtool("resource", "list", inputs.tenfold(file)), rounds=1)
+    sizes = (tfpbtool("resource", "list", each) for each in (inputs.tenfold(file), file))
+    big, listed = medians(*sizes, rounds=3)
     yield time_ratio("`resource list`, ten times the profile", big, listed, 10)
     yield memory_ratio("the same", big, listed, 10)
 
