@@ -110,3 +110,9 @@ def test_extreme_numbers(events, timestamp):
     view = SpaceView(planes=[{"name": "/host:CPU", "lines": lines}])
     Path("odd.xplane.pb").write_bytes(view.SerializeToString())
     survives("odd.xplane.pb")
+
+
+def test_an_end_beyond_64_bits_is_cut_to_fit():
+    starts, durations = np.array([0, 1, 1]), np.array([2, 2**63 - 1, 2])
+    assert intervals.covered(starts, durations) == 2**63 - 1
+    assert intervals.self_times(starts, durations).tolist() == [2, 2**63 - 3, 2]

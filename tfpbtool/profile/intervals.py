@@ -8,7 +8,14 @@ from tfpbtool.encoding.columns import Ints
 def covered(starts: Ints, durations: Ints) -> int:
     """The length of the union of the intervals."""
     order = np.argsort(starts, kind="stable")
-    return _covered_in_order(starts[order], (starts + np.maximum(durations, 0))[order])
+    return _covered_in_order(starts[order], ends_of(starts, durations)[order])
+
+
+def ends_of(starts: Ints, durations: Ints) -> Ints:
+    """No end lies before its start, even where a damaged duration would overflow 64 bits."""
+    room = np.iinfo(np.int64).max - np.maximum(starts, 0)
+    ends: Ints = starts + np.clip(durations, 0, room)
+    return ends
 
 
 def _covered_in_order(starts: Ints, ends: Ints) -> int:
@@ -25,9 +32,10 @@ def self_times(starts: Ints, durations: Ints) -> Ints:
     Of two equal intervals, the later stored one lies inside the earlier.
     """
     result = durations.copy()
-    real = np.flatnonzero(durations > 0)
+    ends = ends_of(starts, durations)
+    real = np.flatnonzero(ends > starts)
     real = real[np.lexsort((-durations[real], starts[real]))]
-    result[real] -= _covered_inside(starts[real], starts[real] + durations[real])
+    result[real] -= _covered_inside(starts[real], ends[real])
     return result
 
 

@@ -72,7 +72,10 @@ class Resource(ABC):
         events = self.events()
         if not len(events.starts):
             return Span(0, None, None)
-        start, end = int(events.starts.min()), int((events.starts + events.durations).max())
+        start, end = (
+            int(events.starts.min()),
+            int(intervals.ends_of(events.starts, events.durations).max()),
+        )
         busy = intervals.covered(events.starts, events.durations)
         return Span(busy, events.origin + start, events.origin + end)
 

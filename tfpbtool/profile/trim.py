@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tfpbtool.profile.intervals import ends_of
 from tfpbtool.profile.model import Profile, on_device
 from tfpbtool.profile.totals import tracked
 
@@ -28,7 +29,7 @@ def trim(profile: Profile, min_duration: int, window: Window | None, devices: Se
             for time in window or (None, None)
         )
         if begin is not None:
-            kept &= (starts + durations > begin) | (starts >= begin)
+            kept &= (ends_of(starts, durations) > begin) | (starts >= begin)
         if end is not None:
             kept &= starts < end
         resource.keep_events(kept)
