@@ -40,9 +40,9 @@ class Cluster:
 
     def __init__(self, place: Place) -> None:
         self._source = Source(fspath(place))
-        self._cluster = clusters.read(clusters.open_cluster(self._source))
-        self.jobs: dict[str, dict[int, str]] = self._cluster.jobs
-        self.task: tuple[str, int] | None = self._cluster.task
+        cluster = clusters.read(clusters.open_cluster(self._source))
+        self.jobs: dict[str, dict[int, str]] = cluster.jobs
+        self.task: tuple[str, int] | None = cluster.task
 
     def check(self, strategy: str | None = None) -> list[Row]:
         """The findings of `cluster check`."""

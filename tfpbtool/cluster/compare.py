@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfpbtool.cluster.model import Cluster
+from tfpbtool.encoding.delta import kind_of_change
 
 EMPTY_JOB = "(no tasks)"
 
 
 class TaskDifference(NamedTuple):
-    """`index` is None for a job without tasks, and for the file's own task and protocol."""
+    """`index` is None for a job without tasks, and for the file's own task."""
 
     change: str
     job: str
@@ -19,8 +20,7 @@ class TaskDifference(NamedTuple):
 
 
 def _difference(job: str, index: int | None, old: str | None, new: str | None) -> TaskDifference:
-    change = "added" if old is None else "removed" if new is None else "changed"
-    return TaskDifference(change, job, index, old, new)
+    return TaskDifference(kind_of_change(old, new), job, index, old, new)
 
 
 def task_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:

@@ -115,9 +115,9 @@ def _is_sane(summary: NDArray[Any]) -> bool:
     return summary.dtype.kind == "f" and bool(np.isfinite(summary).all())
 
 
-def full_health(values: NDArray[Any], dtype: int, tensor_id: int = -1) -> NDArray[np.float64]:
-    """The FULL_HEALTH summary of a float tensor."""
+def full_health(values: NDArray[Any], dtype: int) -> NDArray[np.float64]:
+    """The FULL_HEALTH summary of a float tensor. It has no tensor id or device id."""
     finite = values[np.isfinite(values)]
     bad = [values == -np.inf, values == np.inf, np.isnan(values)]
     counts = map(np.count_nonzero, [*bad, finite < 0, finite == 0, finite > 0])
-    return np.array([tensor_id, -1, dtype, values.ndim, values.size, *counts], np.float64)
+    return np.array([-1, -1, dtype, values.ndim, values.size, *counts], np.float64)

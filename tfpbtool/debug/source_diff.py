@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from tfpbtool.debug.sources import Recorded, path_parts
+from tfpbtool.encoding.delta import kind_of_change
 from tfpbtool.files import places
 
 
@@ -19,7 +20,7 @@ class Pair(NamedTuple):
 
     @property
     def change(self) -> str:
-        return "added" if self.old is None else "removed" if self.new is None else "changed"
+        return kind_of_change(self.old, self.new)
 
 
 def against_files(ours: Sequence[Recorded], theirs: Sequence[Recorded]) -> Iterator[Pair]:

@@ -44,8 +44,7 @@ class Health:
     def _stream(self) -> Iterator[bytes]:
         descriptor, encoding = self.identity.descriptor, str(self.identity.encoding)
         frame = table.framing(encoding).frame
-        part = layout.dump_part(self.source.plain_name)
-        holds_sources = part is not None and part[1] == "source_files"
+        holds_sources = layout.holds_sources(self.source.plain_name)
         typed = descriptor and Document(self.source, descriptor, encoding).scan()
         lost = 0
         for item in typed or split(self.source, encoding):

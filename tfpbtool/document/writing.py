@@ -115,5 +115,4 @@ def _spliced_stream(document: Document, draft: Sequence[Message]) -> Written:
 
 
 def _shifts_positions(document: Document, index: int, count: int) -> bool:
-    part = layout.dump_part(document.source.plain_name)
-    return part is not None and part[1] == "source_files" and index < count
+    return layout.holds_sources(document.source.plain_name) and index < count

@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError, Message
 from tfpbtool.encoding import wire
 from tfpbtool.encoding.codec import Codec
 from tfpbtool.encoding.compare import unknown_bytes
-from tfpbtool.encoding.delta import Change, changes, key_placer, patched
+from tfpbtool.encoding.delta import Change, changes, locate_in_map, patched
 from tfpbtool.encoding.salvage import salvage
 from tfpbtool.encoding.wire import Span
 from tfpbtool.errors import Unreadable
@@ -121,13 +121,8 @@ class _Splice:
     def _map(self, field: Field, spans: list[Span], found: list[Change]) -> Iterator[Patch]:
         entry_class: Any = class_of(field.message_type)
         keys = [entry_class.FromString(self.data[s.payload : s.end]).key for s in spans]
-        by_key: dict[Any, list[Span]] = {}
-        for key, span in zip(keys, spans, strict=True):
-            by_key.setdefault(key, []).append(span)
-        place = key_placer(keys, found)
-        for change in found:
-            own = by_key.get(change.key, [])
-            gap = 0 if own else self._gap(field, spans, place(change.key))
+        for change, own, index in locate_in_map(keys, spans, found):
+            gap = 0 if own else self._gap(field, spans, index)
             yield from self._value(field, own, change, gap)
 
     def _entry(self, field: Field, span: Span, change: Change) -> bytes:

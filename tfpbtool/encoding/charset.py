@@ -32,8 +32,11 @@ def charset_of(data: bytes) -> Charset:
 
 
 def decode(data: bytes) -> str:
+    return _with_line_feeds(decode_exactly(data))
+
+
+def _with_line_feeds(text: str) -> str:
     """Lines that end in CR alone get LF, or a `#` comment would swallow the rest of the file."""
-    text = decode_exactly(data)
     return text if "\n" in text else text.replace("\r", "\n")
 
 
@@ -59,8 +62,7 @@ def decode_exactly(data: bytes) -> str:
 def text_start(head: bytes) -> str | None:
     """The first bytes of a file as text, or None if it is binary."""
     bom, name = charset_of(head)
-    text = head[len(bom) :].decode(name, "replace")
-    text = text if "\n" in text else text.replace("\r", "\n")
+    text = _with_line_feeds(head[len(bom) :].decode(name, "replace"))
     return None if re.search(r"[\0-\x08\x0e-\x19\x1c-\x1f]", text) else text
 
 

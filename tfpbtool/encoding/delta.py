@@ -4,7 +4,7 @@ import struct
 from bisect import bisect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import Any, AnyStr, NamedTuple
+from typing import Any, AnyStr, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value
@@ -19,6 +19,7 @@ _ALIGN_BUDGET = 4_000_000
 _EQUALITY_IS_EXACT = Value(number_value=0.0) != Value(number_value=-0.0)
 
 Pair = tuple[int | None, int | None]
+Stored = TypeVar("Stored")
 
 
 class Change(NamedTuple):
@@ -34,6 +35,10 @@ class Change(NamedTuple):
     @property
     def is_inside_message(self) -> bool:
         return isinstance(self.old, Message) and isinstance(self.new, Message)
+
+
+def kind_of_change(old: Any, new: Any) -> str:
+    return "added" if old is None else "removed" if new is None else "changed"
 
 
 def same(old: Any, new: Any) -> bool:
@@ -120,7 +125,20 @@ def _by_difflib(a: list[Hashable], b: list[Hashable]) -> Iterator[Pair]:
         yield from zip_longest(range(a_start, a_end), range(b_start, b_end))
 
 
-def key_placer(keys: list[Any], found: Sequence[Change]) -> Callable[[Any], int]:
+def locate_in_map(
+    keys: list[Any], stored: Sequence[Stored], found: Sequence[Change]
+) -> Iterator[tuple[Change, list[Stored], int]]:
+    """Each change with the stored entries of its key or, for a new key, the index to put it at."""
+    by_key: dict[Any, list[Stored]] = {}
+    for key, entry in zip(keys, stored, strict=True):
+        by_key.setdefault(key, []).append(entry)
+    place = _key_placer(keys, found)
+    for change in found:
+        own = by_key.get(change.key, [])
+        yield change, own, 0 if own else place(change.key)
+
+
+def _key_placer(keys: list[Any], found: Sequence[Change]) -> Callable[[Any], int]:
     """Tells where a new map key goes among the stored ones: in their order, if they have one."""
     removed = [change.key for change in found if change.new is None]
     if len(removed) == 1 == sum(change.old is None for change in found):  # a renamed key stays put

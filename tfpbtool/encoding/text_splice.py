@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.charset import indent_at, newline_of
-from tfpbtool.encoding.delta import Change, changes, key_placer, patched, same
+from tfpbtool.encoding.delta import Change, changes, locate_in_map, patched, same
 from tfpbtool.encoding.text import from_text, literal, to_text
 from tfpbtool.encoding.text_spans import Entry, comments, entries
 from tfpbtool.schema.pool import Field
@@ -60,13 +60,7 @@ class _Splicer:
         """Each change with the entries that hold its old value, or the index for a new one."""
         if is_map(field):
             keys = [self._key(field, entry) for entry in values]
-            by_key: dict[Any, list[Entry]] = {}
-            for key, entry in zip(keys, values, strict=True):
-                by_key.setdefault(key, []).append(entry)
-            place = key_placer(keys, found)
-            for change in found:
-                own = by_key.get(change.key, [])
-                yield change, own, 0 if own else place(change.key)
+            yield from locate_in_map(keys, values, found)
         elif is_repeated(field):
             for change in found:
                 yield change, [] if change.old is None else [values[change.key]], change.key

@@ -28,6 +28,15 @@ def is_dump_file(name: str) -> bool:
     return "tfdbg_events" in places.base_name(name).lower() and dump_part(name) is not None
 
 
+def holds_sources(name: str) -> bool:
+    part = dump_part(name)
+    return part is not None and part[1] == "source_files"
+
+
+def short_run_name(run: str) -> str:
+    return run.replace("tfdbg_events.", "")
+
+
 def missing_dump_files(files: list[str]) -> list[str]:
     """The files that the runs among `files` should have as well."""
     parts = [part for file in files if is_dump_file(file) and (part := dump_part(file))]

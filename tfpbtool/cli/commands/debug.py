@@ -23,6 +23,7 @@ from tfpbtool.debug.redact import redact as write_redacted
 from tfpbtool.debug.runs import find_runs
 from tfpbtool.debug.stacks import Stacks
 from tfpbtool.errors import about
+from tfpbtool.files import layout
 
 _dump = options.together(
     click.argument("path", metavar="DIR", type=PLACE), dumps.run, options.reports
@@ -88,7 +89,7 @@ def events(
     """List eager and graph events in the order of time."""
     runs = dumps.runs(path, run)
     columns = [
-        *([Column("run", lambda row: row["run"].replace("tfdbg_events.", ""))] if runs[1:] else []),
+        *([Column("run", lambda row: layout.short_run_name(row["run"]))] if runs[1:] else []),
         Column("time", lambda row: report.moment(row["wall_time"], "%H:%M:%S.%f")[:-3], "dim"),
         Column("kind", "kind"),
         Column("op", "op_name", "cyan", folds=True),

@@ -23,6 +23,7 @@ from tfpbtool.debug.sources import Recorded
 from tfpbtool.encoding import charset
 from tfpbtool.errors import NotFound, Trouble, Unreadable, about, listing, plural, require_one, warn
 from tfpbtool.fields.values import valid_string
+from tfpbtool.files import layout
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import file_type
 
@@ -86,11 +87,7 @@ def list_(path: str, user: bool, run: str | None) -> None:
     ]
     several_runs = len({file.run for file in files}) > 1
     columns = [
-        *(
-            [Column("run", lambda row: row["run"].replace("tfdbg_events.", ""))]
-            if several_runs
-            else []
-        ),
+        *([Column("run", lambda row: layout.short_run_name(row["run"]))] if several_runs else []),
         Column("index", "index", right=True),
         Column("lines", "line_count", right=True),
         Column(

@@ -8,7 +8,7 @@ from tfpbtool.cli.options import settings
 from tfpbtool.document.model import Document
 from tfpbtool.encoding import charset, raw, table
 from tfpbtool.encoding.compare import Difference, differences, differences_in
-from tfpbtool.encoding.delta import list_changes
+from tfpbtool.encoding.delta import kind_of_change, list_changes
 from tfpbtool.encoding.text import literal
 from tfpbtool.fields import values
 
@@ -38,7 +38,7 @@ def row(difference: Difference) -> report.Row:
             return value_text(difference, value)
         return values.as_json(field, value) if settings.json else values.bare(field, value)
 
-    change = "added" if old is None else "removed" if new is None else "changed"
+    change = kind_of_change(old, new)
     old, new = (None if value is None else shown(value) for value in (old, new))
     return {"path": path, "change": change, "old": old, "new": new}
 

@@ -6,6 +6,7 @@ from tfpbtool.cli.report import Column
 from tfpbtool.cli.views import source
 from tfpbtool.debug.nan.findings import Finding
 from tfpbtool.debug.nan.verdict import Answer
+from tfpbtool.files import layout
 
 _COLORS = {"found": "bold red", "clean": "bold green", "unknown": "bold yellow"}
 _CONTEXT_LINES = 2
@@ -36,7 +37,7 @@ def _for_people(answer: Answer) -> None:
         _heading("Other origins")
         columns = [
             *(
-                [Column("run", lambda f: f.run.replace("tfdbg_events.", ""))]
+                [Column("run", lambda f: layout.short_run_name(f.run))]
                 if answer.runs.keys() - {answer.findings[0].run}
                 else []
             ),

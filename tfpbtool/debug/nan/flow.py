@@ -6,6 +6,7 @@ from functools import cached_property
 from tfpbtool.debug import op_types
 from tfpbtool.debug.graphs import Graph, Op
 from tfpbtool.debug.health import NO_VALUE
+from tfpbtool.debug.nan.descent import Descent
 from tfpbtool.debug.nan.links import Found, Links, Place
 from tfpbtool.debug.nan.model import BAD_INPUT, UNKNOWN_INPUT, Flow, Input, Sink, Value
 
@@ -53,14 +54,7 @@ class _Builder:
         for index, value in enumerate(self.values):
             self._link(value, self.ops[value], self.values[index - 1] if index else None)
         self._ground()
-        flow = Flow(
-            self.values,
-            [
-                sink
-                for sink in self._sinks(lambda op: op_types.writes_variable(op.type))
-                if sink.sources
-            ],
-        )
+        flow = Flow(self.values, self._sinks(lambda op: op_types.writes_variable(op.type)))
         for slot, kind in enumerate(outputs):
             if LEFT_OUT in outputs:  # then the recorded values may belong to any of the slots
                 self._add_possible_output(flow, slot, outputs)
@@ -74,8 +68,7 @@ class _Builder:
         """Where a call that never finished did harm: at a check that aborted it, or in a result."""
         root = self.links.root
         results = {root.ops[name] for name, _ in root.results} if root else set()
-        sinks = self._sinks(lambda op: op.type in op_types.ABORTS or op in results)
-        return [sink for sink in sinks if sink.sources]
+        return self._sinks(lambda op: op.type in op_types.ABORTS or op in results)
 
     def _link(self, value: Value, op: Op, previous: Value | None) -> None:
         found = self._inputs(op, value.iteration)
@@ -155,7 +148,8 @@ class _Builder:
         ]
 
     def _sinks(self, is_wanted: Callable[[Op], bool]) -> list[Sink]:
-        return [
+        """The wanted ops that a bad value reaches."""
+        sinks = [
             Sink(
                 op, list(dict.fromkeys(s for k in range(runs) for s in self._inputs(op, k).sources))
             )
@@ -163,6 +157,7 @@ class _Builder:
             for op in graph.ops.values()
             if is_wanted(op)
         ]
+        return [sink for sink in sinks if sink.sources]
 
     def _result(self, slot: int, count: int, loosely: bool = False) -> Found:
         root = self.links.root
@@ -188,29 +183,13 @@ class _Builder:
 
     def _ground(self) -> None:
         """Guesses can close a circle. Cut each at the op likeliest to have made the value."""
-        children: dict[Value, list[Value]] = {}
-        for value in self.values:
-            for parent in value.parents:
-                if isinstance(parent, Value):
-                    children.setdefault(parent, []).append(value)
-        grounded: set[Value] = set()
-
-        def spread(pending: list[Value]) -> None:
-            while pending:
-                if (value := pending.pop()) not in grounded:
-                    grounded.add(value)
-                    pending += children.get(value, ())
-
-        spread(
-            [
-                v
-                for v in self.values
-                if not v.parents or any(isinstance(p, Input) for p in v.parents)
-            ]
+        grounded = Descent(self.values)
+        grounded.follow(
+            v for v in self.values if not v.parents or any(isinstance(p, Input) for p in v.parents)
         )
         for value in sorted(
             self.values, key=lambda v: (not v.guessed, self.ops[v].type in op_types.MAKES_NO_NAN)
         ):
-            if value not in grounded:
+            if value not in grounded.reached:
                 value.parents = []
-                spread([value])
+                grounded.follow([value])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tfpbtool.debug.executions import function_name
+from tfpbtool.debug.nan.descent import Descent
 from tfpbtool.debug.nan.model import Flow, Input, Sink, Value
 from tfpbtool.debug.nan.scan import Step
 from tfpbtool.debug.op_types import ABORTS, READS_VARIABLE, writes_variable
@@ -138,14 +139,8 @@ def _harmful(flow: Flow, output_slots: tuple[int, ...]) -> dict[Value | Input, O
 
 def _untainted(flow: Flow, tainted: set[Value | Input]) -> tuple[list[Value], list[int]]:
     """The values that do not descend from `tainted` ones, and the output slots that do."""
-    children: dict[Value | Input, list[Value]] = {}
-    for value in flow.values:
-        for parent in value.parents:
-            children.setdefault(parent, []).append(value)
-    pending = list(tainted)
-    while pending:
-        fresh = [child for child in children.get(pending.pop(), ()) if child not in tainted]
-        tainted.update(fresh)
-        pending += fresh
+    descent = Descent(flow.values)
+    descent.follow(tainted)
+    tainted = descent.reached
     slots = [slot for slot, sources in flow.outputs.items() if not tainted.isdisjoint(sources)]
     return [value for value in flow.values if value not in tainted], slots
