@@ -7,6 +7,7 @@ import pytest
 from dumps import events_of, file_of, rewrite
 from harness import EXAMPLES, SAMPLES, tool
 
+from tfpbtool.encoding.records import tfrecord
 from tfpbtool.kinds.debug.libraries import Libraries
 from tfpbtool.kinds.debug.runs import find_runs
 from tfpbtool.schema.generated.debug_event_pb2 import SourceFile
@@ -107,7 +108,8 @@ def test_a_repaired_dump_is_not_clean(copy, suffix):
     dump = copy("debug/mask_only")
     file = file_of(dump, suffix)
     data = bytearray(file.read_bytes())
-    data[len(data) // 2] ^= 1
+    records = list(tfrecord.split([bytes(data)], None))
+    data[records[len(records) // 2].offset + tfrecord.HEADER] ^= 1
     file.write_bytes(data)
     tool("repair", dump, "-i")
     tool("verify", dump)

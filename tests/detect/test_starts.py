@@ -71,7 +71,7 @@ def test_a_wrong_encoding_does_not_let_repair_cut_a_whole_file():
 
 def test_repair_does_not_count_the_rest_of_broken_gzip_as_nothing():
     Path("data").write_bytes(gzip.compress(RECORDS) + RECORDS)
-    assert "dropped all that follows" in tool("repair", "data", "-o", "saved").err
+    assert "dropped what cannot be inflated" in tool("repair", "data", "-o", "saved").err
 
 
 @pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="open files cannot be seen")
@@ -86,7 +86,7 @@ def test_output_does_not_replace_another_file_of_the_folder_that_is_read(copy):
     model = copy(EXAMPLES / "model")
     for file in (model / "variables/variables.index", model / "fingerprint.pb"):
         before = file.read_bytes()
-        assert "is an input" in tool("convert", model, "-o", file, code=2).err
+        assert "is an input" in tool("convert", model, "--to", "binary", "-o", file, code=2).err
         assert file.read_bytes() == before
     for _ in range(2):
         tool("convert", model, "-o", model / "readable.pbtxt")

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from strategies import message, places
 
 from tfpbtool.document.detection import sample
+from tfpbtool.encoding.binary import salvage
 from tfpbtool.encoding.records.tfrecord import frame
-from tfpbtool.message import hollow
+from tfpbtool.message import partial
 from tfpbtool.schema.names import find_type
 from tfpbtool.schema.pool import class_of
 
@@ -27,7 +28,8 @@ def both_ways(*words, stdin):
     whole = tool(*words, stdin=stdin, code=None)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sample, "_PARSE_WHOLE_BYTES", 0)
-        patch.setattr(hollow, "_SMALL_BYTES", 2)
+        patch.setattr(partial, "_MIN_SKIPPED_BYTES", 2)
+        patch.setattr(salvage, "_PIECE_BYTES", 3)
         in_part = tool(*words, stdin=stdin, code=None)
     assert (in_part.code, in_part.data) == (whole.code, whole.data), in_part.err
     return whole
@@ -122,7 +124,7 @@ def test_records_of_any_content(pack):
     assert tool("unset", "x", "[1]", "[-1]").data == frame(PAYLOADS[0]) + frame(PAYLOADS[2])
     assert tool("merge", "x", "x").data == RAW * 2
     tool("convert", "x", "-o", "x.gz")
-    tool("convert", "x", "-o", "plain")
+    tool("convert", "x", "-o", "plain", "--compression", "none")
     tool("convert", "x", "-i", "--compression", "zlib")
     assert gzip.decompress(Path("x.gz").read_bytes()) == Path("plain").read_bytes() == RAW
     assert zlib.decompress(Path("x").read_bytes()) == RAW

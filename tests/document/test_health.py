@@ -34,7 +34,7 @@ def header(length):
 BREAKS = {
     "payload": lambda record: flipped(record, 20),
     "checksum": lambda record: flipped(record, SIZE - 1),
-    "header": lambda record: flipped(record, 1),
+    "header and payload": lambda record: flipped(flipped(record, 1), 20),
     "torn": lambda record: record[:20],
     "torn header": lambda record: record[:5],
     "zeroed": lambda record: bytes(SIZE),
@@ -94,14 +94,15 @@ def test_a_huge_length_is_not_allocated(pack):
     assert peak < 50e6
 
 
-@pytest.mark.parametrize(("at", "lost"), [(1, [1]), (30, [0]), (30, [1, 2])])
+@pytest.mark.parametrize(("at", "lost"), [([1, 30], [1]), ([30], [0]), ([30], [1, 2])])
 def test_repairing_source_files_keeps_positions(copy, at, lost):
     file = next(copy("dump").glob("*.source_files"))
     paths = tool("get", file, "source_file.file_path").out.splitlines()
     data = file.read_bytes()
     records = list(tfrecord.split([data], None))
     for index in lost:
-        data = flipped(data, records[index].offset + at)
+        for byte in at:
+            data = flipped(data, records[index].offset + byte)
         paths[index] = "<lost to damage>"
     file.write_bytes(data)
     assert tool("get", file, "[3].source_file.file_path").out == paths[3] + "\n"

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from unittest import mock
 
 import pytest
 import strategies
@@ -11,8 +10,8 @@ from hypothesis import given
 from strategies import randoms
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.editing.writing import written
-from tfpbtool.encoding.binary import narrowing
+from tfpbtool.document.editing.encode import Edit, Encoder
+from tfpbtool.document.editing.results import Destination
 from tfpbtool.encoding.text.format import literal
 from tfpbtool.files.source import Source
 from tfpbtool.kinds import CATALOG
@@ -28,6 +27,11 @@ def stored(rng, message, encoding):
     return text.replace("\n", rng.choice(["\n", "\r\n"])).encode(rng.choice(["utf-8", "utf-16"]))
 
 
+def encode(document, draft):
+    """The bytes of an edit, which is refused if it would lose anything."""
+    return b"".join(Encoder(CATALOG, Destination()).encode_edit(Edit(document, draft)).chunks)
+
+
 def comments(data):
     text = data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8")
     return sorted(re.findall(r"# c\d+ \{'(?=\r?\n)", text))
@@ -40,17 +44,12 @@ def test_a_splice_means_the_same_and_keeps_the_layout(encoding, rng):
     data = stored(rng, message, encoding)
     document = Document(Source("file", data), message.DESCRIPTOR, CATALOG.encodings[encoding])
     assert canonical(document.message) == canonical(message)
-    with mock.patch.object(narrowing, "SMALL_BYTES", 0):  # the way that big files take
-        big = Document(document.source, message.DESCRIPTOR, CATALOG.encodings[encoding])
-        (message,) = big.draft()
-        for _ in range(rng.randint(1, 4)):
-            strategies.mutate(rng, message)
-        narrowly = written(big, [message], CATALOG.encodings[encoding])
-    result = written(document, [message], CATALOG.encodings[encoding])
-    assert narrowly == result
-    assert result.losses == []
-    assert canonical(document.parse(result.data)) == canonical(message)
-    assert encoding != "text" or comments(result.data) == comments(data)
+    (message,) = document.draft()
+    for _ in range(rng.randint(1, 4)):
+        strategies.mutate(rng, message)
+    result = encode(document, [message])
+    assert canonical(document.parse(result)) == canonical(message)
+    assert encoding != "text" or comments(result) == comments(data)
 
 
 @pytest.mark.parametrize("encoding", ["tfrecord", "delimited", "jsonl"])
@@ -66,8 +65,8 @@ def test_an_edit_of_a_stream_keeps_the_other_records(encoding, rng):
     document = Document(Source("file", b"".join(records)), descriptor, CATALOG.encodings[encoding])
     strategies.mutate(rng, messages[1])
     messages[2:3] = [strategies.message(rng, descriptor) for _ in range(rng.randrange(3))]
-    data, losses = written(document, messages, CATALOG.encodings[encoding])
-    assert losses == [] and data.startswith(records[0]) and data.endswith(records[3])
+    data = encode(document, messages)
+    assert data.startswith(records[0]) and data.endswith(records[3])
     back = Document(Source("file", data), descriptor, CATALOG.encodings[encoding]).originals
     assert list(map(canonical, back)) == list(map(canonical, messages))
 

@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError
 from hypothesis import given
 from strategies import damaged, field_bytes, randoms
 
+from tfpbtool.encoding.delta import BY_CONTENT
 from tfpbtool.encoding.json.codec import JsonCodec
 from tfpbtool.encoding.json.filling import filled
 from tfpbtool.encoding.json.literal import from_json
@@ -147,7 +148,9 @@ def test_edits_of_a_users_type_are_spliced(codec, rng):
     strategies.remove(new, rng.choice(new.ListFields())[0], None)
     for target in (new, new, new.open, new.open):
         users_schema.add_to(rng, target, depth=1)
-    assert canonical(codec.parse(codec.splice(data, old, new), old.DESCRIPTOR)) == canonical(new)
+    assert canonical(
+        codec.parse(codec.splice(data, old, new, BY_CONTENT), old.DESCRIPTOR)
+    ) == canonical(new)
 
 
 def test_a_mistake_in_a_users_type_is_explained():

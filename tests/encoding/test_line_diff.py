@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from strategies import randoms
 
-from tfpbtool.document.editing.preview import unified_diff
+from tfpbtool.document.editing.results import unified_diff
 
 
 def edited_lines(rng, count):

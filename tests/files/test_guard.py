@@ -53,7 +53,8 @@ def test_no_input_is_replaced_by_another_kind(copy, link):
     for number, (file, words) in enumerate(commands.items()):
         if link:
             link(file, f"alias{number}")
-        assert "input" in refused(*words, "-o", f"alias{number}" if link else file)
+        error = refused(*words, "-o", f"alias{number}" if link else file)
+        assert "input" in error or (not link and "which is no .pb file" in error)
 
 
 def test_an_input_may_be_replaced_by_its_own_type(copy):

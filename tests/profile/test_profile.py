@@ -268,7 +268,6 @@ def test_a_damaged_event_is_an_error(small, command, tail, padding):
     max(view.planes, key=lambda plane: len(plane.lines)).lines[-1].events[-1] += tail
     Path("bad.xplane.pb").write_bytes(view.SerializeToString())
     first = [small()] if command == "merge" else []
-    assert (
-        "bad.xplane.pb" in tool("profile", command, *first, "bad.xplane.pb", "-o", OUT, code=2).err
-    )
-    assert not OUT.exists()
+    result = tool("profile", command, *first, "bad.xplane.pb", "-o", "out", code=2)
+    assert "bad.xplane.pb" in result.err
+    assert not Path("out").exists()

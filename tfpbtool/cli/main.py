@@ -3,6 +3,7 @@
 import errno
 import gc
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -15,6 +16,16 @@ from tfpbtool.cli.output.standard import prepare_standard_streams
 from tfpbtool.errors import DataWarning, NotFound, Trouble
 from tfpbtool.files.guard import guarding_inputs
 
+# What schedulers, `timeout` and a closed terminal send. Windows has only the first.
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGXCPU")
+
+
+class _Terminated(BaseException):
+    """A signal that ends the process, raised so that unfinished writes are undone first."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
 
 def main() -> NoReturn:
     # numpy would start a thread for every core of a login node, and we multiply no matrices.
@@ -23,7 +34,12 @@ def main() -> NoReturn:
     gc.set_threshold(100_000)  # we make many objects and few cycles
     prepare_standard_streams()
     try:
+        _raise_on_ending_signals()
         code = run()
+    except _Terminated as terminated:
+        signal.signal(terminated.number, signal.SIG_DFL)
+        signal.raise_signal(terminated.number)  # so that the caller sees what ended us
+        code = 128 + terminated.number  # which the first process of a container survives
     except KeyboardInterrupt:
         code = Exit.INTERRUPTED
     except BrokenPipeError:
@@ -33,6 +49,20 @@ def main() -> NoReturn:
             stream.flush()
     # An orderly shutdown would free each object, and complain again of a closed pipe.
     os._exit(code)
+
+
+def _raise_on_ending_signals() -> None:
+    """A signal that is ignored, as under nohup, stays so."""
+    numbers = [getattr(signal, name) for name in _ENDING_SIGNALS if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+
+    def terminate(number: int, _: object) -> NoReturn:
+        for each in numbers:  # a second one must not cut the clean-up short
+            signal.signal(each, signal.SIG_IGN)
+        raise _Terminated(number)
+
+    for number in numbers:
+        signal.signal(number, terminate)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from tfpbtool.document.editing.destination import COMPRESSIONS, Destination
+from tfpbtool.document.editing.results import COMPRESSIONS, Destination
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds import CATALOG
 from tfpbtool.schema.names import all_types

@@ -1,5 +1,6 @@
 """What `diff` finds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tfpbtool.message.differences import Difference
@@ -13,7 +14,7 @@ class Comparison:
     path, the other paths at which its change comes again and has no row of its own.
     """
 
-    differences: list[Difference]
+    differences: Iterable[Difference]  # which may be found as they are taken, and only once
     subject: str = "messages"
     named_paths: dict[str, str] | None = None
     echoes: dict[str, list[str]] = field(default_factory=dict)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.binary import narrowing
 from tfpbtool.encoding.codec import Codec
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, JSONL, TFRECORD, Encoding
@@ -47,7 +46,6 @@ class Document:
         self.parsed = parsed
         self.view = view
         self.codec = codec or encoding.new_codec()
-        self.snapshot: bytes | None = None  # see `draft`
         self.is_type_stated = False  # by the user or by the file's name, beyond its content
 
     @classmethod
@@ -168,12 +166,11 @@ class Document:
         return [message for _, message in self.records] if self.is_stream else [self.message]
 
     def draft(self) -> list[Message]:
-        """Messages to edit. A big one is handed over rather than copied, leaving its snapshot."""
-        if self.encoding != BINARY or len(self.source.read()) <= narrowing.SMALL_BYTES:
+        """Give messages to edit. A binary one is handed over, and parsed again if it is needed."""
+        if self.encoding != BINARY:
             return [copy_of(message) for message in self.originals]
         message = self.message
         self.parsed = None
-        self.snapshot = message.SerializeToString()
         return [message]
 
 

@@ -1,7 +1,6 @@
 """Reading all of a file to find its damage, and what can be saved."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from google.protobuf.message import Message
@@ -14,9 +13,10 @@ from tfpbtool.encoding.binary.salvage import salvage
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, TFRECORD
 from tfpbtool.encoding.json.literal import BadSyntax
-from tfpbtool.encoding.records.framing import Record
+from tfpbtool.encoding.records.framing import Record, damage_of_break
 from tfpbtool.encoding.records.positions import in_position, numbered
 from tfpbtool.errors import Unreadable, about
+from tfpbtool.files.compression import Break
 from tfpbtool.files.source import Source
 
 
@@ -63,7 +63,7 @@ class Inspection:
                 item = Record(item.offset, item.length, item.payload)
             if isinstance(item, Damage):
                 self.damage.append(item)
-                yield item
+                yield item if item.rescued is None else (item.rescued, None)
                 continue
             self.records += 1
             record, message = (item, None) if isinstance(item, Record) else item
@@ -85,13 +85,15 @@ class Inspection:
 
 def inspect(loader: Loader, source: Source) -> Inspection:
     """The finished inspection. Raises if the file is something else, or of another --type."""
-    stored, broken = source, []
+    stored = source
+    broken: list[Damage] = []
     try:
         identity = loader.identify(source)
-    except Unreadable as error:  # broken gzip data: go on with what comes before the break
-        data = b"".join(_until_broken(source))
+    except Unreadable:  # broken compressed data: go on with what comes before the break
+        data, broken = _read_to_break(source)
+        if not broken:
+            raise
         source = Source(source.place, data)
-        broken = [Damage(len(data), 0, error.cause)]
         identity = loader.identify(source)
     # Only checksums can vouch for records that are not understood.
     is_judged = not identity.is_foreign or (identity.encoding == TFRECORD and not loader.wanted)
@@ -103,6 +105,14 @@ def inspect(loader: Loader, source: Source) -> Inspection:
     return inspection
 
 
-def _until_broken(source: Source) -> Iterator[bytes]:
-    with suppress(Unreadable):
-        yield from source.chunks()
+def _read_to_break(source: Source) -> tuple[bytes, list[Damage]]:
+    """Give the content before the first break in compressed data, and the damage there."""
+    content = bytearray()
+    chunks = source.chunks_and_breaks()
+    for chunk in chunks:
+        if isinstance(chunk, Break):
+            damage = damage_of_break(chunk, len(content))
+            may_hide_data = damage.may_hide_data or next(chunks, None) is not None
+            return bytes(content), [damage._replace(may_hide_data=may_hide_data)]
+        content += chunk
+    return bytes(content), []

@@ -1,32 +1,49 @@
-"""`repair`: writing what is intact of each file."""
+"""`repair`: writing what is intact of each file, and never over bytes that may hold more."""
 
-from collections.abc import Iterable, Sequence
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
+from tfpbtool.document.document import Document
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Preview, Product
+from tfpbtool.document.editing.results import EncodedFile, Preview, suffix_of
 from tfpbtool.document.inspection import Inspection, inspect
 from tfpbtool.document.loading import Loader
 from tfpbtool.encoding.damage import Damage
-from tfpbtool.encoding.encodings import BINARY
+from tfpbtool.encoding.encodings import BINARY, DELIMITED, JSONL, TFRECORD
+from tfpbtool.encoding.records import jsonl, tfrecord
+from tfpbtool.encoding.records.framing import Window
 from tfpbtool.errors import Refused, Unreadable, plural, warn
 from tfpbtool.files import writers
+from tfpbtool.files.checksum import length_in
+from tfpbtool.files.compression import holds_member
 from tfpbtool.files.source import Source
+from tfpbtool.message.unknown import unknown_fields
+from tfpbtool.schema.varints import WireError, read_varint
+
+# A longer stretch of damage is not searched, and is taken to hold more.
+_MAX_SEARCHED_BYTES = {TFRECORD: 1 << 26, JSONL: 1 << 26, DELIMITED: 1 << 20}
+_MAX_OBJECTS_TRIED = 1000  # in one damaged line
 
 
 def repair(editor: Editor, place: str) -> None:
-    """Deliver the intact records or fields of a file, or of those that a directory stands for."""
-    delivery = editor.delivery
+    """Write the intact records or fields of a file, or of those that a directory stands for."""
+    writer = editor.writer
     files = editor.catalog.files_meant(place)
-    folder = delivery.output_folder(place, files)
-    with delivery.locking(files, place):
-        writers.require_at_rest([file for file in files if delivery.will_replace(file)])
+    with writer.lock_inputs(place, files):
+        writers.require_at_rest([file for file in files if writer.will_replace(file)])
         inspections = [inspect(editor.loader, Source(file)) for file in files]
         _require_something_saved(inspections)
+        repaired = [_encode_repaired(editor, inspection) for inspection in inspections]
         for inspection in inspections:
-            if inspection.damage and delivery.will_replace(inspection.stored.place):
+            if inspection.damage and writer.will_replace(inspection.stored.place):
                 _require_not_whole_otherwise(editor.loader, inspection)
-        products = [_repaired(editor, inspection) for inspection in inspections]
-        delivery.deliver(products, place, folder)
+                _require_nothing_more_to_save(inspection)
+        if not editor.destination.dry_run:
+            for inspection in inspections:
+                _warn_of_changes(editor, inspection)
+        writer.save(repaired)
 
 
 def _require_something_saved(inspections: Sequence[Inspection]) -> None:
@@ -50,30 +67,122 @@ def _require_not_whole_otherwise(loader: Loader, inspection: Inspection) -> None
         raise Refused(cause, "Check --from, or name another file with -o.", other.source.name)
 
 
-def _dropped(damage: Damage) -> str:
+def _require_nothing_more_to_save(inspection: Inspection) -> None:
+    """Refuse to replace a file of which other means could save more than this repair does."""
+    for damage in _find_doubtful_damage(inspection):
+        cause = f"more may be saved from the bytes that a repair would drop (at {damage})"
+        remedy = "Keep this file, and write the repair to another with -o."
+        raise Refused(cause, remedy, inspection.stored.name)
+
+
+def _find_doubtful_damage(inspection: Inspection) -> Iterator[Damage]:
+    yield from (damage for damage in inspection.damage if damage.may_hide_data)
+    encoding = inspection.identity.encoding
+    chunks = (each for each in inspection.source.chunks_and_breaks() if isinstance(each, bytes))
+    window = Window(jsonl.in_utf8(chunks) if encoding == JSONL else chunks)
+    for damage in sorted(inspection.damage, key=lambda damage: damage.offset):
+        drops_bytes = damage.length > 0 and damage.rescued is None and not damage.is_cut
+        if drops_bytes and _may_hold_more(inspection, window, damage):
+            yield damage
+
+
+def _may_hold_more(inspection: Inspection, window: Window, damage: Damage) -> bool:
+    document, encoding = inspection.identity.document, inspection.identity.encoding
+    while window.end < damage.offset and window.hold(window.end, 1):
+        pass
+    if damage.length > _MAX_SEARCHED_BYTES.get(encoding, 0):
+        return not _is_all_zeros(window, damage)
+    window.hold(damage.offset, damage.length)
+    dropped = window.at(damage.offset, damage.length)
+    if encoding == TFRECORD:
+        is_whole_record = dropped == tfrecord.frame(dropped[tfrecord.HEADER : -tfrecord.FOOTER])
+        is_one_record = length_in(dropped[: tfrecord.HEADER]) == len(dropped) - tfrecord.OVERHEAD
+        return is_whole_record or (not is_one_record and holds_member(dropped))
+    if encoding == JSONL:
+        return _holds_json_record(dropped, document)
+    return document is None or _ends_in_record(dropped, document)
+
+
+def _is_all_zeros(window: Window, damage: Damage) -> bool:
+    offset, end = damage.offset, damage.offset + damage.length
+    while offset < end and window.hold(offset, 1):
+        piece = window.at(offset, end - offset)
+        if piece.strip(b"\0"):
+            return False
+        offset += len(piece)
+    return True
+
+
+def _holds_json_record(line: bytes, document: Document | None) -> bool:
+    """Whether a bad line starts with whole JSON, or ends in a record that lost its line start."""
+    try:
+        json.JSONDecoder().raw_decode(line.decode(errors="replace").strip("\0 \t"))
+    except (ValueError, RecursionError):
+        starts = islice(re.finditer(rb"\{", line), _MAX_OBJECTS_TRIED)
+        return any(_is_record(line[start.start() :], document) for start in starts)
+    return True
+
+
+def _ends_in_record(data: bytes, document: Document) -> bool:
+    """Whether a length anywhere in the data leads, past a record, to the end or to one more."""
+
+    def end_of_record(offset: int) -> int | None:
+        try:
+            length, start = read_varint(data, offset)
+        except WireError:
+            return None
+        end = start + length
+        return end if end <= len(data) and _is_record(data[start:end], document) else None
+
+    ends = filter(None, map(end_of_record, range(len(data))))
+    return any(end == len(data) or end_of_record(end) for end in ends)
+
+
+def _is_record(payload: bytes, document: Document | None) -> bool:
+    try:
+        message = document.parse(payload) if document else None
+    except Unreadable:
+        return False
+    return message is not None and bool(message.ListFields()) and not any(unknown_fields(message))
+
+
+def _describe_change(damage: Damage) -> str:
+    if damage.rescued is not None:
+        return f"mended the record at {damage}"
     if damage.length:
-        return f"{plural(damage.length, 'byte')} at {damage}"
-    return f"all that follows {damage}"  # compressed data cannot be read on after a break
+        return f"dropped {plural(damage.length, 'byte')} at {damage}"
+    if damage.may_hide_data:
+        return f"dropped what cannot be inflated or trusted at {damage}"
+    return f"kept all that inflates up to {damage}"
 
 
-def _repaired(editor: Editor, inspection: Inspection) -> Product:
+def _warn_of_changes(editor: Editor, inspection: Inspection) -> None:
+    for damage in inspection.damage:
+        warn(f"{inspection.stored.name}: {_describe_change(damage)}")
+    if inspection.damage and (document := inspection.identity.document):
+        editor.catalog.kind_of(document.descriptor).check_repair(document)
+
+
+def _encode_repaired(editor: Editor, inspection: Inspection) -> EncodedFile:
     source = inspection.stored
     encoding = inspection.identity.encoding
     _require_repairable(inspection)
+    remedy = "`repair` keeps the file's encoding. Run `convert` on the result."
     if editor.destination.encoding not in (None, encoding):
         raise Refused("`repair` keeps the file's encoding", "Run `convert` on the result.")
-    drops = [_dropped(damage) for damage in inspection.damage]
-    if drops and not editor.destination.dry_run:
-        for drop in drops:
-            warn(f"{source.name}: dropped {drop}")
-        if document := inspection.identity.document:
-            editor.catalog.kind_of(document.descriptor).check_repair(document)
-    shown = Preview(source.name, [f"- {source.name}: {drop}" for drop in drops])
+    if not (editor.destination.encoding or editor.writer.is_copying_folder):
+        allowed = {*encoding.suffixes, suffix_of(source.plain_name)}
+        allowed |= {*BINARY.suffixes} if encoding.is_binary else {".txt", ".json"}
+        editor.destination.require_fitting_name(str(encoding), allowed, remedy)
+    changes = [_describe_change(damage).removeprefix("dropped ") for damage in inspection.damage]
+    preview = Preview(source.name, [f"- {source.name}: {change}" for change in changes])
 
     def pieces() -> Iterable[bytes]:
         return inspection.afresh().intact_pieces()
 
-    return Product(source, pieces(), encoding, lambda: shown, lambda: not drops, remake=pieces)
+    return EncodedFile(
+        source, pieces(), encoding, lambda: preview, lambda: not changes, remake=pieces
+    )
 
 
 def _require_repairable(inspection: Inspection) -> None:

@@ -4,12 +4,17 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import import_module, metadata
 from pathlib import Path
 
 from google.protobuf import descriptor_pool, message_factory
-from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto, FileDescriptorSet
+from google.protobuf.descriptor_pb2 import (
+    DescriptorProto,
+    FieldDescriptorProto,
+    FileDescriptorProto,
+    FileDescriptorSet,
+)
 from google.protobuf.message import DecodeError
 
 from tfpbtool.encoding import charset
@@ -18,6 +23,7 @@ from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import with_nested
 from tfpbtool.schema.pool import Descriptor
+from tfpbtool.schema.required import register_strict_twin
 
 _IMPORT = re.compile(r"""\bimport\s+(?:(?:public|weak)\s+)?["']([^"'\n]+)["']\s*;""")
 _WELL_KNOWN = re.compile(r"google/protobuf/(\w+)\.proto")
@@ -29,13 +35,27 @@ def types_in(place: str) -> list[Descriptor]:
     with about(source.name):
         is_text = source.plain_name.endswith(".proto") or _is_proto_text(source)
         files = _files_in(_compiled(source) if is_text else source.read())
-        pool = descriptor_pool.DescriptorPool()
-        for name in files:
-            _add(name, files, pool, ())
-    own = [name for name in files if not _WELL_KNOWN.fullmatch(name)]
-    message_factory.GetMessageClassesForFiles(own, pool)  # which registers the extensions
+        own = [name for name in files if not _WELL_KNOWN.fullmatch(name)]
+        pool = _build_pool(files, own)
+        if required := [
+            field for name in own for field in _find_required(files[name].message_type)
+        ]:
+            for field in required:
+                field.label = field.LABEL_OPTIONAL
+            strict, pool = pool, _build_pool(files, own)
+            register_strict_twin(pool, strict)
     by_file = (pool.FindFileByName(name).message_types_by_name for name in own)
     return list(with_nested(found for types in by_file for found in types.values()))
+
+
+def _build_pool(
+    files: dict[str, FileDescriptorProto], own: list[str]
+) -> descriptor_pool.DescriptorPool:
+    pool = descriptor_pool.DescriptorPool()
+    for name in files:
+        _add(name, files, pool, ())
+    message_factory.GetMessageClassesForFiles(own, pool)  # which registers the extensions
+    return pool
 
 
 def _is_proto_text(source: Source) -> bool:
@@ -70,20 +90,16 @@ def _add(
         raise Unreadable(f"{name} imports itself")
     for imported in file.dependency:
         _add(imported, files, pool, (*importers, name))
-    _relax(file.message_type)
     try:
         pool.AddSerializedFile(file.SerializeToString())
     except TypeError as error:
         raise Unreadable(f"protobuf does not accept {name}: {error}") from error
 
 
-def _relax(messages: Iterable[DescriptorProto]) -> None:
-    """Make `required` fields optional. Real files lack them, and an edit builds partial ones."""
+def _find_required(messages: Iterable[DescriptorProto]) -> Iterator[FieldDescriptorProto]:
     for message in messages:
-        _relax(message.nested_type)
-        for field in message.field:
-            if field.label == field.LABEL_REQUIRED:
-                field.label = field.LABEL_OPTIONAL
+        yield from _find_required(message.nested_type)
+        yield from (field for field in message.field if field.label == field.LABEL_REQUIRED)
 
 
 def _well_known(name: str, importer: str) -> FileDescriptorProto:

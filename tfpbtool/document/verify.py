@@ -1,7 +1,7 @@
 """`verify`: whether each file is whole, and on request, whether its values are finite."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tfpbtool.document.assembly import Assembly
@@ -14,10 +14,12 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.document.shard_sets import ShardSet, shard_sets
 from tfpbtool.document.survey import is_known, is_regular, listing_order, survey
 from tfpbtool.document.verdict import NotFinite, Verdict, whole_file_damage
+from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.errors import Trouble, Unreadable, about, listing, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
+from tfpbtool.schema.required import find_missing_required, has_required_fields
 
 
 @dataclass
@@ -132,6 +134,12 @@ class _Verifier:
         return Verdict(source.name, inspection.records, inspection.damage)
 
     def _verdict(self, document: Document, in_folder: bool) -> Verdict:
+        verdict = self._read_through(document, in_folder)
+        if verdict.damage or not has_required_fields(document.descriptor):
+            return verdict
+        return verdict._replace(damage=list(_find_incomplete_messages(document)))
+
+    def _read_through(self, document: Document, in_folder: bool) -> Verdict:
         kind = self._catalog.kind_of(document.descriptor)
         if document.encoding == TFRECORD:
             scan = TfRecordScan(document, kind.merged_view())
@@ -156,6 +164,18 @@ class _Verifier:
             return None
         with about(document.name):
             return self._catalog.kind_of(document.descriptor).not_finite(batches)
+
+
+def _find_incomplete_messages(document: Document) -> Iterator[Damage]:
+    """Yield the damage of each message that lacks a required field, which protobuf refuses."""
+    if document.is_stream:
+        records = (item for item in document.scan() if not isinstance(item, Damage))
+        located = ((record.offset, record.length, message) for record, message in records)
+    else:
+        located = ((0, 0, message) for message in [document.message])
+    for offset, length, message in located:
+        if missing := find_missing_required(message):
+            yield Damage(offset, length, f"the required {listing(missing, 5)} is missing")
 
 
 def _unmet(demand: Demand, source: Source, identity: Identity) -> str | None:

@@ -1,11 +1,14 @@
 """What every encoding of a single message can do."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from google.protobuf.message import Message
 
 from tfpbtool.schema.pool import Descriptor
+
+if TYPE_CHECKING:
+    from tfpbtool.encoding.delta import Pairing
 
 
 class Written(NamedTuple):
@@ -30,7 +33,7 @@ class Codec(ABC):
         """The message, written from scratch."""
 
     @abstractmethod
-    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+    def splice(self, data: bytes, old: Message, new: Message, pairing: "Pairing") -> bytes:
         """`data`, which holds `old`, changed as little as possible to hold `new`."""
 
     def may_differ(self, rendered: bytes) -> bool:

@@ -12,6 +12,8 @@ class Damage(NamedTuple):
     records: int = 1
     is_cut: bool = False  # the data ends before its stated length
     payload: bytes | None = None  # of a record that is whole, but not of the file's type
+    rescued: bytes | None = None  # the payload, where only the framing around it is damaged
+    may_hide_data: bool = False  # in compressed bytes, of which another tool could make more
 
     def __str__(self) -> str:
         return f"byte {self.offset}: {self.fault}"

@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value as JsonValue
 
 from tfpbtool.encoding.alignment import Pair, by_key, by_likeness, paired
+from tfpbtool.errors import Unreadable
 from tfpbtool.schema.pool import Field
 from tfpbtool.schema.reflect import Key, Value, canonical, is_map, is_repeated, name_of
 
@@ -54,6 +55,32 @@ class Change:
         return self.new
 
 
+class Pairing:
+    """What an edit knows about which old list element became which new one.
+
+    Without that, elements are paired by their content, which cannot tell which of two equal ones
+    was removed, or two swapped names from two swapped elements.
+    """
+
+    def __init__(self, lists_in_order: Iterable[Field] = ()) -> None:
+        """In `lists_in_order`, elements stay where they are, and new ones come last."""
+        self.lists_in_order = frozenset(lists_in_order)
+        # By the id of the message that has the list. The message is kept, so that its id is too.
+        self._removed: dict[tuple[int, int], tuple[Message, set[int]]] = {}
+
+    def note_removal(self, parent: Message, field: Field, index: int) -> None:
+        """Note that an element goes from a list. `index` is the one that it had at first."""
+        _, indices = self._removed.setdefault((id(parent), field.number), (parent, set()))
+        indices.add(index)
+
+    def removed_from(self, parent: Message, field: Field) -> set[int]:
+        _, indices = self._removed.get((id(parent), field.number), (parent, set()))
+        return indices
+
+
+BY_CONTENT = Pairing()
+
+
 def same(old: object, new: object) -> bool:
     """Whether two values are equal to the bit, so that NaN is NaN and 0.0 is not -0.0."""
     if isinstance(old, float) and isinstance(new, float):
@@ -71,13 +98,17 @@ def identity(value: object) -> Hashable:
     return hashable
 
 
-def changes(old: Message, new: Message) -> Iterator[tuple[Field, list[Change]]]:
+def changes(
+    old: Message, new: Message, pairing: Pairing = BY_CONTENT
+) -> Iterator[tuple[Field, list[Change]]]:
     """The fields that differ, one level deep, by rising number."""
     before, after = dict(old.ListFields()), dict(new.ListFields())
     for field in sorted(before.keys() | after.keys(), key=lambda field: field.number):
         a, b = before.get(field), after.get(field)
         if is_map(field):
             found = _map_changes(a or {}, b or {})
+        elif field in pairing.lists_in_order:
+            found = _changes_in_order(a or [], b or [], pairing.removed_from(new, field))
         elif is_repeated(field):
             is_same = field.type == field.TYPE_BYTES and a == b  # a profile's events, at one go
             found = [] if is_same else list_changes((a or [])[:], (b or [])[:])
@@ -88,8 +119,24 @@ def changes(old: Message, new: Message) -> Iterator[tuple[Field, list[Change]]]:
 
 
 def _map_changes(old: Mapping[Any, Value], new: Mapping[Any, Value]) -> list[Change]:
-    entries = (Change(key, old.get(key), new.get(key)) for key in sorted({*old, *new}))
+    keys = {*old, *new}
+    if any(isinstance(key, bytes) for key in keys):  # proto2 parses it, but cannot look it up
+        raise Unreadable("a map has a key that is not UTF-8")
+    entries = (Change(key, old.get(key), new.get(key)) for key in sorted(keys))
     return [entry for entry in entries if not same(entry.old, entry.new)]
+
+
+def _changes_in_order(
+    old: Sequence[Value], new: Sequence[Value], removed: set[int]
+) -> list[Change]:
+    """Pair the elements by position, but for those at the indices `removed`."""
+    found = []
+    remaining = iter(new)
+    for index, before in enumerate(old):
+        after = None if index in removed else next(remaining, None)
+        if not same(before, after):
+            found.append(Change(index, before, after))
+    return found + [Change(len(old), None, added) for added in remaining]
 
 
 def list_changes(old: Sequence[Value], new: Sequence[Value]) -> list[Change]:

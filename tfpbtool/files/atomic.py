@@ -1,14 +1,16 @@
 """Writes that either happen whole, in every file, or leave all as it was."""
 
 import os
-import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
 from tfpbtool.errors import Inaccessible, Refused
-from tfpbtool.files import guard, places
+from tfpbtool.files import guard, places, writers
 from tfpbtool.files.compression import Compression, compressed
+from tfpbtool.files.permissions import Permissions, copy_from_old, restrict_new
+
+_OWN_DESCRIPTORS = "/proc/self/fd"
 
 
 class _Staged(NamedTuple):
@@ -17,24 +19,30 @@ class _Staged(NamedTuple):
     path: str
     target: str
     temporary: str
+    like: Permissions | None
 
 
 class Batch:
-    """Files that are first written beside their targets, and then take their places together."""
+    """Files that are first written beside their targets, and then take their places together.
+
+    A new file or folder gets the permissions `like`, or is else no more open than the inputs.
+    """
 
     def __init__(self, undo: ExitStack) -> None:
         self._undo = undo
         self._staged: list[_Staged] = []
+        self._folders: list[tuple[str, Permissions | None]] = []
 
-    def make_folder(self, path: str, mode: int = 0o777) -> None:
+    def make_folder(self, path: str, like: Permissions | None = None) -> None:
         """Make a folder and those above it, if they are not there."""
         _require_local(path)
         path = os.path.abspath(path)
         if not os.path.isdir(path):
             self.make_folder(os.path.dirname(path))
             with places.accessing(path):
-                os.mkdir(path, mode | stat.S_IRWXU)
+                os.mkdir(path, 0o700 if like or guard.permissions_for_output() else 0o777)
             self._undo.callback(_quietly_remove, path)
+            self._folders.append((path, like))
 
     def write(
         self,
@@ -43,25 +51,23 @@ class Batch:
         compression: Compression | None = None,
         *,
         holds: str | None = None,
-        mode: int | None = None,
+        like: Permissions | None = None,
         is_edit: bool = False,
     ) -> None:
-        """Write a file. An old one keeps its permissions, its owner and any symlink to it.
+        """Write a file. An old one keeps its permissions, its attributes and any symlink to it.
 
         An input is replaced only by an edit of it, or by what `holds` the same message type.
-        `mode` is for a new file, which is otherwise no more open than the inputs.
         """
         _require_local(path)
         if not is_edit:
             guard.require_replaceable(path, holds)
-        mode = guard.mode_for_new_file() if mode is None else mode
-        with places.accessing(path), self._opened(path, mode | stat.S_IWUSR) as stream:
+        with places.accessing(path), self._open(path, like) as stream:
             stream.writelines(compressed(chunks, compression))
         if not is_edit:  # making the chunks may have read more
             guard.require_replaceable(path, holds)
 
     @contextmanager
-    def _opened(self, path: str, mode: int) -> Iterator[IO[bytes]]:
+    def _open(self, path: str, like: Permissions | None) -> Iterator[IO[bytes]]:
         descriptor = descriptor_named_by(path)
         if descriptor is not None:  # opening it by name would cut the file behind it
             with open(descriptor, "wb", closefd=False) as stream:
@@ -70,33 +76,33 @@ class Batch:
             with open(path, "wb") as stream:
                 yield stream
         else:
-            with self._temporary(path, mode) as stream:
+            with self._open_temporary(path, like) as stream:
                 yield stream
 
     @contextmanager
-    def _temporary(self, path: str, mode: int) -> Iterator[IO[bytes]]:
+    def _open_temporary(self, path: str, like: Permissions | None) -> Iterator[IO[bytes]]:
         target = os.path.realpath(path)
         if not os.path.basename(path):
             cause = "this names a directory, but the result is one file"
             raise Refused(cause, "Name the file.", path)
         if not os.path.isdir(os.path.dirname(target)):
             raise Inaccessible("its directory does not exist", file=path)
-        old = os.stat(target) if os.path.exists(target) else None
-        if old and not os.access(target, os.W_OK):
+        is_old = os.path.exists(target)
+        if is_old and not os.access(target, os.W_OK):
             raise Inaccessible("the file is read-only", "Make it writable, or use -o.", path)
-        temporary = _hidden_name(target)
-        mode = 0o600 if old else mode
+        temporary = _make_hidden_name(target)
+        is_closed = is_old or like or guard.permissions_for_output()  # until the commit
         self._undo.callback(_quietly_remove, temporary)
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            if old:
-                _copy_access(old, temporary)
+        with _create(temporary, 0o600 if is_closed else 0o666) as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        self._staged.append(_Staged(path, target, temporary))
+        self._staged.append(_Staged(path, target, temporary, like))
 
     def commit(self) -> None:
         """Put every file in its place. Until the last is there, the old ones are kept."""
+        writers.require_no_open_writer([s.path for s in self._staged if os.path.exists(s.target)])
+        self._set_permissions()
         with ExitStack() as cleanup, ExitStack() as rollback:
             for staged in self._staged:
                 with places.accessing(staged.path):
@@ -105,10 +111,24 @@ class Batch:
                     os.replace(staged.temporary, staged.target)
             rollback.pop_all()
 
+    def _set_permissions(self) -> None:
+        """This comes last, since only now has every input been read."""
+        of_inputs = guard.permissions_for_output()
+        for path, target, temporary, like in self._staged:
+            with places.accessing(path):
+                if os.path.exists(target):
+                    copy_from_old(target, temporary)
+                elif permissions := like or of_inputs:
+                    restrict_new(temporary, permissions)
+        for folder, like in self._folders:
+            if permissions := like or (of_inputs and of_inputs.for_folder()):
+                with places.accessing(folder):
+                    restrict_new(folder, permissions)
+
 
 @contextmanager
 def together() -> Iterator[Batch]:
-    """A batch, which takes effect if the block ends well."""
+    """Give a batch, which takes effect if the block ends well."""
     with ExitStack() as undo:
         batch = Batch(undo)
         yield batch
@@ -116,16 +136,24 @@ def together() -> Iterator[Batch]:
         undo.pop_all()
 
 
-def write(path: str, chunks: Iterable[bytes], compression: Compression | None = None) -> None:
-    """Write one file, as `Batch.write` does."""
-    with together() as batch:
-        batch.write(path, chunks, compression)
+@contextmanager
+def _create(path: str, mode: int) -> Iterator[IO[bytes]]:
+    """Create a file. Where Linux can, it gets its name only once it is whole.
 
-
-def make_folder(path: str) -> None:
-    """Make a folder and those above it, if they are not there."""
-    with together() as batch:
-        batch.make_folder(path)
+    Even SIGKILL then leaves no half of a data set's shard for a job's `data/*` to match.
+    """
+    unnamed = None
+    if hasattr(os, "O_TMPFILE") and os.path.isdir(_OWN_DESCRIPTORS):
+        with suppress(OSError):  # NFS, for one, has no such files
+            unnamed = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_WRONLY, mode)
+    if unnamed is None:
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            yield stream
+        return
+    with open(unnamed, "wb") as stream:
+        yield stream
+        # With a descriptor for the source, Python asks the system to follow the link in /proc.
+        os.link(f"{_OWN_DESCRIPTORS}/{unnamed}", path, src_dir_fd=unnamed)
 
 
 def descriptor_named_by(path: str) -> int | None:
@@ -145,7 +173,7 @@ def _prepare_rollback(target: str, rollback: ExitStack, cleanup: ExitStack) -> N
     if not os.path.exists(target):
         rollback.callback(_quietly_remove, target)
         return
-    backup = _hidden_name(target)
+    backup = _make_hidden_name(target)
     try:
         os.link(target, backup)
     except OSError:  # a file system without hard links
@@ -159,7 +187,7 @@ def _remove_backup(backup: str, target: str) -> None:
         _quietly_remove(backup)
 
 
-def _hidden_name(target: str) -> str:
+def _make_hidden_name(target: str) -> str:
     folder, name = os.path.split(target)
     return os.path.join(folder, f".{name[:60]}.{os.urandom(4).hex()}.tmp")
 
@@ -173,11 +201,3 @@ def _quietly_remove(path: str) -> None:
 def _require_local(path: str) -> None:
     if places.is_url(path):
         raise Refused("a URL can be read but not written", "Name a local path.", path)
-
-
-def _copy_access(old: os.stat_result, path: str) -> None:
-    if hasattr(os, "chown"):
-        for owner in (-1, old.st_uid):  # anyone may keep the group, but only root the owner
-            with suppress(PermissionError):
-                os.chown(path, owner, old.st_gid)
-    os.chmod(path, stat.S_IMODE(old.st_mode))

@@ -1,16 +1,28 @@
-"""The two ways in which a whole file can be compressed."""
+"""The two ways in which a whole file can be compressed, and reading on after damage in them.
+
+A file may be several compressed files that were joined. Each of those is called a member.
+"""
 
 import os
+import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from enum import Enum
-from typing import IO
-
-from tfpbtool.errors import Unreadable
+from typing import IO, NamedTuple, TypeVar
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 # How much of a file `compression_of` needs.
 SNIFFED_BYTES = 1 << 12
+
+_BLOCK_BYTES = 1 << 16
+# Random bytes do not inflate for this long, so that what does is no accident.
+_MIN_PROBED_BYTES = 64
+_ENOUGH_AFTER_HEADER = 256  # which is more than a block's Huffman tables take
+# A cut member takes the next one's bytes for its own, and fails within a deflate block or two.
+_MAX_BYTES_TO_FAILURE = 1 << 20
+_TRAILER_BYTES = 8  # GZIP's checksum and length; ZLIB's is shorter
+
+_Returned = TypeVar("_Returned")
 
 
 class Compression(Enum):
@@ -23,7 +35,27 @@ class Compression(Enum):
         return self.name.lower()
 
 
-_SUFFIXES = {".gz": Compression.GZIP, ".zlib": Compression.ZLIB, ".zz": Compression.ZLIB}
+class Break(NamedTuple):
+    """A point at which compressed data fails. Content that follows it is of a later member."""
+
+    cause: str
+    skips_data: bool = False  # stored bytes could not be inflated, and may hold more
+    is_bad_checksum: bool = False  # all was inflated, but a byte of it may be wrong
+
+
+Chunk = bytes | Break
+
+_SUFFIXES = {
+    ".gz": Compression.GZIP,
+    ".gzip": Compression.GZIP,
+    ".zlib": Compression.ZLIB,
+    ".zz": Compression.ZLIB,
+}
+# How a member starts. The end of a block may cut that short.
+_HEADERS = {
+    Compression.GZIP: re.compile(rb"\x1f(?:\x8b(?:\x08|\Z)|\Z)"),
+    Compression.ZLIB: re.compile(rb"\x78(?:[\x01\x5e\x9c\xda]|\Z)"),
+}
 
 
 def split_suffix(name: str) -> tuple[str, Compression | None]:
@@ -39,13 +71,28 @@ def compression_of(head: bytes) -> Compression | None:
     if head.startswith(GZIP_MAGIC):
         return Compression.GZIP
     # ZLIB's two bytes of header could be chance, so the data after them must inflate too.
-    inflater = zlib.decompressobj(Compression.ZLIB.value)
+    # After the usual header less of it is enough, so that early damage does not hide it.
+    has_usual_header = _HEADERS[Compression.ZLIB].match(head) is not None
+    probed = head[:_ENOUGH_AFTER_HEADER] if has_usual_header else head
+    return Compression.ZLIB if _inflates(probed, Compression.ZLIB) else None
+
+
+def holds_member(data: bytes) -> bool:
+    """Whether compressed data starts anywhere in these bytes."""
+    return any(
+        _inflates(data[header.start() : header.start() + SNIFFED_BYTES], compression)
+        for compression, pattern in _HEADERS.items()
+        for header in pattern.finditer(data)
+    )
+
+
+def _inflates(head: bytes, compression: Compression) -> bool:
+    inflater = zlib.decompressobj(compression.value)
     try:
         start = inflater.decompress(head, SNIFFED_BYTES)
     except zlib.error:
-        return None
-    is_long_enough = len(start) > 0 and len(head) >= 64
-    return Compression.ZLIB if inflater.eof or is_long_enough else None
+        return False
+    return inflater.eof or (len(start) > 0 and len(head) >= _MIN_PROBED_BYTES)
 
 
 def _is_record_header(head: bytes) -> bool:
@@ -67,37 +114,158 @@ def compressed(chunks: Iterable[bytes], compression: Compression | None) -> Iter
     yield compressor.flush()
 
 
-def inflated(stream: IO[bytes], compression: Compression, size: int) -> Iterator[bytes]:
-    """The content in pieces of about `size`. Broken data raises after all that could be read."""
+def inflate(stream: IO[bytes], compression: Compression, size: int) -> Iterator[Chunk]:
+    """Yield all content that can be inflated, in pieces of about `size`, and each break in it."""
     pending = bytearray()
-    try:
-        for piece in _pieces(stream, compression, size):
+    for piece in _Members(stream, compression, size).inflate_all():
+        if isinstance(piece, bytes):
             pending += piece
-            if len(pending) >= size:
-                yield bytes(pending)
-                pending.clear()
-    except (EOFError, zlib.error) as error:
-        if pending:
+        if pending and (isinstance(piece, Break) or len(pending) >= size):
             yield bytes(pending)
-        fault = "cut off" if isinstance(error, EOFError) else f"damaged ({error})"
-        raise Unreadable(f"the {compression} data is {fault}") from error
+            pending.clear()
+        if isinstance(piece, Break):
+            yield piece
     if pending:
         yield bytes(pending)
 
 
-def _pieces(stream: IO[bytes], compression: Compression, size: int) -> Iterator[bytes]:
-    """Files that were joined are read one after another, and zeros between them passed over."""
-    data = stream.read(SNIFFED_BYTES)
-    while data:
-        inflater = zlib.decompressobj(compression.value)
-        while not inflater.eof:
-            # In small steps, because an error loses all that its step had inflated.
-            data = data or stream.read(2 * SNIFFED_BYTES)
-            piece = inflater.decompress(data, size)
-            if not (data or piece or inflater.eof):
-                raise EOFError
+class _MemberEnd(NamedTuple):
+    """Where in the stored file a member ends. Without `is_whole` or an `error`, it is cut off."""
+
+    offset: int
+    is_whole: bool = False
+    error: str = ""
+
+
+class _Members:
+    """Reads the members of a stored file, one after another."""
+
+    def __init__(self, stream: IO[bytes], compression: Compression, size: int) -> None:
+        self._stream = stream
+        self._compression = compression
+        self._size = size
+
+    def inflate_all(self) -> Iterator[Chunk]:
+        start: int | None = 0
+        while start is not None:
+            end = yield from self._inflate_member(start)
+            if end.is_whole:
+                start = self._skip_zeros(end.offset)
+            else:
+                start = self._find_member(max(end.offset, start + 1))
+                yield self._describe_break(end, start)
+
+    def _inflate_member(self, offset: int) -> Generator[bytes, None, _MemberEnd]:
+        """Yield a member's content. If it is cut off, take nothing of the next member for it."""
+        inflater = zlib.decompressobj(self._compression.value)
+        start = offset
+        while block := self._read(offset, _BLOCK_BYTES):
+            inner = (found for found in self._members_in(block, offset) if found > start)
+            for stop in inner:
+                end = yield from self._feed(inflater, block[: stop - offset], offset)
+                if end:
+                    return end
+                block, offset = block[stop - offset :], stop
+                # A record can hold a compressed file too, but then this member goes on after it.
+                if self._fails_soon(inflater.copy(), offset):
+                    return _MemberEnd(offset)
+            if end := (yield from self._feed(inflater, block, offset)):
+                return end
+            offset += len(block)
+        return _MemberEnd(offset)
+
+    def _feed(
+        self, inflater: "zlib._Decompress", data: bytes, offset: int
+    ) -> Generator[bytes, None, _MemberEnd | None]:
+        """Inflate `data`, which lies at `offset`. Give the member's end, if that is in it."""
+        end = offset + len(data)
+        while True:
+            before = inflater.copy()
+            try:
+                piece = inflater.decompress(data, self._size)
+            except zlib.error:
+                return (yield from _feed_bytewise(before, data, end - len(data)))
             yield piece
+            if inflater.eof:
+                return _MemberEnd(end - len(inflater.unused_data), is_whole=True)
             data = inflater.unconsumed_tail
-        data = inflater.unused_data.lstrip(b"\0")
-        while not data and (more := stream.read(SNIFFED_BYTES)):
-            data = more.lstrip(b"\0")
+            if not data and len(piece) < self._size:
+                return None
+
+    def _fails_soon(self, inflater: "zlib._Decompress", offset: int) -> bool:
+        data = self._read(offset, _MAX_BYTES_TO_FAILURE)
+        end = _discard_content(self._feed(inflater, data, offset))
+        return not end.is_whole if end else len(data) < _MAX_BYTES_TO_FAILURE
+
+    def _members_in(self, block: bytes, offset: int) -> Iterator[int]:
+        """Yield each offset in the block at which a joined member may start."""
+        for header in _HEADERS[self._compression].finditer(block):
+            head = block[header.start() : header.start() + SNIFFED_BYTES]
+            is_worth_reading = len(head) < SNIFFED_BYTES or _inflates(head, self._compression)
+            if is_worth_reading and self._starts_member(offset + header.start()):
+                yield offset + header.start()
+
+    def _starts_member(self, offset: int) -> bool:
+        """Whether data inflates from here, and if it ends soon, only another member follows."""
+        data = self._read(offset, _BLOCK_BYTES)
+        if not _inflates(data, self._compression):
+            return False
+        inflater = zlib.decompressobj(self._compression.value)
+        end = _discard_content(self._feed(inflater, data, offset))
+        following = self._skip_zeros(end.offset) if end and end.is_whole else None
+        if following is None:
+            return True
+        return _HEADERS[self._compression].match(self._read(following, len(GZIP_MAGIC))) is not None
+
+    def _find_member(self, offset: int) -> int | None:
+        while block := self._read(offset, _BLOCK_BYTES):
+            if (found := next(self._members_in(block, offset), None)) is not None:
+                return found
+            offset += len(block)
+        return None
+
+    def _skip_zeros(self, offset: int) -> int | None:
+        """Give the offset of the next byte that is no padding, or None at the end of the file."""
+        while block := self._read(offset, SNIFFED_BYTES):
+            offset += len(block)
+            if rest := block.lstrip(b"\0"):
+                return offset - len(rest)
+        return None
+
+    def _describe_break(self, end: _MemberEnd, next_member: int | None) -> Break:
+        subject = f"the {self._compression} data"
+        if not end.error:
+            return Break(f"{subject} is cut off")
+        unread = self._skip_zeros(end.offset + _TRAILER_BYTES)
+        skips_data = unread is not None and (next_member is None or unread < next_member)
+        if end.error.endswith(("incorrect data check", "incorrect length check")):
+            return Break(f"{subject} is damaged (it fails its closing checksum)", skips_data, True)
+        return Break(f"{subject} is damaged ({end.error})", skips_data)
+
+    def _read(self, offset: int, size: int) -> bytes:
+        self._stream.seek(offset)
+        return self._stream.read(size)
+
+
+def _feed_bytewise(
+    inflater: "zlib._Decompress", data: bytes, offset: int
+) -> Generator[bytes, None, _MemberEnd]:
+    """Inflate data that is known to fail. An error loses all that its call had inflated."""
+    try:
+        yield inflater.decompress(b"")
+        for index in range(len(data)):
+            yield inflater.decompress(data[index : index + 1])
+            offset += 1
+    except zlib.error as error:
+        return _MemberEnd(offset, error=str(error))
+    return _MemberEnd(offset)
+
+
+def _discard_content(pieces: Generator[bytes, None, _Returned]) -> _Returned:
+    """Run a generator to its end, and give what it returns."""
+    while True:
+        try:
+            next(pieces)
+        except StopIteration as stop:
+            returned: _Returned = stop.value
+            return returned

@@ -8,10 +8,11 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from tfpbtool.errors import Refused
+from tfpbtool.files.permissions import Permissions, strictest
 
 
 class _Input(NamedTuple):
-    mode: int
+    permissions: Permissions
     holds: str | None = None  # the name of its message type, once that is known
 
 
@@ -28,10 +29,18 @@ def guarding_inputs() -> Iterator[None]:
         _inputs.reset(token)
 
 
-def note_read(status: os.stat_result) -> None:
-    """Remember that a file is read."""
+def note_read(file: str | int) -> None:
+    """Remember that a file is read or a folder listed, given its path or its descriptor."""
+    status, inputs = os.stat(file), _inputs.get(None)
+    key = status.st_dev, status.st_ino
+    if inputs is None or key in inputs:
+        return
     if stat.S_ISREG(status.st_mode):
-        _inputs.get({}).setdefault((status.st_dev, status.st_ino), _Input(status.st_mode))
+        inputs[key] = _Input(Permissions.of(file))
+    elif stat.S_ISDIR(status.st_mode):
+        permissions = Permissions.of(file)
+        # Whoever may enter a folder can read the files in it.
+        inputs[key] = _Input(permissions._replace(mode=(permissions.mode & 0o111) << 2))
 
 
 def note_type(path: str, type_name: str) -> None:
@@ -44,21 +53,15 @@ def note_type(path: str, type_name: str) -> None:
 def require_replaceable(path: str, type_name: str | None) -> None:
     """Refuse to put anything in the place of an input but a message of its own type."""
     found = _inputs.get({}).get(_key_of(path))
-    if found and (type_name is None or found.holds != type_name):
+    if found and not os.path.isdir(path) and (type_name is None or found.holds != type_name):
         raise Refused(
             "this is an input, which the result would replace", "Name another file.", path
         )
 
 
-def mode_for_new_file() -> int:
-    """Permissions that are closed to all who may not read one of the inputs."""
-    mode = 0o666
-    for found in _inputs.get({}).values():
-        if not found.mode & stat.S_IROTH:
-            mode &= ~stat.S_IRWXO
-        if not found.mode & (stat.S_IRGRP | stat.S_IROTH):
-            mode &= ~stat.S_IRWXG
-    return mode
+def permissions_for_output() -> Permissions | None:
+    """Give permissions that shut out all who may not read an input, or None if all may."""
+    return strictest(found.permissions for found in _inputs.get({}).values())
 
 
 def _key_of(path: str) -> tuple[int, int]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from tfpbtool.errors import Inaccessible
 from tfpbtool.files import places
 
 
@@ -16,7 +17,14 @@ def locked(path: str) -> Iterator[None]:
     lock = FileLock(os.path.join(folder, f".{name[:200]}.lock"))
     with places.accessing(path):
         os.stat(path)  # filelock would make a missing folder
-        lock.acquire()
+        try:
+            lock.acquire()
+        except PermissionError as error:
+            if not os.path.lexists(lock.lock_file):
+                raise
+            cause = f"the lock file {lock.lock_file} belongs to another user"
+            remedy = "If no edit of theirs is running, remove it."
+            raise Inaccessible(cause, remedy, path) from error
     try:
         yield
     finally:

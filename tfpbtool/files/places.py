@@ -72,10 +72,10 @@ def listing(folder: str, recursive: bool = True, every_name: bool = False) -> Li
         if is_remote(folder):
             found = _server(folder).listing(recursive)
             found.leave_out_escapes(folder)
-        elif recursive:
-            found = local.walk(_path(folder), every_name)
         else:
-            found = Listing(local.files_in(_path(folder)))
+            path = _path(folder)
+            guard.note_read(path)
+            found = local.walk(path, every_name) if recursive else Listing(local.files_in(path))
     found.files.sort()
     return found
 
@@ -84,7 +84,7 @@ def open_binary(place: str) -> IO[bytes]:
     """A stream that can seek. Of a URL, it fetches little more than is read."""
     if is_remote(place):
         return io.BufferedReader(Cursor(remote_file(place)))
-    guard.note_read(os.stat(_path(place)))
+    guard.note_read(_path(place))
     return open(_path(place), "rb")
 
 

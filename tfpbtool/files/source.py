@@ -10,13 +10,15 @@ from functools import cached_property
 from typing import IO, TYPE_CHECKING
 
 from tfpbtool import progress
-from tfpbtool.errors import MAX_MESSAGE_BYTES, Inaccessible, OverLimit, about
+from tfpbtool.errors import MAX_MESSAGE_BYTES, Inaccessible, OverLimit, Unreadable
 from tfpbtool.files import guard, places
 from tfpbtool.files.compression import (
     SNIFFED_BYTES,
+    Break,
+    Chunk,
     Compression,
     compression_of,
-    inflated,
+    inflate,
     split_suffix,
 )
 from tfpbtool.files.cursor import Cursor, Spool
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
     from tfpbtool.files.remote.blocks import RemoteFile
 
 CHUNK_BYTES = 1 << 21
-_SURELY_FINE_BYTES = 1 << 28
+_SURELY_FINE_BYTES = 1 << 27
+_NEW = "<new>"
 
 
 class Source:
@@ -40,6 +43,15 @@ class Source:
         self.name = "<stdin>" if place == "-" else places.shown(place)
         self._content = content
         self._in_memory = content is not None
+
+    @classmethod
+    def new(cls) -> "Source":
+        """Stand for a message that is being made, and has no file yet."""
+        return cls(_NEW, b"")
+
+    @property
+    def is_new(self) -> bool:
+        return self._in_memory and self.place == _NEW
 
     @property
     def is_local_file(self) -> bool:
@@ -107,22 +119,28 @@ class Source:
             self._content = None
 
     def chunks(self, size: int = CHUNK_BYTES) -> Generator[bytes, None, None]:
-        """The content in pieces. Broken compressed data raises after all that could be read."""
+        """Yield the content in pieces. Raises Unreadable at a break in compressed data."""
+        with closing(self.chunks_and_breaks(size)) as chunks:
+            for chunk in chunks:
+                if isinstance(chunk, Break):
+                    raise Unreadable(chunk.cause, file=self.name)
+                yield chunk
+
+    def chunks_and_breaks(self, size: int = CHUNK_BYTES) -> Generator[Chunk, None, None]:
+        """Yield the content in pieces, and read on after each break in compressed data."""
         if self._content is not None:
             yield from _read_in(io.BytesIO(self._content), size)
             return
         compression = self.compression
-        with self._open() as stream, about(self.name):
-            yield from (
-                inflated(stream, compression, size) if compression else _read_in(stream, size)
-            )
+        with self._open() as stream:
+            yield from inflate(stream, compression, size) if compression else _read_in(stream, size)
 
-    def tracked_chunks(self) -> Iterator[bytes]:
-        """As `chunks`, with progress."""
+    def tracked_chunks(self) -> Iterator[Chunk]:
+        """As `chunks_and_breaks`, with progress."""
         with progress.task(f"Reading {self.plain_name[-40:]}", self.size) as advance:
-            for chunk in self.chunks():
+            for chunk in self.chunks_and_breaks():
                 yield chunk
-                advance(len(chunk))
+                advance(len(chunk) if isinstance(chunk, bytes) else 0)
 
     def chunks_from(self, offset: int, size: int) -> Iterator[bytes]:
         """The content from `offset` on, in pieces. Only compressed data is read before it."""
@@ -174,7 +192,7 @@ class Source:
                 remedy = "Name a file, or pipe one in."
                 raise Inaccessible("standard input is closed", remedy, self.name)
             with suppress(io.UnsupportedOperation):  # it may be a file that the shell opened
-                guard.note_read(os.fstat(sys.stdin.fileno()))
+                guard.note_read(sys.stdin.fileno())
             shutil.copyfileobj(sys.stdin.buffer, spool)
         else:
             with open(self.place, "rb") as stream:

@@ -6,15 +6,15 @@ from enum import Enum, auto
 
 from google.protobuf.message import Message
 
+from tfpbtool.encoding.delta import Pairing
 from tfpbtool.errors import NotFound, Refused, warn
 from tfpbtool.message.path import At, Hop, Path
 from tfpbtool.message.slots import Indexes, MissingKey, Slot, slots
-from tfpbtool.message.stand_ins import tell_apart
 from tfpbtool.message.targets import Layout, Target
 from tfpbtool.message.values import parse_all, parse_message, parse_value
+from tfpbtool.schema.pool import Field
 from tfpbtool.schema.reflect import (
     Key,
-    copy_of,
     default_of,
     is_map,
     key_of,
@@ -35,9 +35,6 @@ class Fate(Enum):
 class Operation:
     """An edit of a file's one message, or of each of its records in turn. This one does nothing."""
 
-    # The message as it was, with removed elements told apart from equal ones that stay.
-    baseline: Message | None = None
-
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
 
@@ -45,13 +42,19 @@ class Operation:
         """The hops to all that it reads or changes. An empty route is the whole message."""
         return []
 
-    def apply(self, position: int, message: Message) -> Fate:
-        """Change the message that has this position in the file."""
+    def apply(self, position: int, message: Message, pairing: Pairing) -> Fate:
+        """Change the message at this position in the file, and tell `pairing` of removals."""
         return Fate.UNTOUCHED
 
     def finish(self) -> Sequence[Message]:
         """The records to add after the last. Raises if a path has led nowhere."""
         return []
+
+
+def picked_lists(paths: Iterable[Sequence[Hop]]) -> set[Field]:
+    """Give the lists in which the paths pick elements. An edit by those paths moves none."""
+    picking = (step for path in paths for step in path if step.pick and not step.is_map)
+    return {step.field for step in picking if step.field}
 
 
 class Assign(Operation):
@@ -71,7 +74,7 @@ class Assign(Operation):
     def routes(self) -> list[Sequence[Hop]]:
         return [target.path.hops for target, _ in self._assignments]
 
-    def apply(self, position: int, message: Message) -> Fate:
+    def apply(self, position: int, message: Message, pairing: Pairing) -> Fate:
         fate = Fate.UNTOUCHED
         indexes: Indexes = {}
         lead = None
@@ -126,11 +129,13 @@ class Append(Operation):
             raise Refused(f"'{path_text}' is not a list", "Use `set` for a single value.")
 
     def routes(self) -> list[Sequence[Hop]]:
+        if self._adds_records:
+            return []
         *hops, last = self._target.path.hops
         past_the_end = At(2**31)
         return [[*hops, last if last.is_map else replace(last, pick=past_the_end)]]
 
-    def apply(self, position: int, message: Message) -> Fate:
+    def apply(self, position: int, message: Message, pairing: Pairing) -> Fate:
         if self._adds_records or not self._target.picks(position, message):
             return Fate.UNTOUCHED
         for slot in self._target.slots(message, create=True):
@@ -158,7 +163,7 @@ class Unset(Operation):
     def routes(self) -> list[Sequence[Hop]]:
         return [target.path.hops for target in self._targets]
 
-    def apply(self, position: int, message: Message) -> Fate:
+    def apply(self, position: int, message: Message, pairing: Pairing) -> Fate:
         targets = [target for target in self._targets if target.picks(position, message)]
         if not targets:
             return Fate.UNTOUCHED
@@ -166,9 +171,9 @@ class Unset(Operation):
         if not all(target.path.hops for target in targets):
             message.Clear()
             return Fate.REMOVED if self._layout.is_stream else Fate.TOUCHED
-        if not self._layout.is_stream and tell_apart(doomed):
-            self.baseline = copy_of(message)
         for slot in sorted(doomed, key=_later_elements_first):
+            if isinstance(slot.key, int) and not is_map(slot.field):
+                pairing.note_removal(slot.parent, slot.field, slot.key)
             if slot.key is not None:
                 del getattr(slot.parent, slot.field.name)[slot.key]
             elif slot.exists:

@@ -13,6 +13,8 @@ class WireError(Unreadable):
 
 def read_varint(data: bytes | memoryview, offset: int) -> tuple[int, int]:
     """The value and the offset after it."""
+    if offset < len(data) and (first := data[offset]) < 0x80:
+        return first, offset + 1
     value = 0
     for index, byte in enumerate(data[offset : offset + 10]):
         value |= (byte & 0x7F) << 7 * index

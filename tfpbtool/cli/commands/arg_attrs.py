@@ -7,7 +7,7 @@ from tfpbtool.cli.base import group
 from tfpbtool.cli.completing import LOADER, from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import listing
 from tfpbtool.kinds.model import attr_values, edits

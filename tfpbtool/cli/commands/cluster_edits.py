@@ -19,7 +19,7 @@ from tfpbtool.kinds.cluster.reading import load_cluster
 
 if TYPE_CHECKING:
     from tfpbtool.document.editing.editor import Editor
-    from tfpbtool.document.editing.outcome import Outcome
+    from tfpbtool.document.editing.results import Outcome
     from tfpbtool.kinds.cluster.edits import ClusterEditor
 
 

@@ -8,7 +8,7 @@ from tfpbtool.cli.options import PLACE
 from tfpbtool.document import repair as repairing
 from tfpbtool.document import verify as verifying
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.document.verify import Verification
 

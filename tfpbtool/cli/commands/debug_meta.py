@@ -6,7 +6,7 @@ from tfpbtool.cli import options
 from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import dump_options
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds.debug.metadata import (
     FILE_VERSION,

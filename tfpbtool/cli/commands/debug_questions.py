@@ -9,9 +9,8 @@ from tfpbtool.cli.base import command
 from tfpbtool.cli.commands import dump_options
 from tfpbtool.cli.completing import from_file
 from tfpbtool.cli.options import PLACE
-from tfpbtool.document.editing.delivery import Delivery
-from tfpbtool.document.editing.destination import Destination
-from tfpbtool.document.editing.outcome import Outcome, Printout
+from tfpbtool.document.editing.results import Destination, Outcome, StdoutContent
+from tfpbtool.document.editing.save import OutputWriter
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import about
 from tfpbtool.kinds.debug import lookup
@@ -153,9 +152,10 @@ def tensor(
         value = lookup.full_value(open_runs(loader, path, run), op, function, call, iteration)
         if not destination.output:
             return value
-        delivery = Delivery(loader.catalog, destination)
-        delivery.send(Printout([value.as_npy()], is_binary=True))
-    return delivery.outcome
+        destination.require_fitting_name("a NumPy array", [".npy"], "Name it *.npy.")
+        writer = OutputWriter(loader.catalog, destination)
+        writer.send(StdoutContent([value.as_npy()], is_binary=True))
+    return writer.outcome
 
 
 @command("redact", "debug redact examples/dump -o report")

@@ -9,8 +9,8 @@ from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import profile_options
 from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.views.profile.names import TERMINAL_ROWS
-from tfpbtool.document.editing.destination import Destination
 from tfpbtool.document.editing.editor import Editor
+from tfpbtool.document.editing.results import Destination
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds.profile.edits.merge import Merged, merge_files
 from tfpbtool.kinds.profile.edits.trim import Cut, Trimmed, Window, trim_files

@@ -7,7 +7,7 @@ from tfpbtool.cli.base import command
 from tfpbtool.cli.options import PLACE, Choices
 from tfpbtool.cli.paths import field_paths
 from tfpbtool.document.comparison import Comparison
-from tfpbtool.document.editing.destination import Destination
+from tfpbtool.document.editing.results import Destination, Outcome, StdoutContent
 from tfpbtool.document.loading import Loader
 from tfpbtool.document.questions import show as showing
 from tfpbtool.document.questions.diff import compare
@@ -64,10 +64,21 @@ def identify(loader: Loader, files: tuple[str, ...]) -> Identification:
 @click.option("--count", is_flag=True, help="Print how many values there are.")
 @click.option("--exists", is_flag=True, help="Print nothing, and exit 0 if it is set, or else 1.")
 @click.option("--verbatim", is_flag=True, help="Leave tabs, newlines and backslashes unescaped.")
+@click.option("--raw", is_flag=True, help="Write one bytes value as it is, such as an image.")
+@options.output
 @options.reports
+@click.pass_obj
 def get(
-    loader: Loader, file: str, path_text: str, count: bool, exists: bool, verbatim: bool
-) -> Values | Count | Existence:
+    choices: Choices,
+    loader: Loader,
+    destination: Destination,
+    file: str,
+    path_text: str,
+    count: bool,
+    exists: bool,
+    verbatim: bool,
+    raw: bool,
+) -> Values | Count | Existence | Outcome:
     """Print the values at a path. Exits 1 if there is no such key or index.
 
     \b
@@ -77,13 +88,28 @@ def get(
     attr[T], attr["a]b"].s  a map's key, bare or quoted
     [3].source_file         record 3 of a stream
     .                       the whole message
+
+    --raw, which -o implies, writes the bytes of one value with nothing added.
     """
     if count and exists:
         raise click.UsageError("--count and --exists cannot be used together.")
+    is_raw = raw or destination.output is not None
+    if is_raw and (count or exists or choices.json):
+        raise click.UsageError("--raw and -o cannot be used with --count, --exists or --json.")
     selection = Selection(loader, file, path_text)
+    if is_raw:
+        return _write_bytes(loader, destination, selection.only_bytes())
     if exists:
         return Existence(selection.exists())
     return Count(selection.count()) if count else Values(selection, verbatim)
+
+
+def _write_bytes(loader: Loader, destination: Destination, content: bytes) -> Outcome:
+    from tfpbtool.document.editing.save import OutputWriter  # here, so that reading starts sooner
+
+    writer = OutputWriter(loader.catalog, destination._replace(compression_name="none"))
+    writer.send(StdoutContent([content], is_binary=True))
+    return writer.outcome
 
 
 @command(

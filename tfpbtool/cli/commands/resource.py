@@ -6,7 +6,7 @@ from tfpbtool.cli import options
 from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import profile_options
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds.profile.edits.resources import create_resource, editing_resources
 from tfpbtool.kinds.profile.raw.listing import (

@@ -11,7 +11,7 @@ from tfpbtool.cli.commands import dump_options
 from tfpbtool.cli.completing import LOADER, from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import about
 from tfpbtool.files.source import Source

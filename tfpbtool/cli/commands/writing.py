@@ -10,7 +10,7 @@ from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.paths import field_paths, new_paths
 from tfpbtool.document.editing.by_hand import edit_by_hand
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.message.edits import Append, Assign, Unset
 from tfpbtool.message.syntax import split_assignment
 from tfpbtool.message.targets import Layout
@@ -85,9 +85,9 @@ def merge(editor: Editor, file: str, others: tuple[str, ...]) -> Outcome:
 def new(editor: Editor, name: str, assignments: tuple[str, ...]) -> Outcome:
     """Make a message. It is written as text unless told otherwise."""
     descriptor = editor.loader.find_type(name)
-    with editor.creating(descriptor) as edit:
+    with editor.create_message(descriptor) as edit:
         operation = Assign(Layout(descriptor), map(split_assignment, assignments), grow=True)
-        operation.apply(0, edit.message)
+        operation.apply(0, edit.message, edit.pairing)
         operation.finish()
     return editor.outcome
 
@@ -114,5 +114,5 @@ def edit_(editor: Editor, file: str) -> Outcome:
 @options.edits
 def convert(editor: Editor, file: str, canonical: bool) -> Outcome:
     """Write a file in another encoding or compression. Refuses to lose anything."""
-    editor.apply(file, is_afresh=canonical)
+    editor.apply(file, rewrite=canonical)
     return editor.outcome

@@ -74,7 +74,7 @@ class Stream(ABC):
             instead()
             raise Refused(
                 "nothing was written, because binary does not go to a terminal",
-                "Use -i, -o FILE or a pipe, or --to text to read it.",
+                "Use -o FILE or a pipe. An edit also takes -i, or --to text to read it.",
             )
 
     def require_pipe(self, remedy: str) -> None:

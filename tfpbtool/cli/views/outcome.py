@@ -5,7 +5,7 @@ from functools import partial
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.view import View
 from tfpbtool.cli.views import shows
-from tfpbtool.document.editing.outcome import Outcome, Preview, Printout
+from tfpbtool.document.editing.results import Outcome, Preview, StdoutContent
 
 
 @shows(Outcome)
@@ -26,7 +26,7 @@ class OutcomeView(View[Outcome]):
         self.for_pipe(out)
 
 
-def _show_instead(stream: Stream, printout: Printout) -> None:
+def _show_instead(stream: Stream, printout: StdoutContent) -> None:
     if printout.preview:
         _show_preview(stream, printout.preview())
 

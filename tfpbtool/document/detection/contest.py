@@ -54,7 +54,7 @@ class Contest:
         # What a command expects helps to read a file, but is no ground to call it damaged.
         self._stated = [short_name(orders.wanted)] if orders.wanted else [t.name for t in named]
         self._claimed = self._stated if orders.wanted else [*self._stated, *expected]
-        self._reader = Reader(sample, self._catalog)
+        self._reader = Reader(sample, self._catalog, [orders.wanted] if orders.wanted else [])
         self._readings: list[Reading] = []
         self._tried: set[str] = set()
         by_name = [found.encoding for found in named if found.encoding and sample.text is None]

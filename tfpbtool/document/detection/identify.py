@@ -43,7 +43,8 @@ def _by_orders(sample: Sample, orders: Orders) -> Identity | None:
     """--type with --from wins, wherever something can be read that way."""
     if orders.wanted is None or orders.encoding not in GENERAL_ENCODINGS:
         return None
-    document = Reader(sample, orders.catalog).read_as_ordered(orders.wanted, orders.encoding)
+    reader = Reader(sample, orders.catalog, [orders.wanted])
+    document = reader.read_as_ordered(orders.wanted, orders.encoding)
     return Identity(document, document.encoding) if document else None
 
 
@@ -86,7 +87,7 @@ def _by_user_types(
     types = [orders.wanted] if orders.wanted else orders.user_types
     if otherwise and (ours := otherwise.document):
         types = [found for found in types if found.full_name == ours.descriptor.full_name] or types
-    reader = Reader(sample, orders.catalog)
+    reader = Reader(sample, orders.catalog, types)
     for encoding in [orders.encoding] if orders.encoding else sample.likely_encodings():
         tried = (reader.read(found, encoding) for found in types)
         readings = [reading for reading in tried if reading and reading.evidence]

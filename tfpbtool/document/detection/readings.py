@@ -42,7 +42,9 @@ class _Fit(NamedTuple):
 class Reader:
     """Makes the readings of one file. Each method gives None if the file cannot be that."""
 
-    def __init__(self, sample: Sample, catalog: Catalog) -> None:
+    def __init__(self, sample: Sample, catalog: Catalog, stated: Sequence[Descriptor] = ()) -> None:
+        """`stated` are the types that the user has named, or given the schema of."""
+        self._stated = stated
         self._sample = sample
         self._source = sample.source
         self._catalog = catalog
@@ -59,7 +61,7 @@ class Reader:
         document = Document(self._source, descriptor, encoding)
         if encoding.is_stream:
             payloads, _ = self._sample.first_records(encoding)
-        elif encoding == BINARY and self._sample.is_too_big_to_try:
+        elif encoding == BINARY and self._is_judged_by_start(descriptor):
             payloads = [salvage(self._sample.head, descriptor)[0]]
         else:
             parsed = document.parsed = self._parse(self._source.read(), descriptor, encoding)
@@ -101,8 +103,19 @@ class Reader:
         document = Document(self._source, descriptor, BINARY)
         return Reading(document, fit.evidence, fault=damaged(self._source.read(), descriptor))
 
+    def _is_judged_by_start(self, descriptor: Descriptor) -> bool:
+        """Whether the file is too big to parse for a guess.
+
+        A stated type is no guess. It gets a parse if the start, which may be the beginning of one
+        huge field, neither speaks for it nor against it.
+        """
+        if not self._sample.is_too_big_to_try or descriptor not in self._stated:
+            return self._sample.is_too_big_to_try
+        by_start = self._by_start(descriptor)
+        return by_start is None or by_start.evidence == Evidence.TELLING
+
     def _binary(self, descriptor: Descriptor) -> Reading | None:
-        if self._sample.is_too_big_to_try:
+        if self._is_judged_by_start(descriptor):
             return self._by_start(descriptor)
         fit = self._fit(self._source.read(), descriptor, BINARY)
         if fit is None:
@@ -188,10 +201,13 @@ class Reader:
         is_clean = not numbers
         # A big message with telling content is no accident, so spare it the search at every depth.
         if evidence < Evidence.TELLING or len(data) <= HEAD_BYTES:
-            for field in unknown_fields(message):
-                if field.number in field.owner.DESCRIPTOR.fields_by_number:
-                    return None
-                is_clean = False
+            try:
+                for field in unknown_fields(message):
+                    if field.number in field.owner.DESCRIPTOR.fields_by_number:
+                        return None
+                    is_clean = False
+            except Unreadable:
+                return None
         if encoding.is_binary and (repeat := overruled_field(data, descriptor)):
             # Joined files repeat a submessage, but only a list of another type repeats a value.
             is_list = repeat.containing_type == descriptor and repeat.message_type is None

@@ -14,6 +14,7 @@ from tfpbtool.encoding.encodings import BINARY, DELIMITED, JSON, JSONL, TEXT, TF
 from tfpbtool.encoding.records.framing import Record
 from tfpbtool.encoding.text import spans
 from tfpbtool.errors import Unreadable
+from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
 from tfpbtool.schema.varints import WireError, read_varint
 
@@ -35,7 +36,10 @@ class Sample:
         try:
             self.head = source.head(HEAD_BYTES)
         except Unreadable:  # broken gzip data, of which a record stream can use the start
-            self.head = next(source.chunks(HEAD_BYTES))
+            pieces = islice(source.chunks_and_breaks(HEAD_BYTES), _SAMPLE_RECORDS)
+            self.head = b"".join(each for each in pieces if isinstance(each, bytes))[:HEAD_BYTES]
+            if not self.head:
+                raise
         self.text = charset.text_start(self.head)
         self._records: dict[Encoding, FirstRecords] = {}
 
@@ -81,7 +85,7 @@ class Sample:
 
     def first_records(self, encoding: Encoding) -> FirstRecords:
         if encoding not in self._records:
-            with closing(self.source.chunks(HEAD_BYTES)) as chunks:
+            with closing(self.source.chunks_and_breaks(HEAD_BYTES)) as chunks:
                 if encoding == DELIMITED and self.is_too_big_to_try:
                     items = self._first_delimited(chunks)
                 else:
@@ -91,7 +95,7 @@ class Sample:
             self._records[encoding] = FirstRecords(payloads, len(payloads) < len(items))
         return self._records[encoding]
 
-    def _first_delimited(self, chunks: Iterator[bytes]) -> list[Record | Damage]:
+    def _first_delimited(self, chunks: Iterator[Chunk]) -> list[Record | Damage]:
         """Any bytes read as a length, so only a first record that is a message may be long."""
         count = (_PARSE_WHOLE_BYTES + _first_message_bytes(self.head)) // HEAD_BYTES
         found = DELIMITED.framing.split(islice(chunks, count), self.source.size)

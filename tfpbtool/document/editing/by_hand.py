@@ -9,8 +9,7 @@ from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
 from tfpbtool.document.editing.editor import Edit, Editor
-from tfpbtool.document.editing.outcome import Preview, Product
-from tfpbtool.document.editing.preview import unified_diff
+from tfpbtool.document.editing.results import EncodedFile, Preview
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.encodings import TEXT
 from tfpbtool.encoding.text.format import from_text, to_text
@@ -93,7 +92,7 @@ def _edit(editor: Editor, place: str, typing: _Typing) -> None:
         return editor.loader.accepted(source, identity)
 
     try:
-        with editor.editing(place, load) as edit:
+        with editor.edit_file(place, load) as edit:
             _change_draft(edit, typing)
     except _BrokenText as broken:
         _mend(editor, place, broken, typing)
@@ -130,9 +129,8 @@ def _parse(document: Document, text: str) -> list[Message]:
 
 def _mend(editor: Editor, place: str, broken: _BrokenText, typing: _Typing) -> None:
     """Offer a broken text file as it is, and save it as it is typed once it loads."""
-    source, delivery = Source(broken.file), editor.delivery
-    folder = delivery.output_folder(place, [source.place])
-    with delivery.locking([source.place], place):
+    source = Source(broken.file)
+    with editor.writer.lock_inputs(place, [source.place]):
         original = source.read()
         old = charset.decode(original)
 
@@ -142,9 +140,6 @@ def _mend(editor: Editor, place: str, broken: _BrokenText, typing: _Typing) -> N
         new, mended = typing.until_valid(old, load, broken)
         if editor.destination.encoding not in (None, mended.encoding):
             raise Refused("a file is mended in its own encoding", "Run `convert` on the result.")
-        lines = unified_diff(old.splitlines(), new.splitlines(), source.name, source.name)
-        shown = Preview(source.name, lines)
-        product = Product(
-            source, [mended.source.read()], mended.encoding, lambda: shown, lambda: False
-        )
-        delivery.deliver([product], place, folder)
+        preview = partial(Preview.by_line, source.name, old, new)
+        file = EncodedFile(source, [mended.source.read()], mended.encoding, preview, lambda: False)
+        editor.writer.save([file])

@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
 from tfpbtool.encoding.codec import Codec, Written
+from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.encodings import Encoding
 from tfpbtool.errors import Refused, Unreadable
 from tfpbtool.message.differences import differences
@@ -45,7 +46,9 @@ def _holdable(codec: Codec, message: Message) -> tuple[Message, list[str]]:
     return message, losses
 
 
-def splice(document: Document, data: bytes, old: Message, new: Message) -> Written:
+def splice(
+    document: Document, data: bytes, old: Message, new: Message, pairing: Pairing
+) -> Written:
     """`data`, which holds `old` in the document's encoding, changed to hold `new`."""
     codec = document.codec
     if not data:
@@ -53,7 +56,7 @@ def splice(document: Document, data: bytes, old: Message, new: Message) -> Writt
     if new is old:
         return Written(data, [])
     new, losses = _holdable(codec, new)
-    spliced = codec.splice(data, old, new)
+    spliced = codec.splice(data, old, new, pairing)
     with suppress(Unreadable):
         back = old if spliced == data else codec.parse(spliced, new.DESCRIPTOR)
         if canonical(back) == canonical(new):

@@ -1,136 +1,172 @@
-"""The flow of every edit: lock, load, change, check for loss, then preview or write."""
+"""The flow of every edit, and the choice between a whole message, a part of one, and records."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.editing.delivery import Delivery
-from tfpbtool.document.editing.destination import Destination
-from tfpbtool.document.editing.edit import Edit
-from tfpbtool.document.editing.outcome import Outcome
-from tfpbtool.document.editing.products import Producer
-from tfpbtool.document.editing.stream_edit import MakeOperation, StreamEdit
+from tfpbtool.document.editing.encode import Edit, EditOptions, Encoder, Part
+from tfpbtool.document.editing.records import MakeOperation, RecordEdit, apply_to_records
+from tfpbtool.document.editing.results import Destination, Outcome
+from tfpbtool.document.editing.save import OutputWriter
 from tfpbtool.document.loading import Loader
+from tfpbtool.encoding.binary.codec import damaged
+from tfpbtool.encoding.binary.salvage import parses_in_pieces
+from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.encodings import BINARY, TEXT, Encoding
 from tfpbtool.errors import about, missing_as_refusal
 from tfpbtool.files.source import Source
-from tfpbtool.message.edits import Operation
-from tfpbtool.message.hollow import Route
+from tfpbtool.message.edits import Operation, picked_lists
+from tfpbtool.message.partial import FieldPath, PartialMessage
 from tfpbtool.message.path import compile_path
 from tfpbtool.message.targets import Layout
 from tfpbtool.schema.pool import Descriptor
 
-__all__ = ["Edit", "Editor", "Opener"]
+__all__ = ["Edit", "EditOptions", "Editor", "Opener"]
 
 Opener = Callable[[Source], Document]
-# By a type's name, the paths to all that an edit reads or changes. A big file's rest stays bytes.
-Needed = Mapping[str, Sequence[str]]
 
+ALL_FIELDS: list[FieldPath] = [[]]  # the path without steps leads to the whole message
 # With more paths than this, finding the parts that none of them enters costs more than it saves.
-_MOST_ROUTES = 50
+_MAX_PATHS = 50
+_USUAL_OPTIONS = EditOptions()
 
 
 class Editor:
-    """Runs edits for one destination. Each is checked and delivered when its `with` block ends."""
+    """Runs edits for one destination. Each is checked and written when its `with` block ends."""
 
     def __init__(self, loader: Loader, destination: Destination) -> None:
         self.loader = loader
         self.catalog = loader.catalog
         self.destination = destination
-        self.delivery = Delivery(self.catalog, destination)
+        self.writer = OutputWriter(self.catalog, destination)
 
     @property
     def outcome(self) -> Outcome:
-        return self.delivery.outcome
+        """What has been written so far, and what is to be printed."""
+        return self.writer.outcome
 
     @contextmanager
-    def editing(
-        self, place: str, opener: Opener | None = None, needed: Needed | None = None
+    def edit_file(
+        self, place: str, opener: Opener | None = None, options: EditOptions = _USUAL_OPTIONS
     ) -> Iterator[Edit]:
-        """An edit of a file, or of the one that a directory stands for."""
+        """Edit a file, or the one that a directory stands for."""
         files = [self.catalog.single_file(place)]
-        with self.editing_all(place, files, opener or self.loader.load, needed) as edits:
+        with self.edit_files(place, files, opener or self.loader.load, options) as edits:
             yield edits[0]
 
     @contextmanager
-    def editing_all(
-        self, place: str, files: Sequence[str], opener: Opener, needed: Needed | None = None
+    def edit_files(
+        self,
+        place: str,
+        files: Sequence[str],
+        opener: Opener,
+        options: EditOptions = _USUAL_OPTIONS,
     ) -> Iterator[list[Edit]]:
-        """Edits of `files`, which are `place` itself or lie below it. All are checked first."""
-        folder = self.delivery.output_folder(place, files)
-        producer = Producer(self.catalog, self.destination, is_in_copy=folder is not None)
-        with self.delivery.locking(files, place):
-            edits = [_draft_of(opener(Source(file)), needed or {}, producer) for file in files]
+        """Edit `files`, which are `place` itself or lie below it. All change, or none does."""
+        with self._lock(place, files, options) as encoder:
+            edits = [_draft_by_options(opener(Source(file)), encoder) for file in files]
             with about("<stdin>" if place == "-" else place), missing_as_refusal():
                 yield edits
-            self.delivery.deliver([producer.of_edit(edit) for edit in edits], place, folder)
+            self.writer.save([encoder.encode_edit(edit) for edit in edits])
 
     @contextmanager
-    def creating(
-        self, descriptor: Descriptor, encoding: Encoding = TEXT, view: Descriptor | None = None
+    def create_message(
+        self,
+        descriptor: Descriptor,
+        encoding: Encoding = TEXT,
+        view: Descriptor | None = None,
+        options: EditOptions = _USUAL_OPTIONS,
     ) -> Iterator[Edit]:
-        """An edit of a new, empty message."""
-        edit = Edit.of(Document(Source("<new>", b""), descriptor, encoding, view=view))
+        """Edit a new, empty message."""
+        document = Document(Source.new(), descriptor, encoding, view=view)
+        edit = Edit(document, document.draft())
         with missing_as_refusal():
             yield edit
-        self.delivery.deliver([Producer(self.catalog, self.destination).of_edit(edit)], "", None)
+        self.writer.save([Encoder(self.catalog, self.destination, options).encode_edit(edit)])
 
     def apply(
         self,
         place: str,
         make_operation: MakeOperation = Operation,
         merged: Sequence[str] = (),
-        is_afresh: bool = False,
+        rewrite: bool = False,
     ) -> None:
         """Apply an operation to a file of any type, and then merge other files into it.
 
-        This takes little memory: a stream goes by record, and a big message by the parts named.
+        This takes little memory: a stream goes by record, and a binary message by the parts named.
         """
         files = [self.catalog.single_file(place)]
-        folder = self.delivery.output_folder(place, files)
-        producer = Producer(self.catalog, self.destination, is_in_copy=folder is not None)
-        with self.delivery.locking(files, place):
+        with self._lock(place, files, _USUAL_OPTIONS) as encoder:
             document = self.loader.load_any(Source(files[0]))
             others = [self.loader.load_like(document, other) for other in merged]
             if document.is_stream:
-                stream_edit = StreamEdit(document, make_operation, others, is_afresh)
-                product = producer.of_stream(stream_edit)
+                changes = partial(apply_to_records, document, make_operation, others)
+                file = encoder.encode_records(RecordEdit(document, changes, rewrite))
             else:
-                is_spliced = not is_afresh and producer.encoding_for(document) == document.encoding
-                edit = _applied(document, make_operation, others, is_spliced)
-                edit.is_afresh = is_afresh
-                product = producer.of_edit(edit)
-            self.delivery.deliver([product], place, folder)
+                edit = _apply_to_message(document, make_operation, others, encoder, rewrite)
+                file = encoder.encode_edit(edit)
+            self.writer.save([file])
+
+    @contextmanager
+    def _lock(self, place: str, files: Sequence[str], options: EditOptions) -> Iterator[Encoder]:
+        with self.writer.lock_inputs(place, files):
+            yield Encoder(self.catalog, self.destination, options, self.writer.is_copying_folder)
 
 
-def _draft_of(document: Document, needed: Needed, producer: Producer) -> Edit:
-    paths = needed.get(document.descriptor.name)
-    if not paths:
-        return Edit.of(document)
-    routes: list[Route] = [compile_path(path, document.descriptor).hops for path in paths]
-    return _drafted(document, routes, producer.encoding_for(document) == document.encoding)
-
-
-def _applied(
-    document: Document, make_operation: MakeOperation, others: Sequence[Document], is_spliced: bool
+def _apply_to_message(
+    document: Document,
+    make_operation: MakeOperation,
+    others: Sequence[Document],
+    encoder: Encoder,
+    rewrite: bool,
 ) -> Edit:
     with about(document.name), missing_as_refusal():
         operation = make_operation(Layout(document.descriptor))
-        edit = _drafted(document, [[]] if others else operation.routes(), is_spliced)
-        operation.apply(0, edit.message)
+        paths = ALL_FIELDS if others else operation.routes()
+        if paths:
+            edit = _draft(document, paths, encoder, rewrite)
+        else:  # a conversion, which needs no copy
+            edit = Edit(document, [document.message], rewrite)
+        operation.apply(0, edit.message, edit.pairing)
         operation.finish()
-    edit.baseline = operation.baseline
     for other in others:
         for message in other.originals:
             edit.message.MergeFrom(message)
     return edit
 
 
-def _drafted(document: Document, routes: list[Route], is_spliced: bool) -> Edit:
-    """An edit that copies no more of a message than the routes into it make necessary."""
-    if not routes:
-        return Edit(document, [document.message])
-    is_too_big_to_parse = document.encoding == BINARY and document.parsed is None
-    if is_spliced and is_too_big_to_parse and all(routes) and len(routes) <= _MOST_ROUTES:
-        return Edit.of_part(document, routes)
-    return Edit.of(document)
+def _draft_by_options(document: Document, encoder: Encoder) -> Edit:
+    limit = encoder.options.rewrite_above
+    is_binary = document.encoding == BINARY
+    rewrite = is_binary and limit is not None and len(document.source.read()) > limit
+    needed = encoder.options.needed_paths.get(document.descriptor.name, ())
+    paths = [compile_path(path, document.view or document.descriptor).hops for path in needed]
+    return _draft(document, paths or ALL_FIELDS, encoder, rewrite)
+
+
+def _draft(document: Document, paths: Sequence[FieldPath], encoder: Encoder, rewrite: bool) -> Edit:
+    """Start an edit that parses no more of a binary message than the paths lead to."""
+    pairing = Pairing(picked_lists(paths))
+    is_spliced_binary = (
+        document.encoding == encoder.choose_encoding(document) == BINARY and not rewrite
+    )
+    is_partial = is_spliced_binary and all(paths) and len(paths) <= _MAX_PATHS
+    if is_partial or (document.view and document.encoding == BINARY):
+        _require_undamaged(document)
+    if not is_partial:
+        return Edit(document, document.draft(), rewrite, pairing)
+    document.parsed = None  # detection's copy of the whole is of no more use
+    message = PartialMessage(document.source.read(), document.view or document.descriptor, paths)
+    source = Source(document.name, message.data)
+    part = Part(message, Document(source, document.descriptor, BINARY, view=document.view))
+    return Edit(document, part.document.draft(), rewrite, pairing, part)
+
+
+def _require_undamaged(document: Document) -> None:
+    """Refuse damage in what the edit will not parse, unless detection has parsed it all."""
+    data = document.source.read()
+    is_checked = document.parsed is not None and document.view is None
+    if not (is_checked or parses_in_pieces(data, document.descriptor)):
+        with about(document.name):
+            raise damaged(data, document.descriptor)

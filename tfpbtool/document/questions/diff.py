@@ -1,6 +1,8 @@
 """`diff`: how two files differ, by field."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from google.protobuf.message import Message
 
 from tfpbtool import progress
 from tfpbtool.document.assembly import Assembly
@@ -10,7 +12,7 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Trouble
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.message.differences import Difference, file_differences
+from tfpbtool.message.differences import Difference, differences, record_differences
 
 
 def compare(loader: Loader, a: str, b: str, ignore_numbering: bool = False) -> Comparison:
@@ -49,12 +51,16 @@ def _of_documents(
     kind = loader.catalog.kind_of(first.descriptor)
     if not is_stream and (own := kind.comparison(first, second, ignore_numbering)):
         return own
-    old = [message for _, message in first.messages()]
-    new = [message for _, message in second.messages()]
-    found = list(file_differences(old, new, is_stream))
+    if is_stream:
+        return Comparison(record_differences(_reader_of(first), _reader_of(second)))
+    found = list(differences(first.message, second.message))
     if first.encoding == second.encoding and first.encoding in loader.catalog.forms:
         found += _outside_messages(first, second)
     return Comparison(found)
+
+
+def _reader_of(document: Document) -> Callable[[], Iterator[Message]]:
+    return lambda: (message for _, message in document.messages())
 
 
 def _outside_messages(first: Document, second: Document) -> Iterator[Difference]:

@@ -1,6 +1,7 @@
 """`get`: the values at a path."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from google.protobuf.message import Message
@@ -44,6 +45,21 @@ class Selection:
         if names_every_record and all(each.encoding == TFRECORD for each in self._documents):
             return sum(map(_count_records, self._documents))
         return sum(found.exists for found in self)
+
+    def only_bytes(self) -> bytes:
+        """Give the content of the one bytes or string value that the path names."""
+        found = [each for each in islice(self, 2) if each.exists]
+        with about(self._name):
+            if not found:
+                raise NotFound("there is no value at this path")
+            if len(found) > 1:
+                cause = "the path names several values, whose bytes would run together"
+                raise Trouble(cause, "Choose one with an index, such as [0].")
+            value = found[0].value
+            if not isinstance(value, bytes | str):
+                cause = "the path names no bytes or string"
+                raise Trouble(cause, "Go on to a field that holds them, or leave out --raw and -o.")
+        return value.encode() if isinstance(value, str) else value
 
     def exists(self) -> bool:
         try:

@@ -1,5 +1,7 @@
 """The codec of the wire format."""
 
+from typing import TYPE_CHECKING
+
 from google.protobuf.message import DecodeError, Message
 
 from tfpbtool.encoding.binary import wire
@@ -8,6 +10,9 @@ from tfpbtool.encoding.codec import Codec
 from tfpbtool.errors import Unreadable
 from tfpbtool.schema.pool import Descriptor, class_of
 from tfpbtool.schema.reflect import canonical
+
+if TYPE_CHECKING:
+    from tfpbtool.encoding.delta import Pairing
 
 
 class BinaryCodec(Codec):
@@ -22,10 +27,10 @@ class BinaryCodec(Codec):
     def render(self, message: Message) -> bytes:
         return canonical(message)
 
-    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+    def splice(self, data: bytes, old: Message, new: Message, pairing: "Pairing") -> bytes:
         from tfpbtool.encoding.binary.splice import splice_binary
 
-        return splice_binary(data, old, new)
+        return splice_binary(data, old, new, pairing)
 
     def may_differ(self, rendered: bytes) -> bool:
         return False

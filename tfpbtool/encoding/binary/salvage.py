@@ -1,5 +1,7 @@
 """Finding the damage in a binary message, and keeping the fields that are whole."""
 
+from collections.abc import Iterator
+
 from google.protobuf.message import DecodeError
 
 from tfpbtool.encoding.binary import wire
@@ -7,6 +9,8 @@ from tfpbtool.encoding.damage import Damage
 from tfpbtool.errors import MAX_DEPTH, too_deep
 from tfpbtool.schema.pool import Descriptor, class_of
 from tfpbtool.schema.varints import WireError, varint
+
+_PIECE_BYTES = 1 << 20  # parsed, this can take ten times as much
 
 
 def parses(data: bytes, descriptor: Descriptor) -> bool:
@@ -16,6 +20,34 @@ def parses(data: bytes, descriptor: Descriptor) -> bool:
     except (DecodeError, UnicodeDecodeError):
         return False
     return True
+
+
+def parses_in_pieces(data: bytes, descriptor: Descriptor) -> bool:
+    """As `parses`, but without ever holding more than a piece of the parsed message."""
+    try:
+        pieces = _cut_into_pieces(memoryview(data), descriptor, depth=0)
+        return all(parses(piece, descriptor) for piece in pieces)
+    except WireError:
+        return False
+
+
+def _cut_into_pieces(data: memoryview, descriptor: Descriptor, depth: int) -> Iterator[bytes]:
+    """Yield short messages that together hold all of the fields, each at its own depth."""
+    start = 0
+    while start < len(data):
+        span = wire.field_at(data, start)
+        field = descriptor.fields_by_number.get(span.number)
+        is_long = span.wire_type == wire.LENGTH and span.end - start > _PIECE_BYTES
+        if is_long and field and field.message_type and depth < MAX_DEPTH:
+            end = span.end
+            for piece in _cut_into_pieces(data[span.payload : end], field.message_type, depth + 1):
+                yield wire.with_payload(data, span, piece)
+        elif is_long and field and field.type == field.TYPE_BYTES:
+            end = span.end  # any bytes will do, and a tensor can be most of the file
+        else:
+            end = wire.end_of_run(data, span, stop=start + _PIECE_BYTES)
+            yield bytes(data[start:end])
+        start = end
 
 
 def salvage(data: bytes, descriptor: Descriptor) -> tuple[bytes, list[Damage]]:

@@ -1,13 +1,15 @@
 """Editing the wire format in place: all other bytes stay where they were."""
 
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.binary import wire
 from tfpbtool.encoding.binary.wire import Span
-from tfpbtool.encoding.delta import Change, changes, locate_in_map, patched
+from tfpbtool.encoding.delta import Change, Pairing, changes, locate_in_map, patched
 from tfpbtool.encoding.extensions import content_of, holding_only
 from tfpbtool.schema.pool import Field, class_of
 from tfpbtool.schema.reflect import (
@@ -24,34 +26,74 @@ from tfpbtool.schema.varints import varint
 
 Patch = tuple[int, int, bytes]
 _NOT_PACKABLE = (FieldDescriptor.CPPTYPE_STRING, FieldDescriptor.CPPTYPE_MESSAGE)
+# By a field's type. The other types are varints.
+_WIRE_TYPES = {
+    FieldDescriptor.TYPE_MESSAGE: wire.LENGTH,
+    FieldDescriptor.TYPE_STRING: wire.LENGTH,
+    FieldDescriptor.TYPE_BYTES: wire.LENGTH,
+    FieldDescriptor.TYPE_GROUP: wire.GROUP,
+    FieldDescriptor.TYPE_FLOAT: wire.FIXED32,
+    FieldDescriptor.TYPE_FIXED32: wire.FIXED32,
+    FieldDescriptor.TYPE_SFIXED32: wire.FIXED32,
+    FieldDescriptor.TYPE_DOUBLE: wire.FIXED64,
+    FieldDescriptor.TYPE_FIXED64: wire.FIXED64,
+    FieldDescriptor.TYPE_SFIXED64: wire.FIXED64,
+}
 
 
-def splice_binary(data: bytes, old: Message, new: Message) -> bytes:
+def splice_binary(data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
     """`data`, which holds `old`, changed to hold `new`."""
-    return _Splice(data, old, new).result()
+    return patched(data, _Splice(data, old, new, pairing).patches())
 
 
 class _Splice:
     """One level of a message. Changed submessages get a _Splice of their own."""
 
-    def __init__(self, data: bytes, old: Message, new: Message) -> None:
+    def __init__(self, data: bytes, old: Message, new: Message, pairing: Pairing) -> None:
         self.data, self.old, self.new = data, old, new
+        self._pairing = pairing
         self.spans = list(wire.scan(data))
 
-    def result(self) -> bytes:
-        patches: list[Patch] = []
-        for field, found in changes(self.old, self.new):
-            spans = [span for span in self.spans if span.number == field.number]
+    def patches(self) -> Iterator[Patch]:
+        for field, found in changes(self.old, self.new, self._pairing):
+            spans = [s for s in self.spans if s.number == field.number and _holds(s, field)]
             if is_map(field):
-                patches += self._map(field, spans, found)
+                yield from self._map(field, spans, found)
+            elif not is_repeated(field) and found[0].is_inside_message:
+                yield from self._inside(self.data, self._live_pieces(field, spans), found[0])
             elif not is_repeated(field):
-                patches += self._value(field, spans, found[0], self._place_for(field))
-                patches += self._overruled(field)
+                yield from self._value(field, spans, found[0], self._place_for(field))
+                yield from self._overruled(field)
             elif field.cpp_type in _NOT_PACKABLE:
-                patches += self._list(field, spans, found)
+                yield from self._list(field, spans, found)
             else:
-                patches += self._numbers(field, spans)
-        return patched(self.data, [*patches, *self._unknown()])
+                yield from self._numbers(field, spans)
+        yield from self._unknown()
+
+    def _live_pieces(self, field: Field, spans: list[Span]) -> list[Span]:
+        """Of the pieces of a submessage, give those after any other member of its oneof."""
+        members = field.containing_oneof.fields if field.containing_oneof else []
+        rivals = {member.number: member for member in members if member.number != field.number}
+        ends = (s.end for s in self.spans if s.number in rivals and _holds(s, rivals[s.number]))
+        start = max(ends, default=0)
+        return [span for span in spans if span.start >= start]
+
+    def _inside(self, data: bytes, pieces: list[Span], change: Change) -> Iterator[Patch]:
+        """Change a submessage. Its pieces merge as if joined, and each keeps its own fields."""
+        payloads = [data[span.payload : _payload_end(span)] for span in pieces]
+        starts = [0, *accumulate(map(len, payloads[:-1]))]
+        by_piece: dict[int, list[Patch]] = {}
+        splice = _Splice(b"".join(payloads), *change.messages, self._pairing)
+        for start, end, replacement in splice.patches():
+            index = bisect(starts, start) - 1
+            shifted = start - starts[index], end - starts[index], replacement
+            by_piece.setdefault(index, []).append(shifted)
+        for index, patches in by_piece.items():
+            span, payload = pieces[index], patched(payloads[index], patches)
+            if span.wire_type == wire.GROUP:
+                yield span.payload, _payload_end(span), payload
+            else:
+                yield span.start, span.end, wire.with_payload(data, span, payload)
 
     def _overruled(self, field: Field) -> Iterator[Patch]:
         """Drop members of the field's oneof that a later one hid, or they would come to count."""
@@ -72,16 +114,17 @@ class _Splice:
 
     def _value(self, field: Field, spans: list[Span], change: Change, gap: int) -> Iterator[Patch]:
         """Change one value. Of several spans for it the last counts, so the others go."""
-        if change.new is None:
-            encoded = b""
-        elif len(spans) == 1 and is_map(field):
-            encoded = self._entry(field, spans[0], change)
-        elif len(spans) == 1 and change.is_inside_message:
-            encoded = _spliced_field(self.data, spans[0], change)
-        else:
-            encoded = self._encode(field, change)
         yield from ((span.start, span.end, b"") for span in spans[:-1])
-        yield (spans[-1].start, spans[-1].end, encoded) if spans else (gap, gap, encoded)
+        if not spans:
+            yield gap, gap, self._encode(field, change)
+        elif change.new is None:
+            yield spans[-1].start, spans[-1].end, b""
+        elif is_map(field):
+            yield spans[-1].start, spans[-1].end, self._entry(field, spans[-1], change)
+        elif change.is_inside_message:
+            yield from self._inside(self.data, spans[-1:], change)
+        else:
+            yield spans[-1].start, spans[-1].end, self._encode(field, change)
 
     def _encode(self, field: Field, change: Change) -> bytes:
         return canonical(holding_only(self.new, field, change.key, change.new_value))
@@ -102,17 +145,18 @@ class _Splice:
         """A map entry with another value, and its key written as it was."""
         entry = self.data[span.payload : span.end]
         values = [part for part in wire.scan(entry) if part.number == 2]
-        if len(values) != 1:
+        if not values:
             return self._encode(field, change)
         if change.is_inside_message:
-            value = _spliced_field(entry, values[0], change)
+            patches = list(self._inside(entry, values, change))
         else:
             holder = class_of(entry_type(field))()
             put(holder, value_field(field), None, change.new_value)
             value = canonical(holder)
             value = b"".join(value[s.start : s.end] for s in wire.scan(value) if s.number == 2)
-        entry = patched(entry, [(values[0].start, values[0].end, value)])
-        return wire.with_payload(self.data, span, entry)
+            patches = [(part.start, part.end, b"") for part in values[:-1]]
+            patches.append((values[-1].start, values[-1].end, value))
+        return wire.with_payload(self.data, span, patched(entry, patches))
 
     def _numbers(self, field: Field, spans: list[Span]) -> Iterator[Patch]:
         """Rewrite a list of numbers, packed or not as it was."""
@@ -133,14 +177,19 @@ class _Splice:
         before, after = unknown_bytes(self.old), unknown_bytes(self.new)
         if not after.startswith(before):
             known = self.old.DESCRIPTOR.fields_by_number
-            yield from ((s.start, s.end, b"") for s in self.spans if s.number not in known)
-        yield len(self.data), len(self.data), after.removeprefix(before)
+            for span in self.spans:
+                if span.number not in known or not _holds(span, known[span.number]):
+                    yield span.start, span.end, b""
+        if added := after.removeprefix(before):
+            yield len(self.data), len(self.data), added
 
 
-def _spliced_field(data: bytes, span: Span, change: Change) -> bytes:
-    if span.wire_type == wire.GROUP:
-        end = span.end - len(varint(span.number << 3 | wire.GROUP_END))
-        payload = _Splice(data[span.payload : end], *change.messages).result()
-        return data[span.start : span.payload] + payload + data[end : span.end]
-    payload = _Splice(data[span.payload : span.end], *change.messages).result()
-    return wire.with_payload(data, span, payload)
+def _holds(span: Span, field: Field) -> bool:
+    """Whether a span of a field's number holds the field. With another wire type it is unknown."""
+    is_packed = span.wire_type == wire.LENGTH and is_repeated(field)
+    return span.wire_type == _WIRE_TYPES.get(field.type, wire.VARINT) or is_packed
+
+
+def _payload_end(span: Span) -> int:
+    closing_tag = varint(span.number << 3 | wire.GROUP_END) if span.wire_type == wire.GROUP else b""
+    return span.end - len(closing_tag)

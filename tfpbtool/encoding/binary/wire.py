@@ -46,19 +46,29 @@ def field_at(data: Buffer, offset: int) -> Span:
     return span
 
 
-def end_of_run(data: Buffer, first: Span) -> int:
-    """Where the fields end that follow `first` and have its number."""
+def end_of_run(data: Buffer, first: Span, stop: int | None = None) -> int:
+    """Find where the fields end that follow `first` and have its number.
+
+    With `stop`, the run is cut short before the first field that ends past that offset.
+    """
+    stop = len(data) if stop is None else min(stop, len(data))
     short_tag = first.number << 3 | LENGTH if first.number < 16 else None
+    last_short_start = len(data) - 3
     offset = first.end
-    last_short_start = len(data) - 0x82
-    while offset < len(data):
-        # There can be millions, nearly all with a tag and a length of one byte each.
-        if offset < last_short_start and data[offset] == short_tag and data[offset + 1] < 0x80:
-            offset += data[offset + 1] + 2
+    while offset < stop:
+        # There can be millions, nearly all with a tag of one byte and a length of one or two.
+        is_short = offset <= last_short_start and data[offset] == short_tag
+        if is_short and (low := data[offset + 1]) < 0x80:
+            end = offset + 2 + low
+        elif is_short and (high := data[offset + 2]) < 0x80:
+            end = offset + 3 + low - 0x80 + (high << 7)
         elif (span := field_at(data, offset)).number == first.number:
-            offset = span.end
+            end = span.end
         else:
             break
+        if end > stop:
+            break
+        offset = end
     return offset
 
 

@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.codec import Codec
+from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.json.literal import Json, from_json
 from tfpbtool.encoding.json.mapping import from_value
 from tfpbtool.encoding.json.printing import Converter, indented
@@ -28,13 +29,13 @@ class JsonCodec(Codec):
     def _text_of(self, value: Json) -> str:
         return indented(value)
 
-    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+    def splice(self, data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
         from tfpbtool.encoding.json.literal_splice import splice_literal
         from tfpbtool.encoding.json.patch import Patcher
 
         text = charset.decode(data)
         value = from_json(text)
-        patched = Patcher(_uses_camel_case(text)).message(value, old, new)
+        patched = Patcher(_uses_camel_case(text), pairing).message(value, old, new)
         text = splice_literal(text, value, patched)
         return charset.encode_like(data, text)
 

@@ -1,6 +1,7 @@
 """JSON and Python literals as plain values, remembering keys that appear twice."""
 
 import json
+import re
 import warnings
 from collections import Counter
 from typing import Any, TypeAlias
@@ -39,7 +40,8 @@ def from_json(text: str) -> Json:
     """The value of a JSON text."""
     check_depth(text, "{[", "}]")
     try:
-        return json.loads(text, object_pairs_hook=_object)
+        parse_int = _signed_integer if re.search(r"-0(?![\w.])", text) else int
+        return json.loads(text, object_pairs_hook=_object, parse_int=parse_int)
     except json.JSONDecodeError as error:
         cut_off = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
         fault = error.msg.removesuffix(" at").removesuffix(" starting")
@@ -47,6 +49,11 @@ def from_json(text: str) -> Json:
         raise BadSyntax(text, error.pos, fault) from error
     except ValueError as error:
         raise BadSyntax(text, 0, "a number has too many digits") from error
+
+
+def _signed_integer(digits: str) -> int | float:
+    """Keep the sign of `-0`, which an int would lose and a float field can hold."""
+    return -0.0 if digits == "-0" else int(digits)
 
 
 def from_python(text: str) -> Json:

@@ -2,7 +2,7 @@
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.delta import Change, changes
+from tfpbtool.encoding.delta import Change, Pairing, changes
 from tfpbtool.encoding.extensions import holding_only
 from tfpbtool.encoding.json.literal import Json
 from tfpbtool.encoding.json.mapping import readable_value
@@ -15,14 +15,15 @@ from tfpbtool.schema.reflect import is_map, is_repeated
 class Patcher:
     """Makes new JSON values in which all that did not change keeps its own spelling."""
 
-    def __init__(self, camel_case: bool) -> None:
+    def __init__(self, camel_case: bool, pairing: Pairing) -> None:
+        self._pairing = pairing
         self.camel_case = camel_case
 
     def message(self, value: Json, old: Message, new: Message) -> Json:
         if has_own_form(new.DESCRIPTOR) or not isinstance(value, dict):
             return readable_value(new, self.camel_case)
         value = dict(value)
-        for field, found in changes(old, new):
+        for field, found in changes(old, new, self._pairing):
             usual = name_of(field, self.camel_case)
             spellings = (name_of(field, camel_case=False), name_of(field, camel_case=True))
             name = next((spelling for spelling in spellings if spelling in value), usual)

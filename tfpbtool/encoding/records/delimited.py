@@ -1,16 +1,22 @@
 """Messages that each follow their length, as Java's writeDelimitedTo writes them."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.records.framing import Framing, Record, Window
 from tfpbtool.errors import MAX_MESSAGE_BYTES
+from tfpbtool.files.compression import Chunk
 from tfpbtool.schema.varints import WireError, read_varint, varint
 
 
-def split(chunks: Iterable[bytes], size: int | None) -> Iterator[Record | Damage]:
+def split(chunks: Iterable[Chunk], size: int | None) -> Iterator[Record | Damage]:
     """With no checksums to find the next record by, a bad length ends the stream."""
-    window, offset = Window(chunks), 0
+    window = Window(chunks)
+    return window.split_all(partial(_split_from, window, size))
+
+
+def _split_from(window: Window, size: int | None, offset: int) -> Iterator[Record | Damage]:
     while window.hold(offset, 1):
         window.hold(offset, 10)
         try:
@@ -25,7 +31,6 @@ def split(chunks: Iterable[bytes], size: int | None) -> Iterator[Record | Damage
             break
         yield Record(offset, prefix + length, window.at(offset + prefix, length))
         offset += prefix + length
-    yield from window.closing_damage()
 
 
 def frame(payload: bytes) -> bytes:

@@ -1,10 +1,12 @@
 """What the three kinds of record stream have in common."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tfpbtool.encoding.damage import Damage
-from tfpbtool.errors import Unreadable
+from tfpbtool.files.compression import Break, Chunk
+
+Item = TypeVar("Item")
 
 
 class Record(NamedTuple):
@@ -18,17 +20,17 @@ class Record(NamedTuple):
 class Framing(NamedTuple):
     """`split` takes chunks and, if it is known, their total size."""
 
-    split: Callable[[Iterable[bytes], int | None], Iterator[Record | Damage]]
+    split: Callable[[Iterable[Chunk], int | None], Iterator[Record | Damage]]
     frame: Callable[[bytes], bytes]
 
 
 class Window:
     """The part of a stream that is being looked at. `data` starts at the stream's `base`."""
 
-    def __init__(self, chunks: Iterable[bytes]) -> None:
+    def __init__(self, chunks: Iterable[Chunk]) -> None:
         self._chunks = iter(chunks)
         self.data, self.base = b"", 0
-        self.broken = ""  # why the stream ended early, if it did
+        self._break: Break | None = None  # which is the stream's end, until `split_all` passes it
 
     @property
     def end(self) -> int:
@@ -41,12 +43,12 @@ class Window:
             return True
         pieces = [self.data[offset - self.base :]]
         have = len(pieces[0])
-        try:
-            while have < size and (chunk := next(self._chunks, b"")):
+        while have < size and not self._break and (chunk := next(self._chunks, b"")):
+            if isinstance(chunk, Break):
+                self._break = chunk
+            else:
                 pieces.append(chunk)
                 have += len(chunk)
-        except Unreadable as error:
-            self.broken = error.cause
         self.data, self.base = b"".join(pieces), offset
         return have >= size
 
@@ -59,6 +61,22 @@ class Window:
             pass
         return self.end
 
-    def closing_damage(self) -> Iterator[Damage]:
-        if self.broken:
-            yield Damage(self.end, 0, self.broken, records=0)
+    def split_all(
+        self, split: Callable[[int], Iterator[Item | Damage]], has_checksums: bool = False
+    ) -> Iterator[Item | Damage]:
+        """Run `split`, which takes an offset, from the start and again after each break."""
+        while True:
+            is_vouched_for = has_checksums
+            for item in split(self.end):
+                is_vouched_for &= not isinstance(item, Damage)
+                yield item
+            if self._break is None:
+                return
+            yield damage_of_break(self._break, self.end, is_vouched_for)
+            self._break = None
+
+
+def damage_of_break(found: Break, offset: int, is_vouched_for: bool = False) -> Damage:
+    """Describe a break. With `is_vouched_for`, the content before it has passed checksums."""
+    may_hide_data = found.skips_data or (found.is_bad_checksum and not is_vouched_for)
+    return Damage(offset, 0, found.cause, records=0, may_hide_data=may_hide_data)

@@ -1,42 +1,86 @@
 """One JSON message a line."""
 
 import codecs
+import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import TypeVar
 
 from tfpbtool.encoding.charset import charset_of
 from tfpbtool.encoding.damage import Damage
-from tfpbtool.encoding.records.framing import Framing, Record, Window
-from tfpbtool.errors import MAX_MESSAGE_BYTES, OverLimit
+from tfpbtool.encoding.records.framing import Framing, Record, damage_of_break
+from tfpbtool.errors import OverLimit
+from tfpbtool.files import places
+from tfpbtool.files.compression import Break, Chunk
+
+_MAX_LINE_BYTES = 1 << 30
+# More of a line waits on disk until it ends, so that refusing an endless one takes little memory.
+_MAX_LINE_BYTES_IN_MEMORY = 1 << 25
+
+Marker = TypeVar("Marker")
 
 
-def split(chunks: Iterable[bytes], size: int | None) -> Iterator[Record | Damage]:
+def split(chunks: Iterable[Chunk], size: int | None) -> Iterator[Record | Damage]:
     """A payload is its whole line in UTF-8, line end included. Blank lines are no records."""
-    window, offset = Window(in_utf8(iter(chunks))), 0
-    while window.hold(offset, 1):
-        while (end := window.data.find(b"\n", offset - window.base)) < 0:
-            if window.end - offset > MAX_MESSAGE_BYTES // 2:
-                raise OverLimit(f"the line at byte {offset} is longer than 1 GiB")
-            if not window.hold(offset, 2 * (window.end - offset)) and b"\n" not in window.data:
-                end = len(window.data) - 1
-                break
-        line = window.data[offset - window.base : end + 1]
+    offset = 0
+    for line in _split_lines(in_utf8(iter(chunks))):
+        if isinstance(line, Break):
+            yield damage_of_break(line, offset)
+            continue
         if line.strip():
             yield Record(offset, len(line), line)
         offset += len(line)
-    yield from window.closing_damage()
 
 
-def in_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """The file in UTF-8, in which the offsets of its records count."""
+def _split_lines(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """Yield each line and each break. A break ends a line too."""
+    import tempfile
+
+    with tempfile.SpooledTemporaryFile(_MAX_LINE_BYTES_IN_MEMORY) as unfinished:
+
+        def finish(rest: bytes) -> bytes:
+            if not unfinished.tell():
+                return rest
+            unfinished.seek(0)
+            line = unfinished.read() + rest
+            unfinished.seek(0)
+            unfinished.truncate()
+            return line
+
+        offset = 0
+        for chunk in chunks:
+            if isinstance(chunk, Break):
+                yield from (finish(b""), chunk)
+                continue
+            for part in io.BytesIO(chunk):
+                if unfinished.tell() + len(part) > _MAX_LINE_BYTES:
+                    start = offset - unfinished.tell()
+                    raise OverLimit(f"the line at byte {start} is longer than 1 GiB")
+                offset += len(part)
+                if part.endswith(b"\n"):
+                    yield finish(part)
+                    continue
+                with places.accessing("a temporary file"):
+                    unfinished.write(part)
+        yield finish(b"")
+
+
+def in_utf8(chunks: Iterator[bytes | Marker]) -> Iterator[bytes | Marker]:
+    """Yield the file in UTF-8, in which the offsets of its records count. Markers pass through."""
     first = next(chunks, b"")
-    charset = charset_of(first)
+    head = first if isinstance(first, bytes) else b""
+    charset = charset_of(head)
     # A byte that is not UTF-8 passes through, so that its line is reported as damaged.
     errors = "surrogateescape" if charset.startswith("utf-8") else "replace"
-    texts = codecs.iterdecode(chain([first], chunks), charset, errors)
-    chunks = (text.encode(errors="surrogateescape") for text in texts)
-    ends_in_cr = b"\r" in first and b"\n" not in first
-    yield from (chunk.replace(b"\r", b"\n") if ends_in_cr else chunk for chunk in chunks if chunk)
+    decoder = codecs.getincrementaldecoder(charset)(errors)
+    ends_in_cr = b"\r" in head and b"\n" not in head
+    with_end: Iterator[bytes | Marker] = chain([first], chunks, [b""])
+    for chunk in with_end:
+        if not isinstance(chunk, bytes):
+            yield chunk
+        elif text := decoder.decode(chunk, final=not chunk):
+            data = text.encode(errors="surrogateescape")
+            yield data.replace(b"\r", b"\n") if ends_in_cr else data
 
 
 def encoded_like(head: bytes, chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ from google.protobuf.message import Message
 from google.protobuf.wrappers_pb2 import BytesValue
 
 from tfpbtool.encoding.codec import Codec
+from tfpbtool.encoding.delta import Pairing
 from tfpbtool.schema.pool import Descriptor
 from tfpbtool.schema.reflect import as_type
 
@@ -20,7 +21,7 @@ class OpaqueCodec(Codec):
     def render(self, message: Message) -> bytes:
         return as_type(message, BytesValue).value
 
-    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+    def splice(self, data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
         return self.render(new)
 
     def may_differ(self, rendered: bytes) -> bool:

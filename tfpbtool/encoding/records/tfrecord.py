@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from fastcrc.crc32 import iscsi as crc32c
@@ -11,12 +12,14 @@ from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.records.framing import Framing, Record, Window
 from tfpbtool.errors import MAX_MESSAGE_BYTES
 from tfpbtool.files.checksum import checksum, length_in, masked
+from tfpbtool.files.compression import Chunk
 
 HEADER, FOOTER = 12, 4
 OVERHEAD = HEADER + FOOTER
 # A length below 2 GiB has four zero bytes on top. Its checksum may start with up to three more.
 _ZEROS = re.compile(rb"\0\0\0\0+")
 _WORTH_NUMPY = 400
+_MAX_RESCUED_BYTES = 1 << 26  # of a record whose header is damaged; it is held in memory
 
 
 class Batch(NamedTuple):
@@ -38,15 +41,19 @@ def frame(payload: bytes) -> bytes:
     return length + checksum(length) + payload + checksum(payload)
 
 
-def split(chunks: Iterable[bytes], size: int | None) -> Iterator[Record | Damage]:
+def split(chunks: Iterable[Chunk], size: int | None) -> Iterator[Record | Damage]:
     """Each intact record and each damaged stretch, in file order."""
     for item in batches(chunks, size):
         yield from item.records() if isinstance(item, Batch) else [item]
 
 
-def batches(chunks: Iterable[bytes], size: int | None) -> Iterator[Batch | Damage]:
+def batches(chunks: Iterable[Chunk], size: int | None) -> Iterator[Batch | Damage]:
     """As `split`, with the intact records in batches. `size` is that of all chunks, if known."""
-    window, offset = Window(chunks), 0
+    window = Window(chunks)
+    return window.split_all(partial(_batches_from, window, size), has_checksums=True)
+
+
+def _batches_from(window: Window, size: int | None, offset: int) -> Iterator[Batch | Damage]:
     while window.hold(offset, 1):
         whole_header = window.hold(offset, HEADER)
         length = length_in(window.at(offset, HEADER))
@@ -67,7 +74,6 @@ def batches(chunks: Iterable[bytes], size: int | None) -> Iterator[Batch | Damag
             damage = _bad_payload(window, offset, length)
         yield damage
         offset += damage.length
-    yield from window.closing_damage()
 
 
 def _fits(window: Window, offset: int, length: int, size: int | None) -> bool:
@@ -140,7 +146,12 @@ def _leads_to(window: Window, offset: int, end: int) -> bool:
 
 def _bad_header(window: Window, offset: int) -> Damage:
     header = window.at(offset, HEADER)
-    end = _next_header(window, offset + 1)
+    end = _next_header(window, offset + 1, keep_from=offset)
+    if window.base <= offset and end - offset >= OVERHEAD:
+        payload = window.at(offset + HEADER, end - offset - OVERHEAD)
+        if checksum(payload) == window.at(end - FOOTER, FOOTER):
+            fault = f"a bad record header; its {len(payload):,} bytes of content are intact"
+            return Damage(offset, end - offset, fault, rescued=payload)
     lost = f"{end - offset:,} bytes are lost"
     if end - offset >= OVERHEAD and not _is_one_record(header, end - offset - OVERHEAD):
         lost += ", which may have been several records"
@@ -153,13 +164,21 @@ def _is_one_record(header: bytes, length: int) -> bool:
     return header[:8] == packed or header[8:] == checksum(packed)
 
 
-def _next_header(window: Window, offset: int) -> int:
-    """The offset of the next header, or of the end of the stream."""
-    while window.hold(offset, HEADER):
+def _next_header(window: Window, offset: int, keep_from: int | None = None) -> int:
+    """Give the offset of the next header, or of the end of the stream.
+
+    The window keeps the bytes from `keep_from` on, unless they become too many.
+    """
+    while True:
+        start, size = offset, HEADER
+        if keep_from is not None and offset - keep_from < _MAX_RESCUED_BYTES:
+            start, size = keep_from, 2 * (offset - keep_from) + HEADER
+        has_more = window.hold(start, size)
         if (found := _header_in(window, offset)) is not None:
             return found
+        if not has_more:
+            return window.end
         offset = window.end - HEADER + 1
-    return window.end
 
 
 def _header_in(window: Window, offset: int) -> int | None:

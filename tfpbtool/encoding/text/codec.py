@@ -4,6 +4,7 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.codec import Codec
+from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.text import spans
 from tfpbtool.encoding.text.format import from_text
 from tfpbtool.encoding.text.printing import printed
@@ -21,10 +22,10 @@ class TextCodec(Codec):
         text, self._is_exact = printed(message)
         return text
 
-    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+    def splice(self, data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
         from tfpbtool.encoding.text.splice import splice_text
 
-        spliced = splice_text(charset.decode(data), old, new)
+        spliced = splice_text(charset.decode(data), old, new, pairing)
         return charset.encode_like(data, spliced)
 
     def may_differ(self, rendered: bytes) -> bool:

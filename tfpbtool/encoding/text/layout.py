@@ -1,7 +1,9 @@
 """Replacing, deleting and inserting entries, in a text's own layout and around its comments."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tfpbtool.encoding.charset import newline_of
@@ -20,12 +22,23 @@ class Beside(NamedTuple):
     is_after: bool
 
 
+@dataclass
+class _ListEdit:
+    """The elements that go from one `[a, b]`, and the new ones by the old one that they follow."""
+
+    removed: set[Entry] = field(default_factory=set)
+    added: dict[Entry | None, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
 class Layout:
+    """Makes patches for one text. Those for `[a, b]` lists come last, from `resize_lists`."""
+
     def __init__(self, text: str) -> None:
         self.text, self.newline = text, newline_of(text)
         self._lines = Lines(text)
         first_indent = re.search(r"[{<][ \t]*\r?\n([ \t]+)\w", text)
         self.unit = first_indent[1] if first_indent else "  "
+        self._list_edits: dict[Entry, _ListEdit] = defaultdict(_ListEdit)
 
     def replace(self, entry: Entry, value: str) -> Iterator[Patch]:
         if kept := self._comments_in(entry.value, entry.end):
@@ -38,6 +51,8 @@ class Layout:
 
     def delete(self, entries: Iterable[Entry]) -> Iterator[Patch]:
         for entry in entries:
+            if entry.holder:
+                self._list_edits[entry.holder].removed.add(entry)
             start, end, kept = self._without(entry)
             yield start, end, kept
             if entry.separator and entry.separator >= end:  # on a later line
@@ -73,6 +88,63 @@ class Layout:
         if at == rest.end():  # the file has no final line end
             lines = self.newline + lines.removesuffix(self.newline)
         return at, at, lines
+
+    def add_to_list(self, neighbour: Entry, is_after: bool, value: str) -> None:
+        """Note a new element. `neighbour` is the one before it, the first, or an empty list."""
+        edit = self._list_edits[neighbour.holder or neighbour]
+        edit.added[neighbour if is_after else None].append(value)
+
+    def resize_lists(self) -> Iterator[Patch]:
+        """Insert the new elements of each list, and leave a comma after each but the last."""
+        for holder, edit in self._list_edits.items():
+            leading = edit.added[None]
+            kept: list[tuple[Entry, list[str]]] = []  # each with the new ones after it
+            for element in holder.values:
+                if element not in edit.removed:
+                    kept.append((element, []))
+                followers = kept[-1][1] if kept else leading
+                followers += edit.added.get(element, [])
+            if leading:
+                yield self._insert_leading(holder, leading, is_last=not kept)
+            for element, followers in kept:
+                yield from self._insert_following(element, followers, element is kept[-1][0])
+
+    def _insert_leading(self, holder: Entry, values: list[str], is_last: bool) -> Patch:
+        first = next(iter(holder.values), None)
+        start = holder.value + 1
+        rest = _REST_OF_LINE.match(self.text, start)
+        if first and rest:
+            return rest.end(), rest.end(), self._element_lines(first, values, is_last)
+        return start, start, ", ".join(values) + ("" if is_last else ", ")
+
+    def _insert_following(
+        self, element: Entry, values: list[str], is_last: bool
+    ) -> Iterator[Patch]:
+        comma = element.separator
+        if not values:
+            if is_last and comma:
+                yield self._drop_comma(comma)
+            return
+        if comma is None:
+            yield element.end, element.end, ","
+        end = comma + 1 if comma else element.end
+        rest = _REST_OF_LINE.match(self.text, end)
+        if rest and self._lines.is_first(element.start):
+            yield rest.end(), rest.end(), self._element_lines(element, values, is_last)
+        else:
+            yield end, end, " " + ", ".join(values) + ("" if is_last else ",")
+
+    def _drop_comma(self, comma: int) -> Patch:
+        """A comment after the comma stays in its column."""
+        rest = _REST_OF_LINE.match(self.text, comma)
+        if rest and rest[1]:
+            return comma, comma + 1, " "
+        return comma, _end_of(_SEPARATOR, self.text, comma), ""
+
+    def _element_lines(self, like: Entry, values: list[str], is_last: bool) -> str:
+        """Put each value on a new line, as far in as the element `like`."""
+        line_start = self.newline + self._lines.indent_at(like.start)
+        return ",".join(line_start + value for value in values) + ("" if is_last else ",")
 
     def _insert_first(self, block: Entry, rendered: str) -> Patch:
         if not block.name:

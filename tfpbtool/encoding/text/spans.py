@@ -18,7 +18,7 @@ _COMMENT = rf"(#[^\r\n]*)|{OPEN_STRING}"
 _UP_TO_BRACKET = rf"""(?:[^{{}}<>"'#]+|{OPEN_STRING}|#[^\n]*)*([{{}}<>]|\Z)"""
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     """`name: value` from `start` to `end`. An extension's name and a type URL keep their [ ]."""
 
@@ -28,6 +28,7 @@ class Entry:
     end: int
     blocks: "_Blocks | None" = None  # for a message
     elements: list["Entry"] | None = None  # of `name: [a, b]`
+    holder: "Entry | None" = None  # the list of which this is an element
     depth: int = 0
     separator: int | None = None  # the offset of the comma or semicolon after it
 
@@ -134,8 +135,11 @@ class _Reader:
         if opener == "[" and not listed:
             entry.elements = []
             while self.word not in ("]", ""):
-                entry.elements.append(self._value(name, self.start, listed=True))
+                element = self._value(name, self.start, listed=True)
+                element.holder = entry
+                entry.elements.append(element)
                 if self.word == ",":
+                    element.separator = self.start
                     self._advance()
             self._advance()
         elif opener == "-":  # which may stand apart from its number

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.delta import Change, changes, locate_in_map, patched, same
+from tfpbtool.encoding.delta import Change, Pairing, changes, locate_in_map, patched, same
 from tfpbtool.encoding.extensions import content_of, holding_only
 from tfpbtool.encoding.names import field_named, is_type_url
 from tfpbtool.encoding.text.format import from_text, literal, to_text
@@ -24,17 +24,20 @@ from tfpbtool.schema.reflect import (
 )
 
 
-def splice_text(text: str, old: Message, new: Message) -> str:
+def splice_text(text: str, old: Message, new: Message, pairing: Pairing) -> str:
     """`text`, which holds `old`, changed to hold `new`."""
     if same(old, new):
         return text
-    return patched(text, _Splicer(text).message(whole(text), old, new))
+    splicer = _Splicer(text, pairing)
+    patches = list(splicer.message(whole(text), old, new))
+    return patched(text, [*patches, *splicer.layout.resize_lists()])
 
 
 class _Splicer:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, pairing: Pairing) -> None:
         self.text = text
         self.layout = Layout(text)
+        self._pairing = pairing
 
     def message(self, block: Entry, old: Message, new: Message) -> Iterator[Patch]:
         if any(is_type_url(child.name) for child in block.children):
@@ -43,23 +46,36 @@ class _Splicer:
         by_field: dict[Field | None, list[Entry]] = {}
         for child in block.children:
             by_field.setdefault(field_named(new.DESCRIPTOR, child.name), []).append(child)
-        for field, found in changes(old, new):
+        for field, found in changes(old, new, self._pairing):
             written = by_field.get(field, [])
             values = [value for entry in written for value in entry.values]
-            resized = any(change.old is None or change.new is None for change in found)
-            if resized and any(entry.elements is not None for entry in written):
-                yield from self._relist(field, written, new)
-            elif is_map(field) and (moves := _moves(found)):
+            if is_map(field) and (moves := _moves(found)):
                 yield from self._rekey(field, values, found, moves)
-            else:
-                first_place = Beside(values[0], False) if values else _place_of(field, block)
-                for change, own, index in self._located(field, values, found):
-                    if change.old is None and not own:
-                        text = to_text(holding_only(new, field, change.key, change.new_value))
-                        beside = Beside(values[index - 1], True) if index else first_place
-                        yield self.layout.insert(block, beside, text)
-                    else:
-                        yield from self._change(field, own, change)
+                continue
+            first_place = (
+                Beside((values or written)[0], False) if written else _place_of(field, block)
+            )
+            for change, own, index in self._located(field, values, found):
+                if change.old is None and not own:
+                    beside = Beside(values[index - 1], True) if index else first_place
+                    yield from self._add(field, change, new, block, beside)
+                else:
+                    yield from self._change(field, own, change)
+
+    def _add(
+        self, field: Field, change: Change, like: Message, block: Entry, beside: Beside
+    ) -> Iterator[Patch]:
+        """Add a value: as an element where its neighbour is in a `[a, b]`, or else as a field."""
+        holder = holding_only(like, field, change.key, change.new_value)
+        neighbour = beside.neighbour
+        is_listed = neighbour and (neighbour.holder or neighbour.elements is not None)
+        if neighbour and is_listed and field_named(like.DESCRIPTOR, neighbour.name) == field:
+            value = change.new_value
+            if is_map(field):
+                value = content_of(holder, field).GetEntryClass()(key=change.key, value=value)
+            self.layout.add_to_list(neighbour, beside.is_after, literal(field, value))
+        else:
+            yield self.layout.insert(block, beside, to_text(holder))
 
     def _located(
         self, field: Field, values: list[Entry], found: list[Change]
@@ -112,16 +128,6 @@ class _Splicer:
             yield from self.message(entry, *change.messages)
         else:
             yield from self.layout.replace(entry, literal(value_field(field), change.new))
-
-    def _relist(self, field: Field, written: list[Entry], new: Message) -> Iterator[Patch]:
-        """Write a field that uses `[a, b]` anew, as one such list."""
-        values = content_of(new, field)
-        if is_map(field):
-            values = [values.GetEntryClass()(key=key, value=values[key]) for key in sorted(values)]
-        listed = f"[{', '.join(literal(field, value) for value in values)}]"
-        first = next(entry for entry in written if entry.elements is not None)
-        yield from self.layout.replace(first, listed)
-        yield from self.layout.delete(entry for entry in written if entry is not first)
 
 
 def _place_of(field: Field, block: Entry) -> Beside:

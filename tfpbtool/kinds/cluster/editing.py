@@ -8,7 +8,7 @@ from functools import partial
 from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.editing.editor import Editor
+from tfpbtool.document.editing.editor import EditOptions, Editor
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Refused, about, listing, warn
 from tfpbtool.files.source import Source
@@ -28,13 +28,13 @@ def editing_cluster(
     editor: Editor, file: str | None, force: bool, line: int | None = None
 ) -> Iterator[ClusterEditor]:
     """An edit of the cluster in `file`, or of a new one."""
+    # TensorFlow reads any other JSON in that variable as an empty cluster.
+    options = EditOptions(json_encoding=TF_CONFIG)
     if file is None:
-        editing = editor.creating(CLUSTER_DEF.descriptor)
+        editing = editor.create_message(CLUSTER_DEF.descriptor, options=options)
     else:
-        editing = editor.editing(file, partial(_open, editor.loader, line))
+        editing = editor.edit_file(file, partial(_open, editor.loader, line), options)
     with editing as edit, _checked(edit.message, force, _claimed(edit.document)) as cluster:
-        # TensorFlow reads any other JSON in that variable as an empty cluster.
-        edit.json_means = TF_CONFIG
         yield cluster
 
 

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tfpbtool.errors import warn
+from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug import finiteness
 from tfpbtool.kinds.debug.executions import read_executions
@@ -65,10 +66,10 @@ def list_events(runs: Sequence[Run], wanted: EventFilter, limit: int | None) -> 
     return EventList(islice(merged, limit), len(runs))
 
 
-def _in_sips(source: Source) -> Iterator[bytes]:
+def _in_sips(source: Source) -> Iterator[Chunk]:
     """The content in small pieces. A file that can be sought in is not kept open between them."""
     if source.size is None:
-        yield from source.chunks(_SIP_BYTES)
+        yield from source.chunks_and_breaks(_SIP_BYTES)
         return
     for offset in range(0, source.size, _SIP_BYTES):
         yield next(source.chunks_from(offset, _SIP_BYTES), b"")

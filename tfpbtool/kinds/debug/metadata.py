@@ -79,7 +79,7 @@ def check_metadata(found: MetadataList, specifier: str | None) -> MetadataCheck:
 
 
 def create_metadata(editor: Editor, fields: Mapping[str, str | None]) -> None:
-    with editor.creating(DEBUG_METADATA.descriptor) as edit:
+    with editor.create_message(DEBUG_METADATA.descriptor) as edit:
         metadata = as_type(edit.message, DebugMetadata)
         metadata.file_version = FILE_VERSION
         set_strings(metadata, fields)

@@ -52,5 +52,5 @@ def editing_runs(
         if not places.is_directory(place):
             place = next(iter(run_names))
     opener = partial(open_message, editor.loader, bare_type, editing=True)
-    with editor.editing_all(place, list(run_names), opener) as edits:
+    with editor.edit_files(place, list(run_names), opener) as edits:
         yield list(zip(run_names.values(), edits, strict=True))

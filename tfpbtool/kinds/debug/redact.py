@@ -45,15 +45,16 @@ def redact(runs: Sequence[Run], folder: str, keep_user_source: bool) -> Redacted
     """Write the copy into a folder that holds no dump yet."""
     if os.path.isdir(folder) and any(map(is_dump_file, places.files_below(folder))):
         raise Refused("the directory already holds a dump", "Name a new one.", folder)
-    atomic.make_folder(folder)
     written = []
-    for number, run in enumerate(runs):
-        host = f"host-{number}"
-        started = re.search(r"tfdbg_events\.([0-9]+)\.", run.name)
-        for suffix in run.files:
-            name = f"tfdbg_events.{started[1] if started else 0}.{host}.{suffix}"
-            written.append(os.path.join(folder, name))
-            atomic.write(written[-1], _records(run, suffix, host, keep_user_source))
+    with atomic.together() as batch:
+        batch.make_folder(folder)
+        for number, run in enumerate(runs):
+            host = f"host-{number}"
+            started = re.search(r"tfdbg_events\.([0-9]+)\.", run.name)
+            for suffix in run.files:
+                name = f"tfdbg_events.{started[1] if started else 0}.{host}.{suffix}"
+                written.append(os.path.join(folder, name))
+                batch.write(written[-1], _records(run, suffix, host, keep_user_source))
     return Redacted({path: os.path.getsize(path) for path in written})
 
 

@@ -14,6 +14,7 @@ from tfpbtool.encoding.records.positions import numbered
 from tfpbtool.errors import NotFound, Unreadable, did_you_mean, warn
 from tfpbtool.files import places
 from tfpbtool.files.checksum import length_in
+from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug.names import SUFFIXES, dump_part, is_dump_file
 from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent
@@ -48,7 +49,7 @@ class Run:
     name: str
     prefix: str
     files: dict[str, Source] = field(default_factory=dict)
-    chunks_of: Callable[[Source], Iterable[bytes]] = Source.tracked_chunks
+    chunks_of: Callable[[Source], Iterable[Chunk]] = Source.tracked_chunks
     unseen: Sequence[str] = ()
     _faults: dict[str, set[Fault]] = field(default_factory=lambda: defaultdict(set))
     _parsed: set[str] = field(default_factory=set)  # the suffixes whose faults are all known

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
-from tfpbtool.document.editing.editor import Editor
+from tfpbtool.document.editing.editor import EditOptions, Editor
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import NotFound, Refused, did_you_mean, require_one, warn
 from tfpbtool.files.source import Source
@@ -33,7 +33,7 @@ def editing_arguments(
 ) -> Iterator[list[Argument]]:
     """An edit of the chosen arguments of a file."""
     opener = partial(editor.loader.load, expected=CONTAINERS, if_empty=ARG_ATTRS.name)
-    with editor.editing(place, opener, _ALL_BUT_NODES) as edit:
+    with editor.edit_file(place, opener, EditOptions(_ALL_BUT_NODES)) as edit:
         chosen = _targets(arguments(edit.draft, function, arg), allow_all)
         with _watching_names(edit.document.descriptor.name, chosen):
             yield chosen

@@ -22,17 +22,24 @@ Convert = Callable[["Field | None", Value], object]
 
 @shows(Comparison)
 class ComparisonView(View[Comparison]):
+    _are_same = True  # known once the differences have been printed
+
+    def _differences(self) -> Iterator[Difference]:
+        for found in self.result.differences:
+            self._are_same = False
+            yield found
+
     def for_people(self, screen: Screen) -> None:
         if self.result.named_paths is None:
-            screen.diff(diff_lines(self.result.differences))
+            screen.diff(diff_lines(self._differences()))
         else:
             screen.lines(self._under_their_paths(self.result.named_paths))
-        if not self.result.differences:
+        if self._are_same:
             screen.say((f"The {self.result.subject} are the same.", "dim"))
 
     def _under_their_paths(self, named_paths: Mapping[str, str]) -> Iterator[Line]:
         """Such paths are long, so each is given once."""
-        for found in self.result.differences:
+        for found in self._differences():
             yield [(named_paths[found.path], "cyan")]
             for sign, color, value in (("-", "red", found.old), ("+", "green", found.new)):
                 if value is not None:
@@ -48,7 +55,7 @@ class ComparisonView(View[Comparison]):
 
     def _rows(self, convert: Convert) -> Iterator[Row]:
         named_paths, echoes = self.result.named_paths, self.result.echoes
-        for found in self.result.differences:
+        for found in self._differences():
             row = _row(found, convert)
             if named_paths is not None:
                 row["named_path"] = named_paths[found.path]
@@ -63,7 +70,7 @@ class ComparisonView(View[Comparison]):
             )
 
     def exit_code(self) -> Exit:
-        return Exit.of(not self.result.differences)
+        return Exit.of(self._are_same)
 
 
 def _row(difference: Difference, convert: Convert) -> dict[str, object]:

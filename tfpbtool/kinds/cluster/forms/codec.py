@@ -1,6 +1,7 @@
 """TF_CONFIG and the dict of jobs as encodings of a ClusterDef, or with the task, a ServerDef."""
 
 import json
+from typing import TYPE_CHECKING
 
 from google.protobuf.message import Message
 
@@ -14,6 +15,9 @@ from tfpbtool.kinds.cluster.forms.literal import WrappedLiteral, read_literal
 from tfpbtool.kinds.cluster.forms.syntax.choice import syntax_of
 from tfpbtool.kinds.cluster.messages import cluster_of
 from tfpbtool.schema.pool import Descriptor
+
+if TYPE_CHECKING:
+    from tfpbtool.encoding.delta import Pairing
 
 
 class LiteralCodec(Codec):
@@ -35,7 +39,7 @@ class LiteralCodec(Codec):
             raise BadSyntax(found.text, 0, "a cluster is an object, and this is another value")
         return shapes.message_of(found.value, descriptor)
 
-    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+    def splice(self, data: bytes, old: Message, new: Message, pairing: "Pairing") -> bytes:
         if old == new:
             return data
         found = self.literal(data)

@@ -6,7 +6,7 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.codec import Written
-from tfpbtool.encoding.delta import patched
+from tfpbtool.encoding.delta import Pairing, patched
 from tfpbtool.encoding.json.literal import Json
 from tfpbtool.errors import Position, Refused, Trouble, listing, plural
 from tfpbtool.kinds.cluster.forms import shapes
@@ -52,7 +52,7 @@ class EmbeddedCodec(DefinitionCodec):
     def render(self, message: Message) -> bytes:
         raise Refused("a script, manifest or program cannot be written afresh", "Use --to.")
 
-    def splice(self, data: bytes, old: Message, new: Message) -> bytes:
+    def splice(self, data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
         if old == new:
             return data
         wanted = [_value_of(found) for found in self.container.found]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tfpbtool.document.editing.preview import unified_diff
+from tfpbtool.document.editing.results import unified_diff
 from tfpbtool.encoding.change_words import KindOfChange, kind_of_change
 from tfpbtool.files import places
 from tfpbtool.kinds.debug.sources.recorded import Recorded, path_parts

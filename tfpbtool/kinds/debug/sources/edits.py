@@ -19,7 +19,7 @@ from tfpbtool.schema.reflect import as_type
 
 def pack(editor: Editor, source: Source, labels: Mapping[str, str | None]) -> None:
     """Make a SourceFile of a text file, as TensorFlow would. `labels` replace its path and host."""
-    with about(source.name), editor.creating(SOURCE_FILE.descriptor) as edit:
+    with about(source.name), editor.create_message(SOURCE_FILE.descriptor) as edit:
         data = source.read()
         text = charset.decode_exactly(data)
         if "\0" in text:

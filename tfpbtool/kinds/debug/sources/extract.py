@@ -21,7 +21,7 @@ class Extracted(NamedTuple):
 
 
 def extract(files: Sequence[Recorded], folder: str, force: bool) -> Extracted:
-    """Write the files that have text. Everything is checked before anything is written."""
+    """Write the files that have text. All are written, or none is."""
     planned = _plan([file for file in files if file.message.lines], Path(folder))
     inside = Path(folder).resolve()
     for target, _ in planned:
@@ -31,10 +31,11 @@ def extract(files: Sequence[Recorded], folder: str, force: bool) -> Extracted:
     if different and not force:
         raise Refused(f"other content is already in {listing(different, 3)}", "Use --force.")
     replaced = set(different)
-    for target, content in planned:
-        if target in replaced or not target.exists():
-            atomic.make_folder(str(target.parent))
-            atomic.write(str(target), [content])
+    with atomic.together() as batch:
+        for target, content in planned:
+            if target in replaced or not target.exists():
+                batch.make_folder(str(target.parent))
+                batch.write(str(target), [content])
     return Extracted(planned, without_text=sum(not file.message.lines for file in files))
 
 

@@ -7,8 +7,8 @@ from itertools import chain, count
 from typing import Generic, NamedTuple, TypeVar
 
 from tfpbtool import progress
-from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.editor import EditOptions, Editor
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.encoding.encodings import BINARY
 from tfpbtool.errors import Refused, listing, warn
 from tfpbtool.files.source import Source
@@ -57,8 +57,8 @@ def merge_files(editor: Editor, named: Sequence[str]) -> Merged:
     if len(set(files)) < len(files):
         warn("a file is given twice, so its events are there twice")
     first = documents[0]
-    with editor.creating(first.descriptor, BINARY, first.view) as edit:
-        edit.has_preview = False
+    options = EditOptions(has_preview=False)
+    with editor.create_message(first.descriptor, BINARY, first.view, options) as edit:
         if isinstance(edit.message, Trace):
             traces = [Host(each.name, as_type(each.message, Trace)) for each in documents]
             merge_traces(edit.message, traces)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from tfpbtool.document.editing.editor import Editor
+from tfpbtool.document.editing.editor import EditOptions, Editor
 from tfpbtool.errors import Refused, require_one
 from tfpbtool.files import places
 from tfpbtool.kinds.profile.kind import RESOURCE
@@ -25,7 +25,7 @@ _ALL_BUT_EVENTS = {
 
 
 def create_resource(editor: Editor, name: str, resource_id: int) -> None:
-    with editor.creating(RESOURCE.descriptor) as edit:
+    with editor.create_message(RESOURCE.descriptor) as edit:
         message = as_type(edit.message, ResourceMessage)
         message.name = valid_string(name)
         message.resource_id = resource_id
@@ -37,8 +37,8 @@ def editing_resources(
 ) -> Iterator["ResourceEditor"]:
     """An edit of the resources of every host, or of one device."""
     opener = partial(open_profile, editor.loader, if_empty=RESOURCE.name)
-    needed = None if needs_events else _ALL_BUT_EVENTS
-    editing = editor.editing_all(place, profile_files(place), opener, needed)
+    options = EditOptions({} if needs_events else _ALL_BUT_EVENTS)
+    editing = editor.edit_files(place, profile_files(place), opener, options)
     with editing as edits, ExitStack() as stack:
         hosts = [stack.enter_context(changing(edit.message, edit.document.name)) for edit in edits]
         resources = [resource for host in hosts for resource in host.resources]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.outcome import Outcome
+from tfpbtool.document.editing.editor import EditOptions, Editor
+from tfpbtool.document.editing.results import Outcome
 from tfpbtool.encoding.binary.columns import distinct
-from tfpbtool.errors import plural, warn
+from tfpbtool.errors import Refused, plural, warn
 from tfpbtool.kinds.profile.intervals import Mask, ends_of
 from tfpbtool.kinds.profile.reading import WHOLE, changing, open_profile, profile_files
 from tfpbtool.kinds.profile.resources import MEMORY_EVENTS, Events, Profile, on_device
@@ -44,15 +44,16 @@ def trim_files(editor: Editor, place: str, cut: Cut) -> Trimmed:
     """Trim the file of each host, and drop the metadata that nothing uses any more."""
     before = after = 0
     opener = partial(open_profile, editor.loader, types=WHOLE)
-    with editor.editing_all(place, profile_files(place), opener) as edits:
+    options = EditOptions(rewrite_above=_MOST_SPLICED_BYTES, has_preview=False)
+    with editor.edit_files(place, profile_files(place), opener, options) as edits:
         for edit in edits:
-            edit.is_afresh = len(edit.document.source.read()) > _MOST_SPLICED_BYTES
-            edit.has_preview = False
-            if edit.is_afresh:
-                edit.document.snapshot = None  # which only a splice needs
             with changing(edit.message, edit.document.name, drop_unused_metadata=True) as host:
                 before += sum(resource.count or 0 for resource in host.resources)
                 after += trim(host, cut)
+        is_in_place = any(editor.writer.will_replace(e.document.source.place) for e in edits)
+        if is_in_place and before and not after:
+            cause = f"none of its {plural(before, 'event')} would be kept"
+            raise Refused(cause, "Check --window and --min-duration, or name a new file with -o.")
     old_size = sum(len(edit.document.source.read()) for edit in edits)
     new_size = sum(edit.size for edit in edits)
     return Trimmed(

@@ -6,9 +6,8 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from tfpbtool import progress
-from tfpbtool.document.editing.delivery import Delivery
-from tfpbtool.document.editing.destination import Destination
-from tfpbtool.document.editing.outcome import Outcome, Printout
+from tfpbtool.document.editing.results import Destination, Outcome, StdoutContent
+from tfpbtool.document.editing.save import OutputWriter
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import warn
 from tfpbtool.files import places
@@ -27,10 +26,11 @@ class Exported(NamedTuple):
 
 def export(loader: Loader, place: str, destination: Destination) -> Exported:
     """Deliver the profile of each host at `place` as one trace."""
-    delivery = Delivery(loader.catalog, destination)
-    delivery.require_other_file(place)
-    delivery.send(Printout(chrome_trace(load_profiles(loader, place, WHOLE)), is_binary=False))
-    return Exported(delivery.outcome)
+    writer = OutputWriter(loader.catalog, destination)
+    writer.require_other_file(place)
+    destination.require_fitting_name("Chrome trace JSON", [".json", ".txt"], "Name it *.json.")
+    writer.send(StdoutContent(chrome_trace(load_profiles(loader, place, WHOLE)), is_binary=False))
+    return Exported(writer.outcome)
 
 
 def chrome_trace(profiles: Sequence[Profile]) -> Iterator[bytes]:
