@@ -7,8 +7,8 @@ import click
 from generated_files import ROOT, sync
 
 from tfpbtool.cli.base import Context
+from tfpbtool.cli.completion import SHELLS, script
 from tfpbtool.cli.root import cli
-from tfpbtool.cli.scripts import SHELLS, script
 from tfpbtool.kinds.cluster.rules import RULES
 
 NOTICE = "<!-- Made by `make generate`. Change the source, not this page. -->"

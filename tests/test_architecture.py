@@ -6,14 +6,13 @@ from pathlib import Path
 import pytest
 from harness import EXAMPLES, ROOT
 
-from tfpbtool.document.catalog import Catalog
-from tfpbtool.document.kind import FileType, Kind, graded
+from tfpbtool.document.kind import Catalog, FileType, Kind, graded
 from tfpbtool.document.loading import Loader
 from tfpbtool.document.verify import verify
 from tfpbtool.files.source import Source
 from tfpbtool.kinds import CATALOG
 from tfpbtool.kinds.cluster.forms import literal
-from tfpbtool.kinds.cluster.reading import load_cluster
+from tfpbtool.kinds.cluster.load import load_cluster
 
 LOWER_LAYERS = ["document", "message", "encoding", "files"]
 FILE_NAMES = (

@@ -11,16 +11,16 @@ from tfpbtool.errors import Inaccessible, Trouble, did_you_mean
 from tfpbtool.files import urls
 from tfpbtool.files.source import Source
 from tfpbtool.kinds import CATALOG
-from tfpbtool.kinds.cluster import reading as clusters
+from tfpbtool.kinds.cluster import load as clusters
 from tfpbtool.kinds.cluster.check import check_file
 from tfpbtool.kinds.cluster.rules import STRATEGIES
-from tfpbtool.kinds.debug.nan.verdict import find_nan
+from tfpbtool.kinds.debug.nan.answer import find_nan
 from tfpbtool.kinds.debug.runs import find_runs
 from tfpbtool.kinds.debug.sources import recorded
 from tfpbtool.kinds.debug.summary import summarise
+from tfpbtool.kinds.profile.listing import totals
 from tfpbtool.kinds.profile.reading import load_resources
 from tfpbtool.kinds.profile.resources import Resource, on_device
-from tfpbtool.kinds.profile.totals import totals
 
 Place = str | os.PathLike[str]
 Row = dict[str, Any]

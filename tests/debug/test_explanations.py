@@ -8,8 +8,8 @@ from dumps import events_of, file_of, rewrite
 from harness import EXAMPLES, SAMPLES, tool
 
 from tfpbtool.encoding.records import tfrecord
-from tfpbtool.kinds.debug.libraries import Libraries
 from tfpbtool.kinds.debug.runs import find_runs
+from tfpbtool.kinds.debug.sources.recorded import Libraries
 from tfpbtool.schema.generated.debug_event_pb2 import SourceFile
 
 NAN = SAMPLES / "nan"

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfpbtool.encoding.records.tfrecord import Batch, batches, frame
-from tfpbtool.kinds.debug import finiteness, traces
+from tfpbtool.kinds.debug import executions, finiteness
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR, DebugEvent
 
@@ -52,9 +52,9 @@ def trace_events(draw, mode, odd):
 def test_columns_equal_the_plain_reader(data, mode, odd):
     events = data.draw(st.lists(trace_events(mode, odd), min_size=1, max_size=8))
     batch = Batch(0, [event.SerializeToString() for event in events])
-    plain, fast = traces.one_by_one(Run("", ""), batch), traces.by_column(batch)
+    plain, fast = executions.one_by_one(Run("", ""), batch), executions.by_column(batch)
     assert odd or fast is not None
-    assert plain.keys == [traces.key_of(event.graph_execution_trace) for event in events]
+    assert plain.keys == [executions.key_of(event.graph_execution_trace) for event in events]
     if fast is not None:
         assert (fast.times.tolist(), fast.kinds.tolist()) == (
             plain.times.tolist(),

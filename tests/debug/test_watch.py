@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfpbtool.encoding.records.tfrecord import frame
-from tfpbtool.kinds.debug.recording import run_watch
-from tfpbtool.kinds.debug.recording.growing import GrowingFile
-from tfpbtool.kinds.debug.recording.run_watch import RunWatch
+from tfpbtool.kinds.debug.recording import watch as watch_module
+from tfpbtool.kinds.debug.recording.live_scan import GrowingFile
+from tfpbtool.kinds.debug.recording.watch import RunWatch
 
 
 @given(st.lists(st.binary(max_size=40)), st.lists(st.integers(1, 90), min_size=1))
@@ -44,7 +44,7 @@ def test_a_ruined_variable_stops_it_in_that_very_call():
 
 
 def test_a_mask_does_not_stop_it(monkeypatch):
-    monkeypatch.setattr(run_watch, "_SUSPECT_SECONDS", 0)
+    monkeypatch.setattr(watch_module, "_SUSPECT_SECONDS", 0)
     assert first_harm(SAMPLES / "debug/mask_only") is None
 
 
@@ -98,14 +98,14 @@ def test_a_suspect_counts_once_its_line_comes_again(executions, stops_after, cop
 
 
 def test_harm_is_seen_in_a_call_that_does_not_end(copy, monkeypatch):
-    monkeypatch.setattr(run_watch, "_LONG_CALL_SECONDS", 0)
+    monkeypatch.setattr(watch_module, "_LONG_CALL_SECONDS", 0)
     assert RunWatch(EXAMPLES / "dump").sees_harm(flushed_bytes=0)
     assert not RunWatch(SAMPLES / "debug/mask_only").sees_harm(flushed_bytes=0)
 
 
 def test_a_mask_does_not_stop_it_wherever_its_traces_are_split(copy, monkeypatch):
-    monkeypatch.setattr(run_watch, "_LONG_CALL_SECONDS", 0)
-    monkeypatch.setattr(run_watch, "_SUSPECT_SECONDS", 0)
+    monkeypatch.setattr(watch_module, "_LONG_CALL_SECONDS", 0)
+    monkeypatch.setattr(watch_module, "_SUSPECT_SECONDS", 0)
     dump = copy("debug/mask_only")
     file = file_of(dump, "graph_execution_traces")
     traces = events_of(file)
@@ -118,7 +118,7 @@ def test_a_mask_does_not_stop_it_wherever_its_traces_are_split(copy, monkeypatch
 
 
 def test_no_healthy_sample_is_stopped(corpus, monkeypatch):
-    monkeypatch.setattr(run_watch, "_SUSPECT_SECONDS", 0)
+    monkeypatch.setattr(watch_module, "_SUSPECT_SECONDS", 0)
     expected = json.loads((corpus / "nan/expected.json").read_text())
     healthy = [name for name, answer in expected.items() if answer["verdict"] == "clean"]
     assert healthy
@@ -126,5 +126,5 @@ def test_no_healthy_sample_is_stopped(corpus, monkeypatch):
 
 
 def test_loss_scaling_that_never_recovers_is_stopped(corpus, monkeypatch):
-    monkeypatch.setattr(run_watch, "_SKIPS_IN_A_ROW", 6)  # the sample is short
+    monkeypatch.setattr(watch_module, "_SKIPS_IN_A_ROW", 6)  # the sample is short
     assert first_harm(corpus / "nan/dumps/loss_scale_stuck")

@@ -10,8 +10,8 @@ from harness import tool
 from hypothesis import given, settings
 from strategies import field_bytes, randoms
 
-from tfpbtool.document.detection import sample
-from tfpbtool.encoding.binary import salvage, wire
+from tfpbtool.document import sample
+from tfpbtool.encoding.binary import codec, wire
 from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.encoding.text.format import literal
 from tfpbtool.message import partial
@@ -27,7 +27,7 @@ def every_file_counts_as_big():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sample, "_PARSE_WHOLE_BYTES", 0)
         patch.setattr(partial, "_MIN_SKIPPED_BYTES", 2)
-        patch.setattr(salvage, "_PIECE_BYTES", 3)
+        patch.setattr(codec, "_PIECE_BYTES", 3)
         yield
 
 

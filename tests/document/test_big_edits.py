@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import message, places
 
-from tfpbtool.document.detection import sample
-from tfpbtool.encoding.binary import salvage
+from tfpbtool.document import sample
+from tfpbtool.encoding.binary import codec
 from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.message import partial
 from tfpbtool.schema.names import find_type
@@ -29,7 +29,7 @@ def both_ways(*words, stdin):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sample, "_PARSE_WHOLE_BYTES", 0)
         patch.setattr(partial, "_MIN_SKIPPED_BYTES", 2)
-        patch.setattr(salvage, "_PIECE_BYTES", 3)
+        patch.setattr(codec, "_PIECE_BYTES", 3)
         in_part = tool(*words, stdin=stdin, code=None)
     assert (in_part.code, in_part.data) == (whole.code, whole.data), in_part.err
     return whole

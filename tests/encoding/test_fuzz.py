@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from strategies import damaged, randoms
 
 from tfpbtool.encoding.binary import wire
-from tfpbtool.encoding.binary.salvage import parses, salvage
+from tfpbtool.encoding.binary.codec import parses, salvage
 from tfpbtool.encoding.records.framing import Record
 from tfpbtool.encoding.text import spans
 from tfpbtool.kinds import CATALOG

@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 from servers import web_server
 
 from tfpbtool.errors import Unreadable
-from tfpbtool.kinds.checkpoint import snappy
-from tfpbtool.kinds.checkpoint.table import entries
+from tfpbtool.kinds.checkpoint.table import decompress, entries
 
 CHECKPOINTS = EXAMPLES / "job/checkpoints"
 KERNEL = "kernel/.ATTRIBUTES/VARIABLE_VALUE"
@@ -184,7 +183,7 @@ def test_listing_over_a_url_reads_only_the_index(ranges):
 
 def test_snappy_blocks():
     literal, overlapping, two_back, far = b"\x04ab", b"\x09\x02", b"\x06\x03\0", b"\x03\x01\0\0\0"
-    assert snappy.decompress(b"\x0b" + literal + overlapping + two_back + far) == b"ababababbaa"
+    assert decompress(b"\x0b" + literal + overlapping + two_back + far) == b"ababababbaa"
     content = block([(b"", b"\x08\x01"), (b"w" * 80, b"\x08\x01")])
     stored = bytes([len(content), 60 << 2, len(content) - 1]) + content
     Path("c.index").write_bytes(table(stored, compression=1))

@@ -9,10 +9,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tfpbtool.kinds.profile import intervals
-from tfpbtool.kinds.profile.raw.lanes import lanes_of
-from tfpbtool.kinds.profile.reading import event_columns
-from tfpbtool.kinds.profile.reading.stats import PlaneStats
-from tfpbtool.kinds.profile.work.spans import Spans
+from tfpbtool.kinds.profile.export import lanes_of
+from tfpbtool.kinds.profile.reading import events as event_reading
+from tfpbtool.kinds.profile.reading.events import PlaneStats, columns
+from tfpbtool.kinds.profile.work.tracks import Spans
 from tfpbtool.schema.generated.profile_view_pb2 import PlaneView, SpaceView
 from tfpbtool.schema.generated.xplane_pb2 import XEvent, XStatMetadata
 from tfpbtool.schema.varints import varint
@@ -44,13 +44,13 @@ def test_columns_equal_the_plain_reader(events):
         [e.metadata_id, e.offset_ps, e.duration_ps, e.num_occurrences]
         for e in map(XEvent.FromString, events)
     ]
-    assert np.column_stack(event_columns.columns(events)).tolist() == plain
+    assert np.column_stack(columns(events)).tolist() == plain
 
 
 def test_recorded_events_take_the_fast_path(monkeypatch):
-    monkeypatch.delattr(event_columns, "one_by_one")
+    monkeypatch.delattr(event_reading, "one_by_one")
     view = SpaceView.FromString((EXAMPLES / "train.xplane.pb").read_bytes())
-    found = [event_columns.columns(line.events[:]) for plane in view.planes for line in plane.lines]
+    found = [columns(line.events[:]) for plane in view.planes for line in plane.lines]
     assert sum(len(durations) for _, _, durations, _ in found) == 1569
 
 

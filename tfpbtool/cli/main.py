@@ -11,8 +11,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from tfpbtool import progress
-from tfpbtool.cli.output.exit_codes import Exit
-from tfpbtool.cli.output.standard import prepare_standard_streams
+from tfpbtool.cli.output.process import Exit, prepare_standard_streams
 from tfpbtool.errors import DataWarning, NotFound, Trouble
 from tfpbtool.files.guard import guarding_inputs
 

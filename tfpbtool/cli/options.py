@@ -1,19 +1,98 @@
 """Options that many commands share. A command gets them as a `loader` or an `editor`."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import wraps
 from typing import Any, TypeVar
 
 import click
 
+from tfpbtool.cli.output.figures import PICOSECONDS
 from tfpbtool.document.editing.results import COMPRESSIONS, Destination
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds import CATALOG
 from tfpbtool.schema.names import all_types
 
+_NUMBER = r"([0-9]{1,20}(?:\.[0-9]*)?|\.[0-9]+)"
+
 F = TypeVar("F", bound=Callable[..., object])
 Decorator = Callable[[F], F]
+
+
+# A path, a URL or `-`. Shells complete it as a file; opening it reports what is wrong.
+PLACE = click.Path(readable=False, allow_dash=True)
+_ENCODING = click.Choice(list(CATALOG.encodings), case_sensitive=False)
+
+file = click.argument("file", type=PLACE)
+force = click.option("--force", is_flag=True, help="Do it even if it brings in an error.")
+every = click.option("--all", "every", is_flag=True, help="Edit every match.")
+
+
+def parse_duration(text: str) -> int:
+    """In picoseconds."""
+    match = re.fullmatch(rf"{_NUMBER} ?([a-z]*)", re.sub("[µμ]", "u", text.strip().lower()))
+    if not match or (match[2] not in PICOSECONDS and (match[2] or Decimal(match[1]))):
+        raise ValueError(f"'{text}' is not a time such as 10us, 1.5ms or 2s")
+    return min(int(Decimal(match[1]) * PICOSECONDS.get(match[2], 1)), 2**62)
+
+
+def parse_window(text: str) -> tuple[int | None, int | None]:
+    if text.count(":") != 1:
+        raise ValueError(f"'{text}' is not a window such as 2s:3s, 2s: or :3s")
+    start, end = (parse_duration(part) if part else None for part in text.split(":"))
+    if start is not None and end is not None and end <= start:
+        raise ValueError(f"the window '{text}' ends before it starts")
+    return start, end
+
+
+def parse_share(text: str) -> float:
+    if not (match := re.fullmatch(rf"{_NUMBER} ?%?", text.strip())):
+        raise ValueError(f"'{text}' is not a percentage such as 10%")
+    return float(match[1]) / 100
+
+
+def parse_regex(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"'{text}' is not a regular expression: {error}") from error
+
+
+def parse_lines(text: str) -> slice:
+    """The lines `A:B`, `A:`, `:B` or `A`, counted from 1."""
+    mistake = ValueError(f"'{text}' is not a range of lines such as 10:20, counted from 1")
+    match = re.fullmatch(r"([0-9]{0,12})(:?)([0-9]{0,12})", text)
+    if not match or not text:
+        raise mistake
+    first = int(match[1] or 1)
+    last = int(match[3]) if match[3] else None
+    if not match[2]:
+        last = first
+    if first < 1 or (last is not None and last < first):
+        raise mistake
+    return slice(first - 1, last)
+
+
+def _named(name: str, parse: Callable[[str], object]) -> Callable[[str], object]:
+    """A parser under the name that --help shows for it."""
+
+    def convert(value: str) -> object:
+        try:
+            return parse(value)
+        except ValueError as error:  # old click would drop the message
+            raise click.BadParameter(str(error)) from error
+
+    convert.__name__ = name
+    return convert
+
+
+TIME = _named("time", parse_duration)
+WINDOW = _named("from:to", parse_window)
+SHARE = _named("percent", parse_share)
+LINES = _named("a:b", parse_lines)
+REGEX = _named("regex", parse_regex)
 
 
 @dataclass
@@ -92,10 +171,6 @@ def type_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     return sorted(name for name in names if name.lower().startswith(typed.lower()))
 
 
-# A path, a URL or `-`. Shells complete it as a file; opening it reports what is wrong.
-PLACE = click.Path(readable=False, allow_dash=True)
-_ENCODING = click.Choice(list(CATALOG.encodings), case_sensitive=False)
-
 color: Decorator[Any] = _shared(
     "--color",
     type=click.Choice(["auto", "always", "never"]),
@@ -160,7 +235,3 @@ to = together(_to, _passing("destination", Choices.destination))
 creates = together(_output, _to, _dry_run, _allow_loss, _passing("editor", Choices.editor))
 creates_from_files = together(creates, _orders)
 edits = together(_in_place, creates_from_files)
-
-file = click.argument("file", type=PLACE)
-force = click.option("--force", is_flag=True, help="Do it even if it brings in an error.")
-every = click.option("--all", "every", is_flag=True, help="Edit every match.")

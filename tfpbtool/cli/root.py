@@ -11,9 +11,8 @@ import click
 from tfpbtool import __version__
 from tfpbtool.cli.base import Group
 from tfpbtool.cli.options import Choices
-from tfpbtool.cli.output.audience import choose_stream, present
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.views import view_of
+from tfpbtool.cli.output.view import choose_stream, present
 from tfpbtool.errors import Trouble
 
 COMPLETE_VARIABLE = "_TFPBTOOL_COMPLETE"
@@ -97,7 +96,7 @@ def invoke(arguments: Sequence[str] | None, choices: Choices, messages: Messages
     Without `arguments`, click takes those of the process, and on Windows expands their wildcards.
     """
     if os.environ.get(COMPLETE_VARIABLE):
-        from tfpbtool.cli.completing import complete
+        from tfpbtool.cli.completion import complete
 
         return complete(cli, COMPLETE_VARIABLE)
     try:
@@ -106,9 +105,7 @@ def invoke(arguments: Sequence[str] | None, choices: Choices, messages: Messages
         raise carried.error from None
     if isinstance(result, int):  # click has answered, as it does --help
         return result
-    return present(
-        view_of(result), choose_stream(messages, choices.color, choices.json, choices.pretty)
-    )
+    return present(result, choose_stream(messages, choices.color, choices.json, choices.pretty))
 
 
 def usage_trouble(error: click.UsageError) -> Trouble:

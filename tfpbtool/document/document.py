@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.codec import Codec
 from tfpbtool.encoding.damage import Damage
-from tfpbtool.encoding.encodings import BINARY, JSONL, TFRECORD, Encoding
-from tfpbtool.encoding.records.framing import Record
-from tfpbtool.encoding.records.positions import numbered
+from tfpbtool.encoding.encodings import BINARY, JSONL, TFRECORD, Codec, Encoding
+from tfpbtool.encoding.records.framing import Record, numbered
 from tfpbtool.errors import Refused, Unreadable, about, warn
 from tfpbtool.files.source import Source
 from tfpbtool.schema.pool import Descriptor, class_of
@@ -51,7 +49,7 @@ class Document:
     @classmethod
     def opaque(cls, source: Source, encoding: Encoding) -> "Document":
         """A record stream, read as records of bytes."""
-        from tfpbtool.encoding.records.opaque import RECORD_TYPE, OpaqueCodec
+        from tfpbtool.encoding.opaque import RECORD_TYPE, OpaqueCodec
 
         return cls(source, RECORD_TYPE, encoding, codec=OpaqueCodec())
 

@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import Message
 
-from tfpbtool.document.catalog import Catalog
-from tfpbtool.document.detection.identity import Identity
+from tfpbtool.document.detection.result import Identity
 from tfpbtool.document.document import split_records
+from tfpbtool.document.kind import Catalog
 from tfpbtool.document.loading import Loader
-from tfpbtool.encoding.binary.salvage import salvage
+from tfpbtool.encoding.binary.codec import salvage
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, TFRECORD
 from tfpbtool.encoding.json.literal import BadSyntax
-from tfpbtool.encoding.records.framing import Record, damage_of_break
-from tfpbtool.encoding.records.positions import in_position, numbered
+from tfpbtool.encoding.records.framing import Record, damage_of_break, in_position, numbered
 from tfpbtool.errors import Unreadable, about
 from tfpbtool.files.compression import Break
 from tfpbtool.files.source import Source

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tfpbtool.document.catalog import Catalog
-from tfpbtool.document.detection.identify import identify
-from tfpbtool.document.detection.identity import Identity, SomethingElse
+from tfpbtool.document.detection.detect import Orders, identify
+from tfpbtool.document.detection.result import Identity, SomethingElse
 from tfpbtool.document.document import Document
-from tfpbtool.document.orders import Orders
+from tfpbtool.document.kind import Catalog
 from tfpbtool.encoding.encodings import Encoding
 from tfpbtool.errors import Trouble, Unreadable, about, warn
 from tfpbtool.files import guard

@@ -1,20 +1,23 @@
-"""What a folder holds, at any depth."""
+"""What a folder holds at any depth, and which of its files are the shards of one data set."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfpbtool import progress
-from tfpbtool.document.assembly import Assembly
-from tfpbtool.document.catalog import Catalog
-from tfpbtool.document.detection.identity import Identity
+from tfpbtool.document.detection.result import Identity
+from tfpbtool.document.kind import Catalog
+from tfpbtool.document.results import Assembly
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.errors import Inaccessible
 from tfpbtool.files import places
 
 _FEW_FILES = 10
 _VERSION_CONTROL = {".git", ".hg", ".svn"}
+
+_SHARD_NAME = re.compile(r"(.*)-(\d{1,9})-of-(\d{1,9})(\D.*)?", re.S)
 
 
 class Survey(NamedTuple):
@@ -70,3 +73,28 @@ def is_known(identity: Identity) -> bool:
     """Whether a file is ours to read. TFRecords are, whatever they hold, by their checksums."""
     is_typed = identity.document is not None and not identity.is_foreign
     return is_typed or identity.encoding == TFRECORD
+
+
+class ShardSet(NamedTuple):
+    """`files` are those that are there, by number, of the `total` that their names state."""
+
+    pattern: str
+    total: int
+    files: dict[int, str]
+
+    @property
+    def first_missing(self) -> int | None:
+        """The lowest number that has no file. Some writers count from 1."""
+        first = 1 if self.total in self.files and 0 not in self.files else 0
+        numbers = range(first, first + self.total)
+        return next((number for number in numbers if number not in self.files), None)
+
+
+def shard_sets(files: Iterable[str]) -> list[ShardSet]:
+    found: dict[tuple[str, int], dict[int, str]] = defaultdict(dict)
+    for file in files:
+        if match := _SHARD_NAME.fullmatch(places.base_name(file)):
+            stem, number, total, suffix = match.groups("")
+            pattern = places.join(places.parent(file), f"{stem}-*-of-{total}{suffix}")
+            found[places.shown(pattern), int(total)][int(number)] = file
+    return [ShardSet(pattern, total, shards) for (pattern, total), shards in found.items()]

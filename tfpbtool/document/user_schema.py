@@ -22,8 +22,7 @@ from tfpbtool.errors import Unreadable, about, listing
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.schema.names import with_nested
-from tfpbtool.schema.pool import Descriptor
-from tfpbtool.schema.required import register_strict_twin
+from tfpbtool.schema.pool import Descriptor, register_strict_twin
 
 _IMPORT = re.compile(r"""\bimport\s+(?:(?:public|weak)\s+)?["']([^"'\n]+)["']\s*;""")
 _WELL_KNOWN = re.compile(r"google/protobuf/(\w+)\.proto")

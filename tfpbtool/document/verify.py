@@ -4,22 +4,27 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tfpbtool.document.assembly import Assembly
 from tfpbtool.document.batches import Batch, TfRecordScan, single_batches
-from tfpbtool.document.detection.identity import Identity
+from tfpbtool.document.detection.result import Identity
 from tfpbtool.document.document import Document
 from tfpbtool.document.inspection import inspect
 from tfpbtool.document.kind import Demand
 from tfpbtool.document.loading import Loader
-from tfpbtool.document.shard_sets import ShardSet, shard_sets
-from tfpbtool.document.survey import is_known, is_regular, listing_order, survey
-from tfpbtool.document.verdict import NotFinite, Verdict, whole_file_damage
+from tfpbtool.document.results import Assembly, NotFinite, Verdict, whole_file_damage
+from tfpbtool.document.survey import (
+    ShardSet,
+    is_known,
+    is_regular,
+    listing_order,
+    shard_sets,
+    survey,
+)
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.errors import Trouble, Unreadable, about, listing, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.schema.required import find_missing_required, has_required_fields
+from tfpbtool.schema.pool import find_missing_required, has_required_fields
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect
 
 from tfpbtool.errors import Position, Unreadable
 
@@ -10,6 +11,8 @@ charset_of = json.detect_encoding
 _CONTROL = r"[\0-\x08\x0e-\x19\x1c-\x1f]"
 # The text format lets a string hold control characters, such as a column separator.
 _VALUE = r"""\w: *("[^"\n\0]{0,200}"|'[^'\n\0]{0,200}')"""
+
+_INDENT = re.compile(r"[ \t]*")
 
 
 def decode(data: bytes) -> str:
@@ -58,3 +61,26 @@ def newline_of(text: str) -> str:
 def position(text: str, offset: int) -> Position:
     """The line and column of a character."""
     return Position(text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+
+class Lines:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._starts = [0, *(line_end.end() for line_end in re.finditer("\n", text))]
+
+    def start_of(self, offset: int) -> int:
+        """Where the line that holds `offset` starts."""
+        return self._starts[bisect(self._starts, offset) - 1]
+
+    def indent_at(self, offset: int) -> str:
+        """The indentation of the line that holds `offset`."""
+        indent = _INDENT.match(self._text, self.start_of(offset), offset)
+        return indent[0] if indent else ""
+
+    def is_first(self, offset: int) -> bool:
+        """Whether only indentation comes before `offset` on its line."""
+        return self.start_of(offset) + len(self.indent_at(offset)) == offset
+
+    def has_break(self, start: int, end: int) -> bool:
+        """Whether a line ends between two offsets."""
+        return self.start_of(end) > start

@@ -1,12 +1,61 @@
-"""The encodings that any message can have. The code of each is loaded when it is first used."""
+"""What an encoding can do, and those that any message can have. Each loads when it is used."""
 
+from abc import ABC, abstractmethod
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfpbtool.encoding.codec import Codec
+from google.protobuf.message import Message
+
+from tfpbtool.schema.pool import Descriptor
 
 if TYPE_CHECKING:
+    from tfpbtool.encoding.delta import Pairing
     from tfpbtool.encoding.records.framing import Framing
+
+
+_BINARY_CODEC = "tfpbtool.encoding.binary.codec:BinaryCodec"
+
+
+class Written(NamedTuple):
+    """Encoded bytes, and the names of what they could not hold."""
+
+    data: bytes
+    losses: list[str]
+
+
+class Codec(ABC):
+    """Reads and writes one message. Each document has a codec of its own."""
+
+    keeps_unknown_fields = False
+    is_opaque = False  # it wraps bytes that it does not understand
+
+    @abstractmethod
+    def parse(self, data: bytes, descriptor: Descriptor) -> Message:
+        """The message in `data`. Raises Unreadable with the position and the cause."""
+
+    @abstractmethod
+    def render(self, message: Message) -> bytes:
+        """The message, written from scratch."""
+
+    @abstractmethod
+    def splice(self, data: bytes, old: Message, new: Message, pairing: "Pairing") -> bytes:
+        """`data`, which holds `old`, changed as little as possible to hold `new`."""
+
+    def may_differ(self, rendered: bytes) -> bool:
+        """Whether what was just rendered could read back otherwise, or lacks an unknown field."""
+        return True
+
+    def extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
+        """What `data` holds besides its message, such as comments."""
+        return []
+
+    def other_values(self, data: bytes) -> dict[str, str]:
+        """The named values that `data` holds besides its message, as JSON, for `diff`."""
+        return {}
+
+    def plain(self, data: bytes) -> Written:
+        """`data` in the encoding's standard form, where it also reads looser ones."""
+        return Written(data, [])
 
 
 class Encoding(NamedTuple):
@@ -34,8 +83,6 @@ class Encoding(NamedTuple):
         framing: Framing = resolve_name(f"{self.framing_module}:FRAMING")
         return framing
 
-
-_BINARY_CODEC = "tfpbtool.encoding.binary.codec:BinaryCodec"
 
 BINARY = Encoding("binary", _BINARY_CODEC, (".pb", ".bin"), is_binary=True)
 TEXT = Encoding(

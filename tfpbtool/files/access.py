@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tfpbtool.errors import Inaccessible, Trouble, nearest
-from tfpbtool.files import local, urls
+from tfpbtool.files import listing, urls
 
 DENIED = "denied"  # the code of a URL that we may not read
 _MISSING = "no such file or directory"
@@ -29,9 +29,9 @@ def accessing(place: str) -> Iterator[None]:
 
 def _local_trouble(path: str, error: OSError) -> Inaccessible:
     if not isinstance(error, FileNotFoundError):
-        return local.trouble(path, error)
+        return listing.trouble(path, error)
     if os.path.islink(path) and not os.path.exists(path):
-        return local.dead_link(path)
+        return listing.dead_link(path)
     return Inaccessible(_MISSING, _similar(path), urls.shown(path))
 
 

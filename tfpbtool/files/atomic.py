@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from tfpbtool.errors import Inaccessible, Refused
 from tfpbtool.files import guard, places, writers
 from tfpbtool.files.compression import Compression, compressed
-from tfpbtool.files.permissions import Permissions, copy_from_old, restrict_new
+from tfpbtool.files.guard import Permissions, copy_from_old, restrict_new
 
 _OWN_DESCRIPTORS = "/proc/self/fd"
 

@@ -5,15 +5,14 @@ import os
 from typing import IO, TYPE_CHECKING
 
 from tfpbtool.errors import Inaccessible, warn
-from tfpbtool.files import guard, local
+from tfpbtool.files import guard
 from tfpbtool.files.access import DENIED, accessing
 from tfpbtool.files.cursor import Cursor
-from tfpbtool.files.listing import Listing
+from tfpbtool.files.listing import Listing, exists_locally, files_in, walk
 from tfpbtool.files.urls import base_name, is_url, is_web, join, parent, shown
 
 if TYPE_CHECKING:
-    from tfpbtool.files.remote.blocks import RemoteFile
-    from tfpbtool.files.remote.server import Server
+    from tfpbtool.files.remote.blocks import RemoteFile, Server
 
 __all__ = [
     "accessing",
@@ -48,7 +47,7 @@ def exists(place: str) -> bool:
     """Whether there is something here. A failure to find out is never a silent no."""
     try:
         with accessing(place):
-            return _server(place).exists() if is_remote(place) else local.exists(_path(place))
+            return _server(place).exists() if is_remote(place) else exists_locally(_path(place))
     except Inaccessible as trouble:
         if trouble.code != DENIED:
             raise
@@ -75,7 +74,7 @@ def listing(folder: str, recursive: bool = True, every_name: bool = False) -> Li
         else:
             path = _path(folder)
             guard.note_read(path)
-            found = local.walk(path, every_name) if recursive else Listing(local.files_in(path))
+            found = walk(path, every_name) if recursive else Listing(files_in(path))
     found.files.sort()
     return found
 

@@ -1,14 +1,14 @@
-"""Whether a file is still being written. Replacing it would cut its writer off from it."""
+"""Other writers of a file: taking turns with other edits, and not cutting a running job off."""
 
 import os
 import stat
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from glob import iglob
 from typing import NamedTuple
 
-from tfpbtool.errors import Refused, warn
+from tfpbtool.errors import Inaccessible, Refused, warn
 from tfpbtool.files import places
 
 _REMEDY = "What it writes next would be lost. Stop the job first, or name another file with -o."
@@ -71,3 +71,28 @@ def require_at_rest(paths: Sequence[str]) -> None:
             "a writer on another host or under another user cannot be seen from here. If the job "
             "is still running, what it writes to a repaired file from now on is lost"
         )
+
+
+@contextmanager
+def locked(path: str) -> Iterator[None]:
+    """Hold the lock of `path`. It is a file beside it, because an edit replaces the file itself."""
+    from filelock import FileLock  # here, since most commands lock nothing
+
+    folder, name = os.path.split(os.path.realpath(path))
+    lock = FileLock(os.path.join(folder, f".{name[:200]}.lock"))
+    with places.accessing(path):
+        os.stat(path)  # filelock would make a missing folder
+        try:
+            lock.acquire()
+        except PermissionError as error:
+            if not os.path.lexists(lock.lock_file):
+                raise
+            cause = f"the lock file {lock.lock_file} belongs to another user"
+            remedy = "If no edit of theirs is running, remove it."
+            raise Inaccessible(cause, remedy, path) from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows cannot remove it yet, and filelock does so there
+            os.unlink(lock.lock_file)
+        lock.release()

@@ -1,6 +1,6 @@
 """The kinds of file. Each has a folder here that holds all that is known about it."""
 
-from tfpbtool.document.catalog import Catalog
+from tfpbtool.document.kind import Catalog
 
 # Where several kinds could answer a question, the first does.
 CATALOG = Catalog(

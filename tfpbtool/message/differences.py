@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 from tfpbtool.encoding.binary import raw
 from tfpbtool.encoding.delta import BY_CONTENT, Change, Pairing, align, changes, list_changes
 from tfpbtool.encoding.text.format import literal
-from tfpbtool.message.syntax import extended
+from tfpbtool.message.path import extended
 from tfpbtool.schema.pool import Field
 from tfpbtool.schema.reflect import Value, canonical, unknown_bytes, value_field
 

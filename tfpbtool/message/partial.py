@@ -16,7 +16,7 @@ from itertools import count
 
 from tfpbtool.encoding.binary import wire
 from tfpbtool.message.path import At, Hop, Where
-from tfpbtool.message.slots import matches
+from tfpbtool.message.query import matches
 from tfpbtool.schema.pool import Descriptor, Field, class_of
 from tfpbtool.schema.reflect import entry_type, is_map, is_repeated, key_of, value_field
 from tfpbtool.schema.varints import varint

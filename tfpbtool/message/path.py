@@ -1,13 +1,83 @@
-"""A path checked against a type, so that a misspelt field fails whatever the file holds."""
+"""Paths such as `items[name=a].sizes[2]`: their syntax, and checking one against a type."""
 
+import json
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from google.protobuf import text_encoding
 
 from tfpbtool.errors import MAX_DEPTH, Trouble, did_you_mean, too_deep
-from tfpbtool.message import syntax
 from tfpbtool.message.values import parse_value
 from tfpbtool.schema.pool import Descriptor, Field
-from tfpbtool.schema.reflect import Value, is_map, is_repeated, key_field, type_name, value_field
+from tfpbtool.schema.reflect import (
+    Key,
+    Value,
+    is_map,
+    is_repeated,
+    key_field,
+    type_name,
+    value_field,
+)
+
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_PLAIN = rf"""{_QUOTED}|[^\[\]"']"""
+_SUBSCRIPT = rf"\[((?:{_PLAIN}|\[(?:{_PLAIN})*\])*)\]"  # one may hold another: [attr[T].i=1]
+_STEP = re.compile(rf"\.?(\w+)|{_SUBSCRIPT}")
+_ASSIGNMENT = re.compile(rf"((?:{_SUBSCRIPT}|[^=\[])*)=", re.S)
+
+
+class Step(NamedTuple):
+    """A field's name, or if `is_subscript`, what stands between brackets."""
+
+    text: str
+    is_subscript: bool
+
+
+def parse_steps(path: str) -> list[Step]:
+    """The steps of a path. `.` is the whole message, and has none."""
+    found: list[Step] = []
+    position = int(path == "." or path.startswith(".["))
+    while position < len(path):
+        match = _STEP.match(path, position)
+        if not match or (found and match[1] and path[position] != "."):
+            raise Trouble(
+                f"bad path '{path}' at character {position + 1}",
+                'A path looks like job[0].name or attr["a key"].s',
+            )
+        found.append(Step(match[1] or match[2], is_subscript=not match[1]))
+        position = match.end()
+    return found
+
+
+def unquoted(text: str) -> str:
+    """The text without its quotes and escapes, if it is quoted."""
+    if not re.fullmatch(_QUOTED, text, re.S):
+        return text
+    try:
+        return text_encoding.CUnescape(text[1:-1]).decode()
+    except ValueError as error:
+        raise Trouble(f"bad escape in {text}") from error
+
+
+def split_assignment(assignment: str) -> tuple[str, str]:
+    """PATH and VALUE, split at the first `=` outside brackets."""
+    match = _ASSIGNMENT.match(assignment)
+    if not match:
+        raise Trouble(f"'{assignment}' is not PATH=VALUE", "Write it like job[0].name=worker")
+    return match[1], assignment[match.end() :]
+
+
+def subscript(key: Key) -> str:
+    """An index or map key as a path has it, in brackets, and in quotes if it needs them."""
+    is_bare = isinstance(key, str) and re.fullmatch(r"[\w/:.-]+", key)
+    return f"[{key if is_bare else json.dumps(key, ensure_ascii=False)}]"
+
+
+def extended(path: str, field_name: str, key: Key) -> str:
+    """The path that goes on into a field, and with a key, into one of its values."""
+    longer = f"{path}.{field_name}".lstrip(".")
+    return longer if key is None else longer + subscript(key)
 
 
 @dataclass(frozen=True)
@@ -74,7 +144,7 @@ class Path:
 
 def compile_path(text: str, descriptor: Descriptor, stream: bool = False) -> Path:
     """The path that `text` spells, in messages of this type."""
-    path, steps = Path(text, None, []), syntax.steps(text)
+    path, steps = Path(text, None, []), parse_steps(text)
     if steps and steps[0].is_subscript:
         if not stream:
             raise Trouble(f"'{text}' starts with a record's index, but this is a single message")
@@ -122,7 +192,7 @@ def _picked(hop: Hop | None, subscript: str, path: str) -> Hop:
         return Hop(hop.name, hop.field, _list_pick(subscript, hop.field.message_type, hop.name))
     if subscript == "*":
         return Hop(hop.name, hop.field, Every())
-    key = parse_value(key_field(hop.field), syntax.unquoted(subscript))
+    key = parse_value(key_field(hop.field), unquoted(subscript))
     assert isinstance(key, str | int)  # as every map's keys are
     return Hop(hop.name, hop.field, At(key))
 
@@ -135,9 +205,9 @@ def _list_pick(subscript: str, element: Descriptor | None, name: str) -> Pick:
     if element is None or "=" not in subscript:
         ways = "an index, *, or FIELD=VALUE" if element else "an index or *"
         raise Trouble(f"[{subscript}] cannot pick from {name}, a list", f"Use {ways}.")
-    key, value = syntax.split_assignment(subscript)
+    key, value = split_assignment(subscript)
     path = compile_path(key.strip(), element)
     if not path.hops or path.hops[-1].field is None or path.hops[-1].is_whole:
         raise Trouble(f"[{subscript}] must compare one value")
-    wanted = parse_value(value_field(path.hops[-1].field), syntax.unquoted(value))
+    wanted = parse_value(value_field(path.hops[-1].field), unquoted(value))
     return Where(path, value_field(path.hops[-1].field), wanted, subscript)

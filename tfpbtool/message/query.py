@@ -1,20 +1,165 @@
-"""Reading what a path names, in a message or in a stream of them."""
+"""Following a path through messages to the slots that it names, and reading what they hold."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from tfpbtool.encoding.delta import identity
 from tfpbtool.encoding.json.literal import Json
-from tfpbtool.errors import NotFound
-from tfpbtool.message.path import At, Every, Path, Where
-from tfpbtool.message.slots import matches, out_of_range, slots
+from tfpbtool.errors import NotFound, did_you_mean, plural
+from tfpbtool.message.path import At, Every, Hop, Path, Pick, Where, compile_path, subscript
 from tfpbtool.message.values import as_json as value_as_json
+from tfpbtool.message.values import bare
 from tfpbtool.schema.pool import Field
-from tfpbtool.schema.reflect import Key, Value, is_map, value_field
+from tfpbtool.schema.reflect import Key, Value, is_map, is_repeated, value_field
 
 Records = Iterable[tuple[int, Message]]
+
+_MOST_KEYS = 200
+
+
+class ListIndex:
+    """The elements of a list by their values. Only elements that it has found may be changed."""
+
+    def __init__(
+        self, items: Sequence[Message], values_of: Callable[[Message], Iterable[Hashable]]
+    ) -> None:
+        self._items = items
+        self._values_of = values_of
+        self._indices: dict[Hashable, set[int]] = defaultdict(set)
+        self._stale: Sequence[int] = range(len(items))
+
+    def find(self, value: Hashable) -> list[int]:
+        """The indices of the elements that have this value."""
+        for index in self._stale:
+            for held in self._values_of(self._items[index]):
+                self._indices[held].add(index)
+        once_held = sorted(self._indices[value])
+        self._stale = [index for index in once_held if value in self._values_of(self._items[index])]
+        return self._stale
+
+
+class Slot(NamedTuple):
+    """A field of `parent`; with `key`, one of its values. The value need not be there."""
+
+    parent: Message
+    field: Field
+    key: Key = None
+
+    @property
+    def is_whole(self) -> bool:
+        return self.key is None and is_repeated(self.field)
+
+    @property
+    def exists(self) -> bool:
+        if self.key is not None:
+            return not is_map(self.field) or self.key in getattr(self.parent, self.field.name)
+        return any(field.number == self.field.number for field, _ in self.parent.ListFields())
+
+    @property
+    def value(self) -> Any:
+        """The value, list or map. Reading a missing key inserts it, so ask `exists` first."""
+        held = getattr(self.parent, self.field.name)
+        return held if self.key is None else held[self.key]
+
+
+# The index of each list that was searched, by the list's id.
+Indexes = dict[int, ListIndex]
+
+
+def slots(
+    message: Message, hops: Sequence[Hop], create: bool = False, indexes: Indexes | None = None
+) -> Iterator[Slot]:
+    """The places that the hops lead to. With `create`, missing map keys are followed too.
+
+    After `[*]`, it is enough that one element has the rest of the path. `indexes` serve the first
+    `[field=value]`, for a run of paths that are the same up to that value.
+    """
+    hop, rest = hops[0], hops[1:]
+    field = hop.field or _chosen_member(message, hop.name)
+    held = getattr(message, field.name)
+    keys: Sequence[Key] = []
+    if indexes is not None and isinstance(hop.pick, Where):
+        keys, indexes = _looked_up(held, hop.pick, indexes), None
+    keys = keys or _keys(held, field, hop.pick, create)
+    misses = 0
+    for key in keys:
+        slot = Slot(message, field, key)
+        try:
+            yield from slots(slot.value, rest, create, indexes) if rest else [slot]
+        except NotFound:
+            misses += 1
+            if not isinstance(hop.pick, Every) or misses == len(keys):
+                raise
+
+
+def _chosen_member(message: Message, oneof: str) -> Field:
+    if (name := message.WhichOneof(oneof)) is None:
+        raise NotFound(f"no field of the oneof {oneof} is set")
+    return message.DESCRIPTOR.fields_by_name[name]
+
+
+class MissingKey(NotFound):
+    """A map has no such key."""
+
+
+def _looked_up(items: Sequence[Message], where: Where, indexes: Indexes) -> list[int]:
+    def as_key(value: Value) -> Hashable:
+        return identity(value) if isinstance(value, Message) else value
+
+    if id(items) not in indexes:
+        indexes[id(items)] = ListIndex(items, lambda item: map(as_key, _compared(item, where)))
+    return indexes[id(items)].find(as_key(where.value))
+
+
+def _keys(held: Any, field: Field, pick: Pick | None, create: bool) -> Sequence[Key]:
+    if pick is None:
+        return [None]
+    if not is_map(field):
+        return indices(held, pick, field.name)
+    if not isinstance(pick, At):
+        return sorted(held)
+    if pick.key not in held and not create:
+        remedy = did_you_mean(str(pick.key), map(str, sorted(held)))
+        raise MissingKey(f"there is no {field.name}{subscript(pick.key)}", remedy)
+    return [pick.key]
+
+
+def indices(items: Sequence[Message], pick: Pick, name: str) -> list[int]:
+    if isinstance(pick, Every):
+        return list(range(len(items)))
+    if isinstance(pick, At):
+        if not -len(items) <= pick.index < len(items):
+            raise out_of_range(pick.index, len(items), name)
+        return [pick.index % len(items)]
+    if found := [index for index, item in enumerate(items) if matches(item, pick)]:
+        return found
+    field = pick.field
+    present = (bare(field, value) for item in items for value in _compared(item, pick))
+    remedy = did_you_mean(bare(field, pick.value), present)
+    raise NotFound(f"nothing in {name} has {pick.text}", remedy)
+
+
+def out_of_range(index: int, count: int, name: str) -> NotFound:
+    return NotFound(
+        f"index {index} is out of range: {name} has {plural(count, 'item')}",
+        f"The last is [{count - 1}]." if count else "",
+    )
+
+
+def matches(item: Message, where: Where) -> bool:
+    return where.value in _compared(item, where)
+
+
+def _compared(item: Message, where: Where) -> list[Value]:
+    try:
+        return [slot.value for slot in slots(item, where.path.hops)]
+    except NotFound:
+        return []
 
 
 class Found(NamedTuple):
@@ -100,3 +245,33 @@ def as_json(found: list[Found], path: Path, stream: bool) -> Json:
             return dict(zip(keys, converted, strict=True))
         return [{"key": key, "value": value} for key, value in zip(keys, converted, strict=True)]
     return converted if several or whole or len(found) != 1 else converted[0]
+
+
+def continuations(message: Message, typed: str) -> Iterator[str]:
+    """Paths one step longer than what is complete of `typed`. A final `.` means there is more."""
+    record = re.match(r"(\[[^\]]*\]\.)?", typed)
+    lead = record[0] if record else ""
+    path = typed[len(lead) :]
+    stem = re.sub(r"\[[^\]]*\]?$", "", path)
+    parent, _, name = stem.rpartition(".")
+    if parent:
+        hops = compile_path(parent, message.DESCRIPTOR).hops
+        message = next(slots(message, hops, create=True)).value
+    prefix = f"{lead}{parent}." if parent else lead
+    for field in message.DESCRIPTOR.fields:
+        alone = sum(other.name.startswith(name) for other in message.DESCRIPTOR.fields) == 1
+        if is_repeated(field) and (field.name == name or (alone and field.name.startswith(name))):
+            yield prefix + field.name
+            yield from (prefix + field.name + step for step in _picks(message, field))
+        else:
+            yield prefix + field.name + ("" if is_repeated(field) else _more(field))
+
+
+def _picks(message: Message, field: Field) -> Iterator[str]:
+    held = getattr(message, field.name)
+    keys = sorted(held) if is_map(field) else range(len(held))
+    return (subscript(key) + _more(field) for key in islice(keys, _MOST_KEYS))
+
+
+def _more(field: Field) -> str:
+    return "." if value_field(field).message_type else ""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.delta import Change, align, changes, identity
-from tfpbtool.message.slots import Slot
+from tfpbtool.message.query import Slot
 from tfpbtool.schema.reflect import copy_of, is_map, is_repeated, name_of, put
 
 

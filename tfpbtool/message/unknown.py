@@ -35,7 +35,7 @@ def _below(known: Message, message: Message, path: str) -> Iterator[UnknownField
     """`known` is `message` without unknown fields, so only where they differ is searched."""
     # Here, because detection asks about every file, and few have unknown fields.
     from tfpbtool.encoding.delta import changes
-    from tfpbtool.message.syntax import extended
+    from tfpbtool.message.path import extended
 
     for field, found in changes(known, message):
         for change in found:

@@ -1,11 +1,20 @@
-"""The private descriptor pool, which lets our schema load beside TensorFlow's own."""
+"""The private descriptor pool, which lets our schema load beside TensorFlow's.
+
+An edit builds messages step by step, which protobuf would refuse to encode while one is missing.
+So the types in use have those fields as optional, and a twin of their pool keeps the rule.
+"""
 
 from typing import TYPE_CHECKING, TypeAlias
 
 from google.protobuf import descriptor, descriptor_pool, message_factory
 from google.protobuf.descriptor import FileDescriptor
+from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 from google.protobuf.message import Message
+
+POOL = descriptor_pool.DescriptorPool()
+
+_strict_twins: dict[object, DescriptorPool] = {}
 
 # A message type, and a field of one. Each of protobuf's backends has classes of its own.
 if TYPE_CHECKING:
@@ -16,8 +25,6 @@ if TYPE_CHECKING:
 else:
     Descriptor = descriptor.Descriptor
     Field = descriptor.FieldDescriptor
-
-POOL = descriptor_pool.DescriptorPool()
 
 
 def class_of(message_type: Descriptor) -> type[Message]:
@@ -46,3 +53,24 @@ def _with_nested_classes(message_type: Descriptor) -> type[Message]:
     for nested in message_type.nested_types:
         setattr(message_class, nested.name, _with_nested_classes(nested))
     return message_class
+
+
+def register_strict_twin(relaxed: DescriptorPool, strict: DescriptorPool) -> None:
+    """Note that `strict` has the types of `relaxed` as they were declared."""
+    _strict_twins[relaxed] = strict
+
+
+def has_required_fields(descriptor: Descriptor) -> bool:
+    """Whether the type's schema declares a required field anywhere."""
+    return descriptor.file.pool in _strict_twins
+
+
+def find_missing_required(message: Message) -> list[str]:
+    """Give the path of each required field that the message lacks, at any depth."""
+    strict = _strict_twins.get(message.DESCRIPTOR.file.pool)
+    if strict is None:
+        return []
+    twin = class_of(strict.FindMessageTypeByName(message.DESCRIPTOR.full_name))()
+    twin.MergeFromString(message.SerializeToString())
+    paths: list[str] = twin.FindInitializationErrors()  # type: ignore[attr-defined]
+    return paths

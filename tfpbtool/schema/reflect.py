@@ -1,6 +1,6 @@
 """Questions about fields and messages, answered alike under every protobuf version."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
@@ -146,3 +146,25 @@ def name_of(value: object) -> str:
     if name is None:
         name = getattr(getattr(value, value.DESCRIPTOR.fields[0].name), "name", None)
     return name if isinstance(name, str) else ""
+
+
+def content_of(message: Message, field: Field) -> Any:
+    """The scalar, message, list or map that the field holds."""
+    if field.is_extension:
+        return message.Extensions[field]  # type: ignore[index]
+    return getattr(message, field.name)
+
+
+def holding_only(like: Message, field: Field, key: Key, value: Value) -> Message:
+    """A new message of the same type with this one value in it."""
+    if not field.is_extension:
+        return holding(like, field, key, value)
+    message = type(like)()
+    if is_repeated(field):
+        content_of(message, field).append(value)
+    elif isinstance(value, Message):
+        content_of(message, field).SetInParent()
+        content_of(message, field).CopyFrom(value)
+    else:
+        message.Extensions[field] = value  # type: ignore[index]
+    return message

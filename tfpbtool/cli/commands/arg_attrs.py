@@ -4,15 +4,21 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
-from tfpbtool.cli.completing import LOADER, from_file
+from tfpbtool.cli.completion import LOADER, from_file
 from tfpbtool.cli.options import PLACE
+from tfpbtool.cli.views.arg_attrs import ArgumentsView, AttributeView, HasAttributeView
+from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import listing
 from tfpbtool.kinds.model import attr_values, edits
-from tfpbtool.kinds.model.arguments import ArgumentList, load_arguments
-from tfpbtool.kinds.model.attr_lookup import Attribute, HasAttribute, attribute_of, only_argument
+from tfpbtool.kinds.model.arguments import (
+    ArgumentList,
+    HasAttribute,
+    attribute_of,
+    load_arguments,
+    only_argument,
+)
 
 _functions = from_file(
     lambda file, *_: (a.function for a in load_arguments(LOADER, file, None, None) if a.function)
@@ -53,10 +59,10 @@ def arg_attrs() -> None:
 @options.file
 @_choose
 @options.reports
-def list_(loader: Loader, file: str, function: str | None, arg: str | None) -> ArgumentList:
+def list_(loader: Loader, file: str, function: str | None, arg: str | None) -> ArgumentsView:
     """List the arguments that have attributes."""
     chosen = load_arguments(loader, file, function, arg)
-    return ArgumentList([argument for argument in chosen if argument.has_entry])
+    return ArgumentsView(ArgumentList([argument for argument in chosen if argument.has_entry]))
 
 
 @arg_attrs.command(examples=[f"arg-attrs get {_PICK} _user_specified_name"])
@@ -67,10 +73,10 @@ def list_(loader: Loader, file: str, function: str | None, arg: str | None) -> A
 @options.reports
 def get(
     loader: Loader, file: str, key: str, default: str | None, function: str | None, arg: str | None
-) -> Attribute:
+) -> AttributeView:
     """Print one attribute. Exits 1 if it is missing."""
     argument = only_argument(load_arguments(loader, file, function, arg), file)
-    return attribute_of(argument, key, default, file)
+    return AttributeView(attribute_of(argument, key, default, file))
 
 
 @arg_attrs.command(examples=[f"arg-attrs has {_PICK} _output_shapes"])
@@ -78,10 +84,12 @@ def get(
 @_key
 @_choose
 @options.reports
-def has(loader: Loader, file: str, key: str, function: str | None, arg: str | None) -> HasAttribute:
+def has(
+    loader: Loader, file: str, key: str, function: str | None, arg: str | None
+) -> HasAttributeView:
     """Exit 0 if the attribute is there, and 1 if not."""
     argument = only_argument(load_arguments(loader, file, function, arg), file)
-    return HasAttribute(key in argument.attrs)
+    return HasAttributeView(HasAttribute(key in argument.attrs))
 
 
 @arg_attrs.command(
@@ -114,7 +122,7 @@ def set_(
     every: bool,
     force: bool,
     **kinds: str | tuple[str, ...] | None,
-) -> Outcome:
+) -> OutcomeView:
     """Set one attribute."""
     given = {kind: text for kind, text in kinds.items() if text is not None and text != ()}
     if len(given) != 1:
@@ -124,7 +132,7 @@ def set_(
         value = attr_values.build(kind, [text] if isinstance(text, str) else text)
         for argument in chosen:
             edits.put_all(argument, {key: value}, force)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @arg_attrs.command(examples=[f"arg-attrs remove {_PICK} _output_shapes --dry-run"])
@@ -138,22 +146,24 @@ def remove(
     function: str | None,
     arg: str | None,
     every: bool,
-) -> Outcome:
+) -> OutcomeView:
     """Remove attributes."""
     with edits.editing_arguments(editor, file, function, arg, every) as chosen:
         edits.remove(chosen, keys)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @arg_attrs.command(examples=["arg-attrs clear examples/function.pb --all -o bare.pb"])
 @options.file
 @_edits
-def clear(editor: Editor, file: str, function: str | None, arg: str | None, every: bool) -> Outcome:
+def clear(
+    editor: Editor, file: str, function: str | None, arg: str | None, every: bool
+) -> OutcomeView:
     """Remove all of an argument's attributes."""
     with edits.editing_arguments(editor, file, function, arg, every) as chosen:
         for argument in chosen:
             edits.clear(argument)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @arg_attrs.command(examples=[f"arg-attrs merge {_PICK} examples/attrs.pbtxt --dry-run"])
@@ -169,11 +179,11 @@ def merge(
     arg: str | None,
     every: bool,
     force: bool,
-) -> Outcome:
+) -> OutcomeView:
     """Put in all attributes of OTHER, an ArgAttrs or a stream of them."""
     others = edits.load_attrs(editor.loader.without_orders(), other)
     with edits.editing_arguments(editor, file, function, arg, every) as chosen:
         for argument in chosen:
             for attrs in others:
                 edits.merge(argument, attrs, force)
-    return editor.outcome
+    return OutcomeView(editor.outcome)

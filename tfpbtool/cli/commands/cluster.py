@@ -8,21 +8,34 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
-from tfpbtool.cli.commands import cluster_check, cluster_edits
+from tfpbtool.cli.commands import cluster_edits
 from tfpbtool.cli.commands.cluster_edits import host_names, job_names, line_option, task_names
 from tfpbtool.cli.options import PLACE
+from tfpbtool.cli.views.cluster import (
+    AddressesView,
+    ClusterComparisonView,
+    ClusterView,
+    ProbeView,
+    TfConfigsView,
+)
 from tfpbtool.document.loading import Loader
+from tfpbtool.errors import Trouble, did_you_mean
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster import launch
-from tfpbtool.kinds.cluster.addresses import Addresses, addresses_of
-from tfpbtool.kinds.cluster.cluster import Cluster
-from tfpbtool.kinds.cluster.compare import ClusterComparison, all_differences
+from tfpbtool.kinds.cluster.addresses import addresses_of
+from tfpbtool.kinds.cluster.cluster import STRATEGIES, Cluster, ClusterComparison, all_differences
 from tfpbtool.kinds.cluster.launch import TfConfigs
-from tfpbtool.kinds.cluster.opening import open_cluster, source_of
-from tfpbtool.kinds.cluster.reading import load_cluster, load_known, read_for_showing
+from tfpbtool.kinds.cluster.load import (
+    load_cluster,
+    load_known,
+    open_cluster,
+    read_for_showing,
+    source_of,
+)
 
 if TYPE_CHECKING:
-    from tfpbtool.kinds.cluster.probe import ProbeReport
+    from tfpbtool.cli.views.cluster_check import CheckView, CiView
+
 
 optional_file = options.together(click.argument("file", type=PLACE, required=False), line_option)
 
@@ -46,21 +59,81 @@ def cluster() -> None:
 )
 @optional_file
 @options.reports
-def show(loader: Loader, file: str | None, line: int | None) -> Cluster:
+def show(loader: Loader, file: str | None, line: int | None) -> ClusterView:
     """List the jobs, tasks and addresses."""
-    return read_for_showing(open_cluster(loader, source_of(file, os.environ), line))
+    return ClusterView(read_for_showing(open_cluster(loader, source_of(file, os.environ), line)))
 
 
 @cluster.command(examples=["cluster addresses examples/cluster.pb --job worker"])
 @optional_file
 @click.option("--job", metavar="JOB", shell_complete=job_names, help="Only this job's.")
 @options.reports
-def addresses(loader: Loader, file: str | None, line: int | None, job: str | None) -> Addresses:
+def addresses(loader: Loader, file: str | None, line: int | None, job: str | None) -> AddressesView:
     """Print one address a line."""
-    return addresses_of(_load(loader, file, line), job)
+    return AddressesView(addresses_of(_load(loader, file, line), job))
 
 
-cluster.add_command(cluster_check.check)
+def _codes(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    from tfpbtool.kinds.cluster.rules import BY_CODE
+
+    return [code for code in BY_CODE if code.startswith(typed)]
+
+
+@cluster.command(
+    examples=[
+        "cluster check examples/broken_config.json",
+        "cluster check examples/deploy --strategy multi-worker --strict",
+        "cluster check examples/deploy/launch.sh --together",
+        "cluster check examples/broken_launch.sh --format github",
+    ]
+)
+@click.argument("paths", metavar="[PATH]...", type=PLACE, nargs=-1)
+@click.option("--strategy", type=click.Choice(STRATEGIES[1:]), help="Apply its rules as well.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--together", is_flag=True, help="Take all definitions as the tasks of one job.")
+@click.option(
+    "--ignore",
+    "ignored",
+    metavar="CODE",
+    multiple=True,
+    shell_complete=_codes,
+    help="Leave out this rule's findings.",
+)
+@click.option("--if-present", is_flag=True, help="Pass over files that define no cluster.")
+@click.option(
+    "--format",
+    "ci_format",
+    type=click.Choice(["github", "sarif"]),
+    help="As annotations for GitHub Actions, or as SARIF.",
+)
+@options.reports
+def check(
+    loader: Loader,
+    paths: tuple[str, ...],
+    strategy: str | None,
+    strict: bool,
+    together: bool,
+    ignored: tuple[str, ...],
+    if_present: bool,
+    ci_format: str | None,
+) -> "CheckView | CiView":
+    """Find what would make the job hang or crash.
+
+    A directory is searched, leaving out what git ignores. Exits 1 on an error, and 3 if a PATH has
+    no definition that can be judged.
+    """
+    # Imported here, so that the group's other commands start sooner.
+    from tfpbtool.cli.views.cluster_check import CheckView, CiView
+    from tfpbtool.kinds.cluster.check import Request, check_all
+    from tfpbtool.kinds.cluster.check.report import ReportForCi
+    from tfpbtool.kinds.cluster.rules import BY_CODE
+
+    for code in ignored:
+        if code not in BY_CODE:
+            raise Trouble(f"there is no rule '{code}'", did_you_mean(code, BY_CODE))
+    request = Request(strategy, strict, together, ignored, if_present)
+    report = check_all(loader, paths, request, os.environ)
+    return CiView(ReportForCi(report, ci_format)) if ci_format else CheckView(report)
 
 
 @cluster.command(
@@ -90,7 +163,7 @@ def tf_config(
     slurm: bool,
     every: bool,
     export: bool,
-) -> TfConfigs:
+) -> TfConfigsView:
     """Print a task's TF_CONFIG, one line of JSON a task."""
     if sum(choice is not None for choice in (task, rank, host, slurm or None, every or None)) != 1:
         raise click.UsageError("give exactly one of --task, --rank, --host, --slurm and --all.")
@@ -99,7 +172,7 @@ def tf_config(
         tasks = [launch.slurm_task(found, os.environ)]
     else:
         tasks = launch.chosen_tasks(found, task, rank, host)
-    return TfConfigs(launch.tf_configs(found, tasks), export)
+    return TfConfigsView(TfConfigs(launch.tf_configs(found, tasks), export))
 
 
 @cluster.command(examples=["cluster probe examples/loopback.json --timeout 1"])
@@ -131,7 +204,7 @@ def probe(
     skip_self: bool,
     timeout: float,
     wait: float,
-) -> "ProbeReport":
+) -> ProbeView:
     """Connect to every task. Exits 1 unless all answer."""
     # Imported here, since asyncio is slow to import.
     from tfpbtool.kinds.cluster.probe import probe_cluster, tasks_to_probe
@@ -139,7 +212,9 @@ def probe(
     if math.isnan(timeout + wait):  # which passes every range, and would wait for ever
         raise click.UsageError("--timeout and --wait take a number of seconds.")
     found = _load(loader, file, line)
-    return probe_cluster(found, tasks_to_probe(found, jobs, skip_self), timeout, wait, os.environ)
+    return ProbeView(
+        probe_cluster(found, tasks_to_probe(found, jobs, skip_self), timeout, wait, os.environ)
+    )
 
 
 @cluster.command(examples=["cluster diff examples/cluster.pb examples/tf_config.json"])
@@ -154,14 +229,14 @@ def probe(
     help="Of several definitions, the one on this line. Give it twice for A and for B.",
 )
 @options.reports
-def diff(loader: Loader, a: str, b: str, lines: tuple[int, ...]) -> ClusterComparison:
+def diff(loader: Loader, a: str, b: str, lines: tuple[int, ...]) -> ClusterComparisonView:
     """Compare two clusters by job and task. Exits 1 if they differ."""
     if len(lines) > 2:
         raise click.UsageError("give --line at most twice.")
     line_of_a, line_of_b = (lines[0], lines[-1]) if lines else (None, None)
     old = load_cluster(loader, Source(a), line_of_a)
     new = load_cluster(loader, Source(b), line_of_b)
-    return ClusterComparison(list(all_differences(old, new)))
+    return ClusterComparisonView(ClusterComparison(list(all_differences(old, new))))
 
 
 for _command in cluster_edits.COMMANDS:

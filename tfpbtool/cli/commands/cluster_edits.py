@@ -10,16 +10,16 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
-from tfpbtool.cli.completing import LOADER, from_file
+from tfpbtool.cli.completion import LOADER, from_file
 from tfpbtool.cli.options import PLACE
+from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster import building
 from tfpbtool.kinds.cluster.cluster import Cluster, Task, split_address
-from tfpbtool.kinds.cluster.reading import load_cluster
+from tfpbtool.kinds.cluster.load import load_cluster
 
 if TYPE_CHECKING:
     from tfpbtool.document.editing.editor import Editor
-    from tfpbtool.document.editing.results import Outcome
     from tfpbtool.kinds.cluster.edits import ClusterEditor
 
 
@@ -47,7 +47,7 @@ def _editing(
     editor: Editor, file: str | None, force: bool, line: int | None = None
 ) -> AbstractContextManager[ClusterEditor]:
     # Imported here, so that the commands that only read start sooner.
-    from tfpbtool.kinds.cluster.editing import editing_cluster
+    from tfpbtool.kinds.cluster.edits import editing_cluster
 
     return editing_cluster(editor, file, force, line)
 
@@ -94,7 +94,7 @@ def new(
     port: int | None,
     counts: str | None,
     force: bool,
-) -> Outcome:
+) -> OutcomeView:
     """Make a cluster from addresses, a host file or Slurm."""
     sources = sum(given is not None for given in (hostfiles or None, nodes, slurm or None))
     if sources > 1 or (not sources and (specs or counts or not jobs)):
@@ -106,7 +106,7 @@ def new(
         made += building.deal(addresses, specs)
     with _editing(editor, None, force) as cluster:
         cluster.add_jobs(made)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("add-job", "cluster add-job examples/cluster.pbtxt evaluator eval0.example:2222")
@@ -116,22 +116,22 @@ def new(
 @_edits
 def add_job(
     editor: Editor, file: str, job: str, addresses: tuple[str, ...], force: bool, line: int | None
-) -> Outcome:
+) -> OutcomeView:
     """Add a job."""
     with _editing(editor, file, force, line) as cluster:
         cluster.add_job(job, addresses)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("remove-job", "cluster remove-job examples/cluster.pb ps --dry-run")
 @options.file
 @_job
 @_edits
-def remove_job(editor: Editor, file: str, job: str, force: bool, line: int | None) -> Outcome:
+def remove_job(editor: Editor, file: str, job: str, force: bool, line: int | None) -> OutcomeView:
     """Remove a job and its tasks."""
     with _editing(editor, file, force, line) as cluster:
         cluster.remove_job(job)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("rename-job", "cluster rename-job examples/tf_config.json worker trainer")
@@ -141,11 +141,11 @@ def remove_job(editor: Editor, file: str, job: str, force: bool, line: int | Non
 @_edits
 def rename_job(
     editor: Editor, file: str, old: str, new_name: str, force: bool, line: int | None
-) -> Outcome:
+) -> OutcomeView:
     """Rename a job. The file's own task follows."""
     with _editing(editor, file, force, line) as cluster:
         cluster.rename_job(old, new_name)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("add-task", "cluster add-task examples/cluster.pb worker worker3.example:2222 -o more.pb")
@@ -155,11 +155,11 @@ def rename_job(
 @_edits
 def add_task(
     editor: Editor, file: str, job: str, addresses: tuple[str, ...], force: bool, line: int | None
-) -> Outcome:
+) -> OutcomeView:
     """Add tasks after a job's last, creating the job if need be."""
     with _editing(editor, file, force, line) as cluster:
         cluster.add_tasks(job, addresses)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command(
@@ -172,11 +172,11 @@ def add_task(
 @_edits
 def set_task(
     editor: Editor, file: str, job: str, index: int, address: str, force: bool, line: int | None
-) -> Outcome:
+) -> OutcomeView:
     """Set one task's address."""
     with _editing(editor, file, force, line) as cluster:
         cluster.set_task(Task(job, index), address)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("remove-task", "cluster remove-task examples/tf_config.json worker 0 --renumber")
@@ -187,11 +187,11 @@ def set_task(
 @_edits
 def remove_task(
     editor: Editor, file: str, job: str, index: int, renumber: bool, force: bool, line: int | None
-) -> Outcome:
+) -> OutcomeView:
     """Remove one task."""
     with _editing(editor, file, force, line) as cluster:
         cluster.remove_task(Task(job, index), renumber)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command(
@@ -203,11 +203,11 @@ def remove_task(
 @_edits
 def replace_host(
     editor: Editor, file: str, old: str, new_host: str, force: bool, line: int | None
-) -> Outcome:
+) -> OutcomeView:
     """Move every task on one host to another, keeping ports."""
     with _editing(editor, file, force, line) as cluster:
         cluster.replace_host(old, new_host)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 COMMANDS = [new, add_job, remove_job, rename_job, add_task, set_task, remove_task, replace_host]

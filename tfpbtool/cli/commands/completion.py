@@ -3,12 +3,13 @@
 import click
 
 from tfpbtool.cli.base import command
-from tfpbtool.cli.scripts import SHELLS, Script, script
+from tfpbtool.cli.completion import SHELLS, script
+from tfpbtool.cli.output.view import TextView
 
 
 @command("completion", "completion bash > tfpbtool.bash")
 @click.argument("shell", type=click.Choice(SHELLS, case_sensitive=False))
-def completion(shell: str) -> Script:
+def completion(shell: str) -> TextView:
     """Print the completion script for a shell.
 
     \b
@@ -16,4 +17,4 @@ def completion(shell: str) -> Script:
     zsh, in ~/.zshrc after compinit: eval "$(tfpbtool completion zsh)"
     fish, in config.fish:            tfpbtool completion fish | source
     """
-    return Script(script(shell))
+    return TextView(script(shell))

@@ -5,13 +5,12 @@ import click
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import dump_options
+from tfpbtool.cli.views.debug_meta import MetadataCheckView, MetadataView
+from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds.debug.metadata import (
     FILE_VERSION,
-    MetadataCheck,
-    MetadataList,
     check_metadata,
     create_metadata,
     read_metadata,
@@ -37,9 +36,9 @@ def debug_meta() -> None:
 @dump_options.path
 @dump_options.run
 @options.reports
-def show(loader: Loader, path: str, run: str | None) -> MetadataList:
+def show(loader: Loader, path: str, run: str | None) -> MetadataView:
     """Show each run's TensorFlow version, file version and id."""
-    return read_metadata(loader, path, run)
+    return MetadataView(read_metadata(loader, path, run))
 
 
 @debug_meta.command(examples=["debug-meta check examples/dump --tensorflow '>=2.15,<3'"])
@@ -49,18 +48,18 @@ def show(loader: Loader, path: str, run: str | None) -> MetadataList:
 )
 @dump_options.run
 @options.reports
-def check(loader: Loader, path: str, specifier: str | None, run: str | None) -> MetadataCheck:
+def check(loader: Loader, path: str, specifier: str | None, run: str | None) -> MetadataCheckView:
     """Check the versions. Exits 1 if one is wrong."""
-    return check_metadata(read_metadata(loader, path, run), specifier)
+    return MetadataCheckView(check_metadata(read_metadata(loader, path, run), specifier))
 
 
 @debug_meta.command(examples=["debug-meta new --tensorflow-version 2.15.0 --run-id 5ca1ab1e"])
 @_fields
 @options.creates
-def new(editor: Editor, **fields: str | None) -> Outcome:
+def new(editor: Editor, **fields: str | None) -> OutcomeView:
     """Make a bare DebugMetadata."""
     create_metadata(editor, fields)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @debug_meta.command("set", examples=["debug-meta set examples/dump --run-id 5ca1ab1e --dry-run"])
@@ -69,9 +68,11 @@ def new(editor: Editor, **fields: str | None) -> Outcome:
 @dump_options.run
 @options.every
 @options.edits
-def set_(editor: Editor, path: str, run: str | None, every: bool, **fields: str | None) -> Outcome:
+def set_(
+    editor: Editor, path: str, run: str | None, every: bool, **fields: str | None
+) -> OutcomeView:
     """Change the metadata."""
     if all(value is None for value in fields.values()):
         raise click.UsageError("give --tensorflow-version, --file-version or --run-id.")
     set_metadata(editor, path, run, every, fields)
-    return editor.outcome
+    return OutcomeView(editor.outcome)

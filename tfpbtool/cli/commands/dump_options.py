@@ -2,7 +2,7 @@
 
 import click
 
-from tfpbtool.cli.completing import from_file
+from tfpbtool.cli.completion import from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.kinds.debug.runs import find_runs
 

@@ -4,24 +4,26 @@ import re
 
 import click
 
-from tfpbtool.cli import options, parsing
+from tfpbtool.cli import options
 from tfpbtool.cli.base import group
-from tfpbtool.cli.commands import profile_options
+from tfpbtool.cli.commands.resource import device, device_names, resource_names
 from tfpbtool.cli.options import PLACE
+from tfpbtool.cli.views.profile.gate import ProfileComparisonView
 from tfpbtool.cli.views.profile.names import TERMINAL_ROWS
+from tfpbtool.cli.views.profile.raw import ExportedView, MergedView, RankingView, TrimmedView
+from tfpbtool.cli.views.profile.work import OpsView, ProfileSummaryView
 from tfpbtool.document.editing.editor import Editor
 from tfpbtool.document.editing.results import Destination
 from tfpbtool.document.loading import Loader
-from tfpbtool.kinds.profile.edits.merge import Merged, merge_files
-from tfpbtool.kinds.profile.edits.trim import Cut, Trimmed, Window, trim_files
-from tfpbtool.kinds.profile.gate.comparison import Gates, ProfileComparison, compare
-from tfpbtool.kinds.profile.raw import export as exporting
-from tfpbtool.kinds.profile.raw.export import Exported
+from tfpbtool.kinds.profile import export as exporting
+from tfpbtool.kinds.profile.edits.merge import merge_files
+from tfpbtool.kinds.profile.edits.trim import Cut, Window, trim_files
+from tfpbtool.kinds.profile.gate import Gates, compare
+from tfpbtool.kinds.profile.listing import ranking
 from tfpbtool.kinds.profile.reading import WHOLE, load_profiles, load_resources, resources_of
-from tfpbtool.kinds.profile.totals import Ranking, ranking
 from tfpbtool.kinds.profile.work.host import hosts_of
-from tfpbtool.kinds.profile.work.ops import Grouping, Ops, ops_of_hosts
-from tfpbtool.kinds.profile.work.summary import ProfileSummary, summarise
+from tfpbtool.kinds.profile.work.ops import Grouping, ops_of_hosts
+from tfpbtool.kinds.profile.work.summary import summarise
 
 _limit = click.option(
     "--limit",
@@ -42,13 +44,13 @@ def profile() -> None:
 @profile.command(examples=["profile summary examples/train_slow.xplane.pb"])
 @options.file
 @options.reports
-def summary(loader: Loader, file: str) -> ProfileSummary:
+def summary(loader: Loader, file: str) -> ProfileSummaryView:
     """Say what the steps wait for, and what to try.
 
     Then the steps, each device's time and peak memory, what the host did while the device was
     idle, and the top ops.
     """
-    return summarise(load_profiles(loader, file, WHOLE))
+    return ProfileSummaryView(summarise(load_profiles(loader, file, WHOLE)))
 
 
 @profile.command(examples=["profile ops examples/train.xplane.pb --by layer"])
@@ -60,16 +62,16 @@ def summary(loader: Loader, file: str) -> ProfileSummary:
     default="op",
     help="What to add up by; op if not given.",
 )
-@profile_options.device
+@device
 @_limit
 @options.reports
 def ops(
     loader: Loader, file: str, grouping: Grouping, device: str | None, limit: int | None
-) -> Ops:
+) -> OpsView:
     """Rank the work itself, each piece counted once."""
     profiles = load_profiles(loader, file, WHOLE)
     chosen = None if device is None else set(resources_of(profiles, file, device))
-    return ops_of_hosts(list(hosts_of(profiles)), chosen, grouping, limit)
+    return OpsView(ops_of_hosts(list(hosts_of(profiles)), chosen, grouping, limit))
 
 
 @profile.command(
@@ -79,14 +81,14 @@ def ops(
     ]
 )
 @options.file
-@profile_options.device
+@device
 @click.option(
     "--resource",
     metavar="R",
-    shell_complete=profile_options.resource_names,
+    shell_complete=resource_names,
     help="Only this id or name.",
 )
-@click.option("--name", "pattern", type=parsing.REGEX, help="Only names in which this is found.")
+@click.option("--name", "pattern", type=options.REGEX, help="Only names in which this is found.")
 @_limit
 @click.option("--self", "by_self", is_flag=True, help="Rank by self time instead.")
 @options.reports
@@ -98,21 +100,23 @@ def top(
     pattern: re.Pattern[str] | None,
     limit: int | None,
     by_self: bool,
-) -> Ranking:
+) -> RankingView:
     """Rank every stored event by name. Self time leaves out nested events.
 
     This is the raw view, in which a kernel can count several times. `profile ops` counts it once.
     """
-    return ranking(load_resources(loader, file, device, resource, WHOLE), pattern, by_self, limit)
+    return RankingView(
+        ranking(load_resources(loader, file, device, resource, WHOLE), pattern, by_self, limit)
+    )
 
 
 @profile.command(examples=["profile export examples/train.xplane.pb -o trace.json.gz"])
 @options.file
 @options.output
 @options.reads
-def export(loader: Loader, destination: Destination, file: str) -> Exported:
+def export(loader: Loader, destination: Destination, file: str) -> ExportedView:
     """Write every event as Chrome trace JSON, for Perfetto."""
-    return exporting.export(loader, file, destination)
+    return ExportedView(exporting.export(loader, file, destination))
 
 
 @profile.command(
@@ -120,15 +124,15 @@ def export(loader: Loader, destination: Destination, file: str) -> Exported:
 )
 @options.file
 @click.option(
-    "--min-duration", type=parsing.TIME, default="0", help="Drop shorter events, as in 10us."
+    "--min-duration", type=options.TIME, default="0", help="Drop shorter events, as in 10us."
 )
-@click.option("--window", type=parsing.WINDOW, help="Keep events that overlap this, as in 2s:3s.")
+@click.option("--window", type=options.WINDOW, help="Keep events that overlap this, as in 2s:3s.")
 @click.option(
     "--device",
     "devices",
     metavar="D",
     multiple=True,
-    shell_complete=profile_options.device_names,
+    shell_complete=device_names,
     help="Keep only this device.",
 )
 @click.option("--keep-memory", is_flag=True, help="Keep memory events, which have no length.")
@@ -140,9 +144,9 @@ def trim(
     window: Window | None,
     devices: tuple[str, ...],
     keep_memory: bool,
-) -> Trimmed:
+) -> TrimmedView:
     """Drop events, and the metadata that nothing uses any more."""
-    return trim_files(editor, file, Cut(min_duration, window, devices, keep_memory))
+    return TrimmedView(trim_files(editor, file, Cut(min_duration, window, devices, keep_memory)))
 
 
 @profile.command(
@@ -152,9 +156,9 @@ def trim(
 )
 @click.argument("files", metavar="FILE...", type=PLACE, nargs=-1, required=True)
 @options.creates_from_files
-def merge(editor: Editor, files: tuple[str, ...]) -> Merged:
+def merge(editor: Editor, files: tuple[str, ...]) -> MergedView:
     """Put several hosts in one profile, on one clock."""
-    return merge_files(editor, files)
+    return MergedView(merge_files(editor, files))
 
 
 @profile.command(
@@ -166,16 +170,16 @@ def merge(editor: Editor, files: tuple[str, ...]) -> Merged:
 @click.argument("b", type=PLACE)
 @click.option(
     "--step-threshold",
-    type=parsing.SHARE,
+    type=options.SHARE,
     help="Exit 1 if the mean step grew by more than this, as in 5%. The gate to use.",
 )
 @click.option(
-    "--threshold", type=parsing.SHARE, help="Exit 1 if a name grew by more than this, as in 10%."
+    "--threshold", type=options.SHARE, help="Exit 1 if a name grew by more than this, as in 10%."
 )
 @click.option(
-    "--min-time", type=parsing.TIME, default="1ms", help="And by more than this; 1ms if not given."
+    "--min-time", type=options.TIME, default="1ms", help="And by more than this; 1ms if not given."
 )
-@profile_options.device
+@device
 @_limit
 @options.reports
 def diff(
@@ -187,10 +191,12 @@ def diff(
     min_time: int,
     device: str | None,
     limit: int | None,
-) -> ProfileComparison:
+) -> ProfileComparisonView:
     """Compare the mean step, and self time by event name.
 
     The largest growth comes first, and work before the frames that wait for it. Runs of different
     lengths are compared per step. A gate exits 3 if one side lacks steps, events or a device.
     """
-    return compare(loader, a, b, device, Gates(step_threshold, threshold, min_time), limit)
+    return ProfileComparisonView(
+        compare(loader, a, b, device, Gates(step_threshold, threshold, min_time), limit)
+    )

@@ -4,16 +4,26 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
+from tfpbtool.cli.completion import field_paths
 from tfpbtool.cli.options import PLACE, Choices
-from tfpbtool.cli.paths import field_paths
-from tfpbtool.document.comparison import Comparison
+from tfpbtool.cli.views.outcome import OutcomeView
+from tfpbtool.cli.views.questions import (
+    ComparisonView,
+    CountView,
+    ExistenceView,
+    FieldsView,
+    IdentificationView,
+    TypesView,
+    ValuesView,
+)
+from tfpbtool.cli.views.show import ShownView
 from tfpbtool.document.editing.results import Destination, Outcome, StdoutContent
 from tfpbtool.document.loading import Loader
 from tfpbtool.document.questions import show as showing
 from tfpbtool.document.questions.diff import compare
 from tfpbtool.document.questions.get import Count, Existence, Selection, Values
-from tfpbtool.document.questions.identify import Identification, identify_all
-from tfpbtool.document.questions.show import Shown, Wish
+from tfpbtool.document.questions.identify import identify_all
+from tfpbtool.document.questions.show import Wish
 from tfpbtool.schema.names import FieldList, TypeList
 
 
@@ -33,7 +43,7 @@ from tfpbtool.schema.names import FieldList, TypeList
 @click.pass_obj
 def show(
     choices: Choices, loader: Loader, destination: Destination, file: str, raw: bool, summary: bool
-) -> Shown:
+) -> ShownView:
     """Show a file or a folder in the best way for what it holds.
 
     A model, a checkpoint, Examples and an event file each get a summary, and a job's folder a
@@ -42,15 +52,15 @@ def show(
     wish = Wish(destination.encoding, choices.json, raw, summary)
     if summary and wish.is_every_field:
         raise click.UsageError("--summary cannot be used with --raw or --to.")
-    return showing.show(loader, file, wish)
+    return ShownView(showing.show(loader, file, wish))
 
 
 @command("identify", "identify examples/cluster.pb examples/model examples/train.xplane.pb")
 @click.argument("files", metavar="FILE...", type=PLACE, nargs=-1, required=True)
 @options.reports
-def identify(loader: Loader, files: tuple[str, ...]) -> Identification:
+def identify(loader: Loader, files: tuple[str, ...]) -> IdentificationView:
     """Name each file's type and encoding. Exits 1 if one has none."""
-    return identify_all(loader, files)
+    return IdentificationView(identify_all(loader, files))
 
 
 @command(
@@ -78,7 +88,7 @@ def get(
     exists: bool,
     verbatim: bool,
     raw: bool,
-) -> Values | Count | Existence | Outcome:
+) -> ValuesView | CountView | ExistenceView | OutcomeView:
     """Print the values at a path. Exits 1 if there is no such key or index.
 
     \b
@@ -98,10 +108,12 @@ def get(
         raise click.UsageError("--raw and -o cannot be used with --count, --exists or --json.")
     selection = Selection(loader, file, path_text)
     if is_raw:
-        return _write_bytes(loader, destination, selection.only_bytes())
+        return OutcomeView(_write_bytes(loader, destination, selection.only_bytes()))
     if exists:
-        return Existence(selection.exists())
-    return Count(selection.count()) if count else Values(selection, verbatim)
+        return ExistenceView(Existence(selection.exists()))
+    if count:
+        return CountView(Count(selection.count()))
+    return ValuesView(Values(selection, verbatim))
 
 
 def _write_bytes(loader: Loader, destination: Destination, content: bytes) -> Outcome:
@@ -125,20 +137,20 @@ def _write_bytes(loader: Loader, destination: Destination, content: bytes) -> Ou
     help="In models, pass over the numbers that each export hands out anew.",
 )
 @options.reports
-def diff(loader: Loader, a: str, b: str, ignore_numbering: bool) -> Comparison:
+def diff(loader: Loader, a: str, b: str, ignore_numbering: bool) -> ComparisonView:
     """Compare two files by field, in any encodings. Exits 1 if they differ.
 
     Checkpoints are compared by the values of their variables, and SavedModels with theirs.
     """
-    return compare(loader, a, b, ignore_numbering)
+    return ComparisonView(compare(loader, a, b, ignore_numbering))
 
 
 @command("types", "types", "types ClusterDef")
 @click.argument("name", required=False, shell_complete=options.type_names)
 @options.as_json
 @options.knows_types
-def types(loader: Loader, name: str | None) -> TypeList | FieldList:
+def types(loader: Loader, name: str | None) -> TypesView | FieldsView:
     """List the known message types, or the fields of one."""
     if name is None:
-        return TypeList(loader.all_types())
-    return FieldList(loader.find_type(name).fields)
+        return TypesView(TypeList(loader.all_types()))
+    return FieldsView(FieldList(loader.find_type(name).fields))

@@ -1,31 +1,53 @@
 """`resource`"""
 
+from collections.abc import Iterator
+
 import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
-from tfpbtool.cli.commands import profile_options
+from tfpbtool.cli.completion import LOADER, from_file
+from tfpbtool.cli.views.outcome import OutcomeView
+from tfpbtool.cli.views.profile.raw import ResourceDetailsView, ResourceListView
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds.profile.edits.resources import create_resource, editing_resources
-from tfpbtool.kinds.profile.raw.listing import (
+from tfpbtool.kinds.profile.listing import (
     Order,
-    ResourceDetails,
-    ResourceList,
     describe_resources,
     list_resources,
 )
 from tfpbtool.kinds.profile.reading import load_profiles, load_resources, resources_of
 
-_which = click.argument(
-    "which", metavar="[RESOURCE]", required=False, shell_complete=profile_options.resource_names
-)
 _fields = options.together(
     click.option("--name", metavar="N", help="The name."),
     click.option(
         "--id", "number", type=click.IntRange(0, 2**32 - 1), metavar="N", help="The id, of 32 bits."
     ),
+)
+
+
+@from_file
+def device_names(file: str, *_: object) -> Iterator[str]:
+    return (resource.device for resource in load_resources(LOADER, file) if resource.device)
+
+
+@from_file
+def resource_names(file: str, given: dict[str, str], _: str) -> Iterator[str | int]:
+    resources = load_resources(LOADER, file, given.get("device"))
+    return (resource.name or resource.resource_id for resource in resources)
+
+
+device = click.option(
+    "--device",
+    metavar="D",
+    shell_complete=device_names,
+    help="Only this device: an id, or its name or a part.",
+)
+
+
+_which = click.argument(
+    "which", metavar="[RESOURCE]", required=False, shell_complete=resource_names
 )
 
 
@@ -40,7 +62,7 @@ def resource() -> None:
 
 @resource.command("list", examples=["resource list examples/train.xplane.pb --sort busy"])
 @options.file
-@profile_options.device
+@device
 @click.option(
     "--sort",
     "order",
@@ -49,16 +71,16 @@ def resource() -> None:
     help="The order.",
 )
 @options.reports
-def list_(loader: Loader, file: str, device: str | None, order: Order) -> ResourceList:
+def list_(loader: Loader, file: str, device: str | None, order: Order) -> ResourceListView:
     """List resources with their event counts and busy time."""
     profiles = load_profiles(loader, file)
-    return list_resources(resources_of(profiles, file, device), profiles, order)
+    return ResourceListView(list_resources(resources_of(profiles, file, device), profiles, order))
 
 
 @resource.command(examples=["resource show examples/train.xplane.pb python"])
 @options.file
 @_which
-@profile_options.device
+@device
 @click.option(
     "--limit",
     type=click.IntRange(0),
@@ -69,18 +91,20 @@ def list_(loader: Loader, file: str, device: str | None, order: Order) -> Resour
 @options.reports
 def show(
     loader: Loader, file: str, which: str | None, device: str | None, limit: int
-) -> ResourceDetails:
+) -> ResourceDetailsView:
     """Show a resource with its longest events and their stats."""
-    return describe_resources(load_resources(loader, file, device, which), limit)
+    return ResourceDetailsView(
+        describe_resources(load_resources(loader, file, device, which), limit)
+    )
 
 
 @resource.command(examples=["resource new --name main --id 7 -o resource.pb"])
 @_fields
 @options.creates
-def new(editor: Editor, name: str | None, number: int | None) -> Outcome:
+def new(editor: Editor, name: str | None, number: int | None) -> OutcomeView:
     """Make a bare Resource."""
     create_resource(editor, name or "", number or 0)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @resource.command(
@@ -89,7 +113,7 @@ def new(editor: Editor, name: str | None, number: int | None) -> Outcome:
 @options.file
 @_which
 @_fields
-@profile_options.device
+@device
 @options.every
 @options.edits
 def set_(
@@ -100,13 +124,13 @@ def set_(
     number: int | None,
     device: str | None,
     every: bool,
-) -> Outcome:
+) -> OutcomeView:
     """Rename or renumber a resource. Its events follow."""
     if name is None and number is None:
         raise click.UsageError("give --name or --id.")
     with editing_resources(editor, file, device, every, needs_events=False) as resources:
         resources.set(which, name, number)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @resource.command(examples=["resource remove examples/train.xplane.pb python -o less.xplane.pb"])
@@ -116,15 +140,15 @@ def set_(
     metavar="RESOURCE...",
     nargs=-1,
     required=True,
-    shell_complete=profile_options.resource_names,
+    shell_complete=resource_names,
 )
-@profile_options.device
+@device
 @options.every
 @options.edits
 def remove(
     editor: Editor, file: str, names: tuple[str, ...], device: str | None, every: bool
-) -> Outcome:
+) -> OutcomeView:
     """Remove resources and their events."""
     with editing_resources(editor, file, device, every, needs_events=True) as resources:
         resources.remove(names)
-    return editor.outcome
+    return OutcomeView(editor.outcome)

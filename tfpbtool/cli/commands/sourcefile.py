@@ -5,33 +5,37 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from tfpbtool.cli import options, parsing
+from tfpbtool.cli import options
 from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import dump_options
-from tfpbtool.cli.completing import LOADER, from_file
+from tfpbtool.cli.completion import LOADER, from_file
 from tfpbtool.cli.options import PLACE
+from tfpbtool.cli.views.outcome import OutcomeView
+from tfpbtool.cli.views.sourcefile import (
+    ExcerptView,
+    ExtractedView,
+    MatchingLinesView,
+    SourceComparisonView,
+    SourceListView,
+)
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.results import Outcome
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import about
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug.runs import is_dump
 from tfpbtool.kinds.debug.sources.compare import (
-    SourceComparison,
     against_files,
     against_tree,
     compare_sources,
 )
 from tfpbtool.kinds.debug.sources.edits import change_lines, editing_sources, pack
-from tfpbtool.kinds.debug.sources.extract import Extracted, extract
-from tfpbtool.kinds.debug.sources.questions import (
-    Excerpt,
-    MatchingLines,
+from tfpbtool.kinds.debug.sources.extract import extract
+from tfpbtool.kinds.debug.sources.recorded import (
     SourceList,
     excerpt,
+    load_sources,
     search,
 )
-from tfpbtool.kinds.debug.sources.recorded import load_sources
 from tfpbtool.message.values import set_strings
 
 
@@ -67,23 +71,23 @@ def sourcefile() -> None:
 @_user
 @dump_options.run
 @options.reports
-def list_(loader: Loader, path: str, user: bool, run: str | None) -> SourceList:
+def list_(loader: Loader, path: str, user: bool, run: str | None) -> SourceListView:
     """List the recorded files."""
-    return SourceList(load_sources(loader, path, run, user))
+    return SourceListView(SourceList(load_sources(loader, path, run, user)))
 
 
 @sourcefile.command(examples=["sourcefile show examples/dump log_zero.py --lines 8:16"])
 @dump_options.path
 @_name
-@click.option("--lines", "span", type=parsing.LINES, help="Only these lines, counted from 1.")
+@click.option("--lines", "span", type=options.LINES, help="Only these lines, counted from 1.")
 @dump_options.run
 @options.reports
 def show(
     loader: Loader, path: str, name: str | None, span: slice | None, run: str | None
-) -> Excerpt:
+) -> ExcerptView:
     """Print a file as it ran."""
     with about(path):
-        return excerpt(load_sources(loader, path, run), name, span or slice(None))
+        return ExcerptView(excerpt(load_sources(loader, path, run), name, span or slice(None)))
 
 
 @sourcefile.command(examples=["sourcefile dump examples/dump out --user"])
@@ -95,14 +99,14 @@ def show(
 @options.reports
 def dump(
     loader: Loader, path: str, folder: str, user: bool, force: bool, run: str | None
-) -> Extracted:
+) -> ExtractedView:
     """Write the files to DIR/<host>/<recorded path>."""
-    return extract(load_sources(loader, path, run, user), folder, force)
+    return ExtractedView(extract(load_sources(loader, path, run, user), folder, force))
 
 
 @sourcefile.command(examples=["sourcefile grep examples/dump 'math\\.log' --user"])
 @dump_options.path
-@click.argument("pattern", type=parsing.REGEX)
+@click.argument("pattern", type=options.REGEX)
 @_user
 @click.option("-i", "--ignore-case", is_flag=True, help="Match in any letter case.")
 @dump_options.run
@@ -114,11 +118,11 @@ def grep(
     user: bool,
     ignore_case: bool,
     run: str | None,
-) -> MatchingLines:
+) -> MatchingLinesView:
     """Search the files for a regular expression. Exits 1 if no line matches."""
     if ignore_case:
         pattern = re.compile(pattern.pattern, re.I)
-    return search(load_sources(loader, path, run, user), pattern)
+    return MatchingLinesView(search(load_sources(loader, path, run, user), pattern))
 
 
 @sourcefile.command(examples=["sourcefile diff examples/dump examples/dump"])
@@ -130,15 +134,15 @@ def grep(
 @options.reports
 def diff(
     loader: Loader, path: str, other: str | None, root: str | None, user: bool, run: str | None
-) -> SourceComparison:
+) -> SourceComparisonView:
     """Compare what ran with another run or a working tree. Exits 1 if they differ."""
     if root is not None and other is None:
         files = load_sources(loader, path, run, only_user=is_dump(path))
-        return compare_sources(against_tree(files, root), root)
+        return SourceComparisonView(compare_sources(against_tree(files, root), root))
     if other is not None and root is None:
         ours = load_sources(loader, path, run, user)
         theirs = load_sources(loader, other, only_user=user)
-        return compare_sources(against_files(ours, theirs), other)
+        return SourceComparisonView(compare_sources(against_files(ours, theirs), other))
     raise click.UsageError("give either OTHER or --root.")
 
 
@@ -148,10 +152,10 @@ def diff(
 @options.file
 @_labels
 @options.creates
-def new(editor: Editor, file: str, file_path: str | None, host_name: str | None) -> Outcome:
+def new(editor: Editor, file: str, file_path: str | None, host_name: str | None) -> OutcomeView:
     """Pack a text file into a SourceFile, as TensorFlow would."""
     pack(editor, Source(file), {"file_path": file_path, "host_name": host_name})
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @sourcefile.command(
@@ -179,10 +183,10 @@ def set_(
     clear_lines: bool,
     run: str | None,
     every: bool,
-) -> Outcome:
+) -> OutcomeView:
     """Change a recorded file. It keeps its position, so stacks stay right."""
     with editing_sources(editor, path, name, run, every) as files:
         for file in files:
             set_strings(file.message, {"file_path": file_path, "host_name": host_name})
             change_lines(file, clear_lines, lines, appended)
-    return editor.outcome
+    return OutcomeView(editor.outcome)

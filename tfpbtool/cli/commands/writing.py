@@ -6,14 +6,13 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
+from tfpbtool.cli.completion import field_paths, new_paths
 from tfpbtool.cli.options import PLACE
-from tfpbtool.cli.paths import field_paths, new_paths
+from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.document.editing.by_hand import edit_by_hand
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.results import Outcome
-from tfpbtool.message.edits import Append, Assign, Unset
-from tfpbtool.message.syntax import split_assignment
-from tfpbtool.message.targets import Layout
+from tfpbtool.message.edits import Append, Assign, Layout, Unset
+from tfpbtool.message.path import split_assignment
 
 
 def _run_editor(text: bytes) -> bytes:
@@ -31,14 +30,14 @@ def _run_editor(text: bytes) -> bytes:
     "assignments", metavar="PATH=VALUE...", nargs=-1, required=True, shell_complete=field_paths
 )
 @options.edits
-def set_(editor: Editor, file: str, assignments: tuple[str, ...]) -> Outcome:
+def set_(editor: Editor, file: str, assignments: tuple[str, ...]) -> OutcomeView:
     """Set fields, list elements or map entries.
 
     VALUE is a bare scalar or enum name, or a message as text format or JSON. `get --help`
     explains PATH.
     """
     editor.apply(file, partial(Assign, assignments=list(map(split_assignment, assignments))))
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("append", """append examples/cluster.pbtxt job 'name: "evaluator"' --dry-run""")
@@ -46,20 +45,20 @@ def set_(editor: Editor, file: str, assignments: tuple[str, ...]) -> Outcome:
 @click.argument("path_text", metavar="PATH", shell_complete=field_paths)
 @click.argument("values", metavar="VALUE...", nargs=-1, required=True)
 @options.edits
-def append(editor: Editor, file: str, path_text: str, values: tuple[str, ...]) -> Outcome:
+def append(editor: Editor, file: str, path_text: str, values: tuple[str, ...]) -> OutcomeView:
     """Add values to the end of a list. With PATH `.`, add records to a stream."""
     editor.apply(file, partial(Append, path_text=path_text, values=values))
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("unset", "unset examples/cluster.pbtxt 'job[name=ps]' --dry-run")
 @options.file
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, shell_complete=field_paths)
 @options.edits
-def unset(editor: Editor, file: str, paths: tuple[str, ...]) -> Outcome:
+def unset(editor: Editor, file: str, paths: tuple[str, ...]) -> OutcomeView:
     """Clear fields or oneofs, or remove elements, entries or records."""
     editor.apply(file, partial(Unset, path_texts=paths))
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("merge", "merge examples/attrs.pbtxt examples/attrs.pbtxt")
@@ -67,14 +66,14 @@ def unset(editor: Editor, file: str, paths: tuple[str, ...]) -> Outcome:
 @click.argument("others", metavar="OTHER...", type=PLACE, nargs=-1, required=True)
 @options.compression
 @options.edits
-def merge(editor: Editor, file: str, others: tuple[str, ...]) -> Outcome:
+def merge(editor: Editor, file: str, others: tuple[str, ...]) -> OutcomeView:
     """Merge other files in, by protobuf's rules.
 
     Lists are joined, and other values and map entries replaced. A stream gains the records,
     whatever they hold.
     """
     editor.apply(file, merged=others)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("new", "new Resource name=main resource_id=7", "new ClusterDef -o empty.pb")
@@ -82,25 +81,25 @@ def merge(editor: Editor, file: str, others: tuple[str, ...]) -> Outcome:
 @click.argument("assignments", metavar="[PATH=VALUE]...", nargs=-1, shell_complete=new_paths)
 @options.schema
 @options.creates
-def new(editor: Editor, name: str, assignments: tuple[str, ...]) -> Outcome:
+def new(editor: Editor, name: str, assignments: tuple[str, ...]) -> OutcomeView:
     """Make a message. It is written as text unless told otherwise."""
     descriptor = editor.loader.find_type(name)
     with editor.create_message(descriptor) as edit:
         operation = Assign(Layout(descriptor), map(split_assignment, assignments), grow=True)
         operation.apply(0, edit.message, edit.pairing)
         operation.finish()
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command("edit", "edit examples/cluster.pb -o edited.pb")
 @options.file
 @options.edits
-def edit_(editor: Editor, file: str) -> Outcome:
+def edit_(editor: Editor, file: str) -> OutcomeView:
     """Edit a file as text in $EDITOR, and save it in place."""
     if not editor.destination.output:
         editor = Editor(editor.loader, editor.destination._replace(in_place=True))
     edit_by_hand(editor, file, _run_editor)
-    return editor.outcome
+    return OutcomeView(editor.outcome)
 
 
 @command(
@@ -112,7 +111,7 @@ def edit_(editor: Editor, file: str) -> Outcome:
 @click.option("--canonical", is_flag=True, help="Write so that equal messages give equal bytes.")
 @options.compression
 @options.edits
-def convert(editor: Editor, file: str, canonical: bool) -> Outcome:
+def convert(editor: Editor, file: str, canonical: bool) -> OutcomeView:
     """Write a file in another encoding or compression. Refuses to lose anything."""
     editor.apply(file, rewrite=canonical)
-    return editor.outcome
+    return OutcomeView(editor.outcome)

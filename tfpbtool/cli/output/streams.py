@@ -1,33 +1,24 @@
 """Standard output, as each of its three audiences gets it."""
 
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from tfpbtool.cli.output.escaping import cell_text, json_text, piped_line, visible
 from tfpbtool.cli.output.messages import Messages
+from tfpbtool.cli.output.text import cell_text, json_text, piped_line, visible
 from tfpbtool.encoding import charset
 from tfpbtool.errors import Refused
-
-if TYPE_CHECKING:
-    from tfpbtool.cli.output.view import AnyView
 
 _LINES_PER_WRITE = 2000
 
 
-class Stream(ABC):
-    """What can be written for any audience."""
+class Stream:
+    """What can be written for any audience. By itself, it is output for a program in a pipe."""
 
     def __init__(self, messages: Messages, is_pretty: bool = False) -> None:
         self.messages = messages
         self._is_terminal = sys.stdout.isatty()
         self._is_for_people = self._is_terminal or is_pretty
-
-    @abstractmethod
-    def show(self, view: "AnyView") -> None:
-        """Print a view in the form that is meant for this audience."""
 
     def write(self, text: str) -> None:
         """Data, exactly as it is, except that no control character reaches a person."""
@@ -83,18 +74,8 @@ class Stream(ABC):
             raise Refused("nothing was written, because this is not for a terminal", remedy)
 
 
-class Pipe(Stream):
-    """Output for a program that reads lines."""
-
-    def show(self, view: "AnyView") -> None:
-        view.for_pipe(self)
-
-
 class JsonStream(Stream):
     """Output for --json."""
-
-    def show(self, view: "AnyView") -> None:
-        view.for_json(self)
 
     def value(self, value: object, indent: int | None = 2) -> None:
         self.write(json_text(value, indent) + "\n")

@@ -5,9 +5,18 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Generic, TypeVar
 
-from tfpbtool.cli.output.escaping import cell_text, visible
-from tfpbtool.cli.output.styles import Part
-from tfpbtool.cli.output.wrapping import Span, Spans, fill, longest_word, plain, width_of, wrapped
+from tfpbtool.cli.output.text import (
+    Part,
+    Span,
+    Spans,
+    cell_text,
+    fill,
+    longest_word,
+    plain,
+    visible,
+    width_of,
+    wrapped,
+)
 
 Item = TypeVar("Item")
 Cell = tuple[str, str]  # text and style

@@ -1,12 +1,15 @@
-"""What a view is: one type of result, as people, pipes and --json each get it."""
+"""What a view is, and presenting one to people, to a pipe or as JSON."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
+from math import isfinite
 from typing import Any, Generic, TypeVar
 
-from tfpbtool.cli.output.exit_codes import Exit
 from tfpbtool.cli.output.messages import Messages
+from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
+from tfpbtool.cli.output.text import has_color
 from tfpbtool.errors import Trouble
 
 Result = TypeVar("Result")
@@ -18,6 +21,15 @@ class View(Generic[Result]):
 
     def __init__(self, result: Result) -> None:
         self.result = result
+
+    def print_to(self, stream: Stream) -> None:
+        """Print the result in the form that is meant for the stream's audience."""
+        if isinstance(stream, Screen):
+            self.for_people(stream)
+        elif isinstance(stream, JsonStream):
+            self.for_json(stream)
+        else:
+            self.for_pipe(stream)
 
     def rows(self) -> Iterable[Row]:
         """The objects of the JSON array. In a pipe, each is a line and each key a column."""
@@ -44,3 +56,47 @@ class View(Generic[Result]):
 
 
 AnyView = View[Any]
+
+
+class TextView(View[str]):
+    """Text that is the same for every audience."""
+
+    def for_pipe(self, pipe: Stream) -> None:
+        pipe.write(self.result)
+
+
+def choose_stream(messages: Messages, color: str, as_json: bool, pretty: bool) -> Stream:
+    """JSON if that is asked for, a layout for people on a terminal, and otherwise plain rows."""
+    if as_json:
+        return JsonStream(messages, pretty)
+    if sys.stdout.isatty() or pretty or color == "always":
+        return Screen(messages, has_color(sys.stdout, color), pretty)
+    return Stream(messages)
+
+
+def present(view: AnyView, stream: Stream) -> Exit:
+    """Print the view, and give the command's exit code."""
+    troubles = view.troubles()
+    for trouble in troubles:
+        stream.messages.error(trouble)
+    view.print_to(stream)
+    sys.stdout.flush()  # so that a log of both streams has them in order
+    view.afterword(stream.messages)
+    return Exit.TROUBLE if troubles else view.exit_code()
+
+
+class SummaryView(View[Result]):
+    """A pipe gets the rows, and --json one object that holds them among other facts."""
+
+    def as_object(self) -> Row:
+        raise NotImplementedError
+
+    def for_json(self, out: JsonStream) -> None:
+        out.value(self.as_object())
+
+
+def json_number(value: float) -> float | str:
+    """JSON has no NaN or infinity, so these are the strings that proto3 JSON has for them."""
+    if isfinite(value):
+        return value
+    return {"inf": "Infinity", "-inf": "-Infinity"}.get(str(value), "NaN")

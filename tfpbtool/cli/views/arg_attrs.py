@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from tfpbtool.cli.output.exit_codes import Exit
 from tfpbtool.cli.output.messages import Messages
+from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
-from tfpbtool.cli.output.styles import Line
+from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
 from tfpbtool.encoding.json.mapping import to_value
-from tfpbtool.kinds.model.arguments import Argument, ArgumentList
-from tfpbtool.kinds.model.attr_lookup import Attribute, HasAttribute
+from tfpbtool.kinds.model.arguments import Argument, ArgumentList, Attribute, HasAttribute
 from tfpbtool.kinds.model.attr_values import describe
 
 
@@ -20,7 +18,6 @@ def _attr_text(argument: Argument, key: str, quote: bool = True) -> str:
     return describe(argument.attrs[key], argument.dtype if key == "_output_shapes" else 0, quote)
 
 
-@shows(ArgumentList)
 class ArgumentsView(View[ArgumentList]):
     def rows(self) -> Iterator[Row]:
         converted: dict[bytes, object] = {}  # most values repeat, and converting one is slow
@@ -63,7 +60,6 @@ class ArgumentsView(View[ArgumentList]):
                     yield [(f"{indent}(empty)", "dim")]
 
 
-@shows(Attribute)
 class AttributeView(View[Attribute]):
     def for_pipe(self, pipe: Stream) -> None:
         argument, key, default = self.result
@@ -74,7 +70,6 @@ class AttributeView(View[Attribute]):
         out.value(to_value(argument.attrs[key]) if key in argument.attrs else default)
 
 
-@shows(HasAttribute)
 class HasAttributeView(View[HasAttribute]):
     def for_json(self, out: JsonStream) -> None:
         out.value(self.result.is_there)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfpbtool.cli.output import units
+from tfpbtool.cli.output import figures
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
-from tfpbtool.cli.output.view import Row
-from tfpbtool.cli.views import shows
-from tfpbtool.cli.views.summary import SummaryView
+from tfpbtool.cli.output.view import Row, SummaryView
 from tfpbtool.errors import plural
 from tfpbtool.kinds.checkpoint.index import Index, Variable
 from tfpbtool.schema.dtypes import typed_shape
@@ -27,11 +25,10 @@ def variable_row(variable: Variable) -> Row:
 
 def variables_in_short(variables: Sequence[Variable]) -> str:
     values = plural(sum(variable.count_of_values for variable in variables), "value")
-    size = units.size(sum(variable.size for variable in variables))
+    size = figures.size(sum(variable.size for variable in variables))
     return f"{len(variables):,}, with {values} in {size}"
 
 
-@shows(Index)
 class IndexView(SummaryView[Index]):
     def rows(self) -> Iterator[Row]:
         return map(variable_row, self.result.variables)
@@ -50,7 +47,7 @@ class IndexView(SummaryView[Index]):
             Column("variable", _short_name, "cyan", folds=True),
             Column("dtype", lambda variable: variable.dtype),
             Column("shape", lambda variable: typed_shape("", variable.shape)),
-            Column("size", lambda variable: units.size(variable.size), right=True),
+            Column("size", lambda variable: figures.size(variable.size), right=True),
         ]
         if any(len(variable.pieces) > 1 for variable in variables):
             columns.append(Column("slices", lambda variable: len(variable.pieces), right=True))

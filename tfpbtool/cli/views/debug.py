@@ -7,22 +7,20 @@ from itertools import groupby
 
 import numpy as np
 
-from tfpbtool.cli.output import charts, units
+from tfpbtool.cli.output import figures
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
-from tfpbtool.cli.output.styles import Part
 from tfpbtool.cli.output.tables import Column
+from tfpbtool.cli.output.text import Part
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
 from tfpbtool.errors import plural
 from tfpbtool.kinds.debug import finiteness
 from tfpbtool.kinds.debug.events import Event, EventList
-from tfpbtool.kinds.debug.history import History, Moment
-from tfpbtool.kinds.debug.lookup import OpStacks, RecordedValue
-from tfpbtool.kinds.debug.names import short_run_name
+from tfpbtool.kinds.debug.lookup import History, Moment, OpStacks, RecordedValue
 from tfpbtool.kinds.debug.redact import Redacted
 from tfpbtool.kinds.debug.stacks import Frame
 from tfpbtool.kinds.debug.summary import DumpSummary, RunSummary
+from tfpbtool.kinds.debug.types import short_run_name
 from tfpbtool.schema.dtypes import dtype_name
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
 from tfpbtool.schema.tensors import to_array
@@ -31,7 +29,6 @@ _SHOWN_FAULTS = 10
 _WIDEST_LINEAR_RATIO = 1000
 
 
-@shows(DumpSummary)
 class DumpSummaryView(View[DumpSummary]):
     def rows(self) -> Iterator[Row]:
         return (summary.as_dict() for summary in self.result.runs)
@@ -55,14 +52,15 @@ def _facts(summary: RunSummary) -> Iterator[tuple[str, Part]]:
         yield "damage", "none"
 
 
-@shows(EventList)
 class EventsView(View[EventList]):
     def rows(self) -> Iterator[Row]:
         return (event._asdict() for event in self.result.events)
 
     def for_people(self, screen: Screen) -> None:
         columns: list[Column[Event]] = [
-            Column("time", lambda event: units.moment(event.wall_time, "%H:%M:%S.%f")[:-3], "dim"),
+            Column(
+                "time", lambda event: figures.moment(event.wall_time, "%H:%M:%S.%f")[:-3], "dim"
+            ),
             Column("kind", lambda event: event.kind),
             Column("call", lambda event: event.call, right=True),
             Column("op", lambda event: event.op_name, "cyan", folds=True),
@@ -73,7 +71,6 @@ class EventsView(View[EventList]):
         screen.table(self.result.events, columns, empty="No events match.")
 
 
-@shows(History)
 class HistoryView(View[History]):
     def rows(self) -> Iterator[Row]:
         return (moment._asdict() for moment in self.result.moments)
@@ -108,7 +105,7 @@ def _show_magnitudes(screen: Screen, moments: list[Moment]) -> None:
     if max(positive, default=1) > least * _WIDEST_LINEAR_RATIO:
         peaks = [math.log10(max(peak, least)) for peak in peaks]
         label += ", log scale"
-    line = charts.sparkline(peaks, max(screen.width - len(label) - 2, 10))
+    line = figures.sparkline(peaks, max(screen.width - len(label) - 2, 10))
     screen.say((line, "cyan"), (f"  {label}", "dim"))
 
 
@@ -116,7 +113,6 @@ def _number(value: float | None) -> str:
     return "" if value is None else f"{value:.4g}"
 
 
-@shows(OpStacks)
 class StacksView(View[OpStacks]):
     def rows(self) -> Iterator[Row]:
         for match, frames in self.result.stacks:
@@ -147,7 +143,6 @@ def _show_stack(screen: Screen, frames: Sequence[Frame], with_libraries: bool) -
                 screen.say(frame.source, indent=6)
 
 
-@shows(RecordedValue)
 class RecordedValueView(View[RecordedValue]):
     def for_people(self, screen: Screen) -> None:
         name, call, tensor = self.result
@@ -188,7 +183,6 @@ def _jsonable(value: object) -> object:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
 
 
-@shows(Redacted)
 class RedactedView(View[Redacted]):
     def rows(self) -> Iterator[Row]:
         return ({"path": path, "bytes": size} for path, size in self.result.sizes.items())
@@ -197,6 +191,6 @@ class RedactedView(View[Redacted]):
         sizes = self.result.sizes
         columns: list[Column[str]] = [
             Column("written", str, folds=True),
-            Column("size", lambda path: units.size(sizes[path]), right=True),
+            Column("size", lambda path: figures.size(sizes[path]), right=True),
         ]
         screen.table(sizes, columns)

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from tfpbtool.cli.output import units
-from tfpbtool.cli.output.exit_codes import Exit
+from tfpbtool.cli.output import figures
+from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
 from tfpbtool.kinds.debug.metadata import MetadataCheck, MetadataList
 
 
-@shows(MetadataList)
 class MetadataView(View[MetadataList]):
     def rows(self) -> Iterator[Row]:
         return (metadata._asdict() for metadata in self.result.runs)
@@ -24,11 +22,10 @@ class MetadataView(View[MetadataList]):
                 "run id": metadata.tfdbg_run_id,
             }
             if metadata.wall_time:
-                facts["started"] = units.moment(metadata.wall_time)
+                facts["started"] = figures.moment(metadata.wall_time)
             screen.facts((name, value or ("none", "dim")) for name, value in facts.items())
 
 
-@shows(MetadataCheck)
 class MetadataCheckView(View[MetadataCheck]):
     def rows(self) -> Iterator[Row]:
         for run, problems in self.result.problems:

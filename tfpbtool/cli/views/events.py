@@ -3,19 +3,16 @@
 from collections.abc import Iterator
 from math import isfinite
 
-from tfpbtool.cli.output.charts import sparkline
+from tfpbtool.cli.output.figures import sparkline
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
-from tfpbtool.cli.output.view import Row
-from tfpbtool.cli.views import shows
-from tfpbtool.cli.views.summary import SummaryView, json_number
+from tfpbtool.cli.output.view import Row, SummaryView, json_number
 from tfpbtool.errors import listing, plural
 from tfpbtool.kinds.events.summary import EventsSummary, Scalar
 
 _SPARKLINE_WIDTH = 16
 
 
-@shows(EventsSummary)
 class EventsView(SummaryView[EventsSummary]):
     def rows(self) -> Iterator[Row]:
         for scalar in self.result.scalars:

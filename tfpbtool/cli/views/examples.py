@@ -4,12 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from tfpbtool.cli.output import units
+from tfpbtool.cli.output import figures
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
-from tfpbtool.cli.output.view import Row
-from tfpbtool.cli.views import shows
-from tfpbtool.cli.views.summary import SummaryView
+from tfpbtool.cli.output.view import Row, SummaryView
 from tfpbtool.errors import plural
 from tfpbtool.kinds.examples.summary import ExamplesSummary, FeatureSummary, values_of
 from tfpbtool.schema.generated.example_pb2 import SequenceExample
@@ -26,7 +24,6 @@ _MEDIA = {
 }
 
 
-@shows(ExamplesSummary)
 class ExamplesView(SummaryView[ExamplesSummary]):
     def rows(self) -> Iterator[Row]:
         return (feature._asdict() for feature in self.result.features)
@@ -103,6 +100,6 @@ def _bytes_text(value: bytes) -> str:
     text = value.decode(errors="replace")
     if re.search("[\0-\x08\ufffd]", text):
         what = next((name for start, name in _MEDIA.items() if re.match(start, value)), "binary")
-        return f"<{what}, {units.size(len(value))}>"
+        return f"<{what}, {figures.size(len(value))}>"
     quoted = json.dumps(text[:_SHOWN_CHARACTERS], ensure_ascii=False)
-    return quoted + f"... ({units.size(len(value))})" * (len(text) > _SHOWN_CHARACTERS)
+    return quoted + f"... ({figures.size(len(value))})" * (len(text) > _SHOWN_CHARACTERS)

@@ -5,20 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
-from tfpbtool.cli.output.styles import Line
 from tfpbtool.cli.output.tables import Column
+from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
 from tfpbtool.cli.views.checkpoint import variable_row, variables_in_short
 from tfpbtool.errors import listing, plural
-from tfpbtool.kinds.model.summary import Function, GraphSummary, ModelSummary, Signature
-from tfpbtool.kinds.model.tensor_info import Tensor
+from tfpbtool.kinds.model.summary import Function, GraphSummary, ModelSummary, Signature, Tensor
 
 _SHOWN_FUNCTIONS = 12
 _SHOWN_NODES = 10
 
 
-@shows(ModelSummary)
 class ModelSummaryView(View[ModelSummary]):
     def for_pipe(self, pipe: Stream) -> None:
         pipe.rows(row for graph in self.result.graphs for row in _piped_rows(graph))

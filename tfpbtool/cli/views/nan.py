@@ -1,15 +1,18 @@
-"""The answer of `debug nan`."""
+"""The report of `debug nan`, and that of `debug record`, which adds how the program ended."""
 
-from tfpbtool.cli.output.exit_codes import Exit
+import shlex
+
+from tfpbtool.cli.output import figures
+from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.view import View
-from tfpbtool.cli.views import shows
-from tfpbtool.kinds.debug.names import short_run_name
-from tfpbtool.kinds.debug.nan.causes import Cause
-from tfpbtool.kinds.debug.nan.findings import Finding, Peak
-from tfpbtool.kinds.debug.nan.verdict import AbsorbedOp, Answer, Verdict
+from tfpbtool.kinds.debug.nan.answer import AbsorbedOp, Answer, Verdict
+from tfpbtool.kinds.debug.nan.locate import Finding, Peak
+from tfpbtool.kinds.debug.nan.reasons import Cause
+from tfpbtool.kinds.debug.recording.report import Recording, Stop
+from tfpbtool.kinds.debug.types import short_run_name
 
 _COLORS = {Verdict.FOUND: "bold red", Verdict.CLEAN: "bold green", Verdict.UNKNOWN: "bold yellow"}
 _EXIT_CODES = {Verdict.FOUND: Exit.NO, Verdict.CLEAN: Exit.YES, Verdict.UNKNOWN: Exit.UNKNOWN}
@@ -19,7 +22,6 @@ _MOST_INPUTS = 8
 _NAME_WIDTH = 40
 
 
-@shows(Answer)
 class AnswerView(View[Answer]):
     def for_json(self, out: JsonStream) -> None:
         out.value(self.result.as_dict())
@@ -135,3 +137,46 @@ def _origin(screen: Screen, finding: Finding) -> None:
             *(("inferred", (doubt, "yellow")) for doubt in finding.inferred),
         ]
     )
+
+
+class RecordingView(View[Recording]):
+    def __init__(self, result: Recording) -> None:
+        super().__init__(result)
+        self._answer = AnswerView(result.answer)
+
+    def _facts(self) -> dict[str, object]:
+        _, ending, folder, size = self.result
+        return {
+            "dump": folder and str(folder),
+            "dump_bytes": size,
+            "exit_status": ending.status,
+            "stopped": ending.stop and ending.stop.value,
+        }
+
+    def for_json(self, out: JsonStream) -> None:
+        out.value({**self.result.answer.as_dict(), **self._facts()})
+
+    def for_pipe(self, pipe: Stream) -> None:
+        self._answer.for_pipe(pipe)
+        pipe.rows([("recording", *self._facts().values())])
+
+    def for_people(self, screen: Screen) -> None:
+        answer, ending, folder, size = self.result
+        screen.say()  # the program may have been stopped in the middle of a line
+        self._answer.for_people(screen)
+        if folder is None:
+            return
+        screen.say()
+        if answer.findings:
+            advice = " --keep-going lets it run on." if ending.stop is Stop.HARM else ""
+            screen.say((f"{ending}{advice}", "dim"))
+        place = shlex.quote(str(folder))
+        screen.say(
+            ("The dump is in ", "dim"), (place, "cyan"), (f" ({figures.size(size)}).", "dim")
+        )
+
+    def exit_code(self) -> Exit:
+        code = self._answer.exit_code()
+        if code is Exit.UNKNOWN and self.result.ending.stop is Stop.INTERRUPT:
+            return Exit.INTERRUPTED
+        return code

@@ -4,11 +4,9 @@ from functools import partial
 
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.view import View
-from tfpbtool.cli.views import shows
 from tfpbtool.document.editing.results import Outcome, Preview, StdoutContent
 
 
-@shows(Outcome)
 class OutcomeView(View[Outcome]):
     def for_pipe(self, pipe: Stream) -> None:
         for preview in self.result.previews:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tfpbtool.cli.output.exit_codes import Exit
 from tfpbtool.cli.output.messages import Messages
+from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
-from tfpbtool.cli.output.styles import Line
+from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
-from tfpbtool.document.verdict import Verdict
+from tfpbtool.document.results import Verdict
 from tfpbtool.document.verify import Verification
 from tfpbtool.errors import Trouble, listing, plural
 from tfpbtool.files import places
@@ -18,7 +17,6 @@ _INDENT = " " * 8
 _NAMED_FILES = 50
 
 
-@shows(Verification)
 class VerificationView(View[Verification]):
     def rows(self) -> Iterator[Row]:
         for verdict in self.result.verdicts:

@@ -6,9 +6,8 @@ from itertools import islice
 from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
-from tfpbtool.encoding.codec import Codec, Written
 from tfpbtool.encoding.delta import Pairing
-from tfpbtool.encoding.encodings import Encoding
+from tfpbtool.encoding.encodings import Codec, Encoding, Written
 from tfpbtool.errors import Refused, Unreadable
 from tfpbtool.message.differences import differences
 from tfpbtool.message.unknown import describe_unknown

@@ -10,16 +10,14 @@ from tfpbtool.document.editing.records import MakeOperation, RecordEdit, apply_t
 from tfpbtool.document.editing.results import Destination, Outcome
 from tfpbtool.document.editing.save import OutputWriter
 from tfpbtool.document.loading import Loader
-from tfpbtool.encoding.binary.codec import damaged
-from tfpbtool.encoding.binary.salvage import parses_in_pieces
+from tfpbtool.encoding.binary.codec import damaged, parses_in_pieces
 from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.encodings import BINARY, TEXT, Encoding
 from tfpbtool.errors import about, missing_as_refusal
 from tfpbtool.files.source import Source
-from tfpbtool.message.edits import Operation, picked_lists
+from tfpbtool.message.edits import Layout, Operation, picked_lists
 from tfpbtool.message.partial import FieldPath, PartialMessage
 from tfpbtool.message.path import compile_path
-from tfpbtool.message.targets import Layout
 from tfpbtool.schema.pool import Descriptor
 
 __all__ = ["Edit", "EditOptions", "Editor", "Opener"]

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.document.catalog import Catalog
 from tfpbtool.document.document import Document
 from tfpbtool.document.editing.checked import codec_for, render, splice
 from tfpbtool.document.editing.records import (
@@ -25,17 +24,16 @@ from tfpbtool.document.editing.results import (
     Preview,
     suffix_of,
 )
-from tfpbtool.document.kind import PendingWrite
+from tfpbtool.document.kind import Catalog, PendingWrite
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.binary.repeats import overruled_field
-from tfpbtool.encoding.codec import Written
+from tfpbtool.encoding.binary.wire import overruled_field
 from tfpbtool.encoding.delta import BY_CONTENT, Pairing
-from tfpbtool.encoding.encodings import BINARY, JSON, Encoding
+from tfpbtool.encoding.encodings import BINARY, JSON, Encoding, Written
 from tfpbtool.errors import Refused, about, listing, plural, warn
 from tfpbtool.files.source import Source
 from tfpbtool.message.differences import differences
 from tfpbtool.message.partial import PartialMessage
-from tfpbtool.schema.required import find_missing_required, has_required_fields
+from tfpbtool.schema.pool import find_missing_required, has_required_fields
 
 _POSITIONS = "record positions, to which other files refer"
 
@@ -178,7 +176,8 @@ class Encoder:
         own_suffix = self.catalog.encoding_by_suffix(document.source.plain_name)
         gets_new_suffix = self._encoding_by_suffix not in (None, own_suffix)
         if self.destination.encoding in self.catalog.forms or gets_new_suffix:
-            data, plain_losses = encoding.new_codec().plain(data)
+            codec = document.codec if encoding == document.encoding else encoding.new_codec()
+            data, plain_losses = codec.plain(data)
             losses = losses + plain_losses
         self._refuse_losses(document, encoding, losses)
         self._check_write(document, encoding, data)

@@ -11,17 +11,15 @@ from tfpbtool.document.document import Document
 from tfpbtool.document.editing.checked import codec_for, render, splice
 from tfpbtool.document.editing.results import Preview
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.codec import Written
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.delta import BY_CONTENT, Change, Pairing, list_changes, same
-from tfpbtool.encoding.encodings import JSONL, Encoding
+from tfpbtool.encoding.encodings import JSONL, Encoding, Written
 from tfpbtool.encoding.records import jsonl
 from tfpbtool.encoding.records.framing import Record
 from tfpbtool.errors import Refused, about, missing_as_refusal
 from tfpbtool.files.source import CHUNK_BYTES
 from tfpbtool.message.differences import Difference, differences_of
-from tfpbtool.message.edits import Fate, Operation, picked_lists
-from tfpbtool.message.targets import Layout
+from tfpbtool.message.edits import Fate, Layout, Operation, picked_lists
 from tfpbtool.schema.reflect import as_type
 
 MakeOperation = Callable[[Layout], Operation]

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from tfpbtool.document.catalog import Catalog
 from tfpbtool.document.editing.results import Destination, EncodedFile, Outcome, StdoutContent
+from tfpbtool.document.kind import Catalog
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Refused, Trouble, listing
 from tfpbtool.files import atomic, places, writers
 from tfpbtool.files.compression import Compression, compressed
-from tfpbtool.files.lock import locked
-from tfpbtool.files.permissions import Permissions
+from tfpbtool.files.guard import Permissions
 from tfpbtool.files.source import CHUNK_BYTES, Source
+from tfpbtool.files.writers import locked
 
 # Each lock is an open file. For the files beyond these, another edit is noticed and not waited for.
 _MAX_LOCKS = 64

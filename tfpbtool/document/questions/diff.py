@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from google.protobuf.message import Message
 
 from tfpbtool import progress
-from tfpbtool.document.assembly import Assembly
-from tfpbtool.document.comparison import Comparison
 from tfpbtool.document.document import Document
 from tfpbtool.document.loading import Loader
+from tfpbtool.document.results import Assembly, Comparison
 from tfpbtool.errors import Trouble
 from tfpbtool.files import places
 from tfpbtool.files.source import Source

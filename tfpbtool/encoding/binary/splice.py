@@ -10,11 +10,12 @@ from google.protobuf.message import Message
 from tfpbtool.encoding.binary import wire
 from tfpbtool.encoding.binary.wire import Span
 from tfpbtool.encoding.delta import Change, Pairing, changes, locate_in_map, patched
-from tfpbtool.encoding.extensions import content_of, holding_only
 from tfpbtool.schema.pool import Field, class_of
 from tfpbtool.schema.reflect import (
     canonical,
+    content_of,
     entry_type,
+    holding_only,
     is_map,
     is_repeated,
     key_of,

@@ -1,13 +1,18 @@
 """Protobuf's wire format without a schema: where each field starts and ends."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from tfpbtool.errors import MAX_DEPTH, too_deep
+from tfpbtool.schema.pool import Descriptor, Field
+from tfpbtool.schema.reflect import is_repeated
 from tfpbtool.schema.varints import WireError, read_varint, varint
 
 VARINT, FIXED64, LENGTH, GROUP, GROUP_END, FIXED32 = range(6)
 Buffer = bytes | memoryview
+
+_SEARCHED_BYTES = 1 << 13
 
 
 class Span(NamedTuple):
@@ -120,3 +125,23 @@ def header(data: Buffer, span: Span, length: int) -> bytes:
 def with_payload(data: Buffer, span: Span, payload: bytes) -> bytes:
     """The length-delimited field at `span`, with other content."""
     return header(data, span, len(payload)) + payload
+
+
+def overruled_field(data: bytes, descriptor: Descriptor, depth: int = 0) -> Field | None:
+    """The first such field near the start of a message, if there is one."""
+    seen = set()
+    with suppress(WireError):  # the start of a message may be all that is given
+        for span in scan(data):
+            field = descriptor.fields_by_number.get(span.number)
+            if span.start > _SEARCHED_BYTES or depth > MAX_DEPTH:
+                return None
+            if field is None:
+                continue
+            if span.number in seen and not is_repeated(field):
+                return field
+            seen.add(span.number)
+            if field.message_type and span.wire_type == LENGTH:
+                inner = data[span.payload : min(span.end, span.payload + _SEARCHED_BYTES)]
+                if found := overruled_field(inner, field.message_type, depth + 1):
+                    return found
+    return None

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any, TypeAlias
 
 from tfpbtool.encoding.charset import position
-from tfpbtool.encoding.text.nesting import check_depth
+from tfpbtool.encoding.text.spans import check_depth
 from tfpbtool.errors import Unreadable
 
 # What JSON or a Python literal holds. Its shape is the file's, so only a look at it can tell.

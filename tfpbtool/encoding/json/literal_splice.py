@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tfpbtool.encoding.charset import newline_of
+from tfpbtool.encoding.charset import Lines, newline_of
 from tfpbtool.encoding.delta import align
 from tfpbtool.encoding.json.literal import Json, from_python
-from tfpbtool.encoding.lines import Lines
 from tfpbtool.encoding.text.spans import comments, tokens
 
 _REMARK = re.compile(r"\A((?:[ \t]*,)?)([ \t]*#[^\r\n]*)")

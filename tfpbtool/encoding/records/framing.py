@@ -1,4 +1,7 @@
-"""What the three kinds of record stream have in common."""
+"""What the three kinds of record stream have in common: framing, and each record's position.
+
+Other files can refer to a record by its position, so a lost record must not shift the later ones.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
@@ -80,3 +83,30 @@ def damage_of_break(found: Break, offset: int, is_vouched_for: bool = False) -> 
     """Describe a break. With `is_vouched_for`, the content before it has passed checksums."""
     may_hide_data = found.skips_data or (found.is_bad_checksum and not is_vouched_for)
     return Damage(offset, 0, found.cause, records=0, may_hide_data=may_hide_data)
+
+
+def numbered(items: Iterable[Item | Damage]) -> Iterator[tuple[int, Item]]:
+    """Each intact item with its position."""
+    position = 0
+    for item in items:
+        if isinstance(item, Damage):
+            position += item.records
+        else:
+            yield position, item
+            position += 1
+
+
+def in_position(
+    items: Iterable[tuple[int, Item]], placeholder: Callable[[Item], Item | None]
+) -> Iterator[Item]:
+    """The items, with a placeholder for each lost one before them.
+
+    `placeholder` gets the item after a gap, and gives None where positions do not matter.
+    """
+    expected = 0
+    for position, item in items:
+        filler = placeholder(item) if position > expected else None
+        if filler is not None:
+            yield from [filler] * (position - expected)
+        yield item
+        expected = position + 1

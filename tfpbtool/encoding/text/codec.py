@@ -3,8 +3,8 @@
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.codec import Codec
 from tfpbtool.encoding.delta import Pairing
+from tfpbtool.encoding.encodings import Codec
 from tfpbtool.encoding.text import spans
 from tfpbtool.encoding.text.format import from_text
 from tfpbtool.encoding.text.printing import printed
@@ -32,7 +32,7 @@ class TextCodec(Codec):
         return not self._is_exact
 
     def extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
-        from tfpbtool.encoding.text.respelling import skipped_names
+        from tfpbtool.encoding.text.parsing import skipped_names
 
         text = charset.decode(data)
         found = spans.comments(text)

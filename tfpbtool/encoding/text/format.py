@@ -5,7 +5,7 @@ import io
 from google.protobuf import text_format
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.text.library_printer import by_library
+from tfpbtool.encoding.text.printing import by_library
 from tfpbtool.schema.pool import Descriptor, Field
 from tfpbtool.schema.reflect import Value
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tfpbtool.encoding.charset import newline_of
-from tfpbtool.encoding.lines import Lines
+from tfpbtool.encoding.charset import Lines, newline_of
 from tfpbtool.encoding.text.spans import Entry, Patch, comments
 
 _SEPARATOR = re.compile(r"[ \t]*[,;]?[ \t]*")

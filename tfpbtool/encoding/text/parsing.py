@@ -1,18 +1,107 @@
-"""Any text format, through protobuf's own parser. It is slow, and it explains each mistake."""
+"""Any text format, through protobuf's own parser. It is slow, and it explains each mistake.
+
+That is the rarer escapes, a minus that stands apart from its number, a bool or enum in octal or
+hex, a float's suffix F, and a field whose name is reserved, which protoc skips.
+"""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 
 from google.protobuf import text_format
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.delta import patched
-from tfpbtool.encoding.names import pool_of
-from tfpbtool.encoding.text.nesting import check_depth
-from tfpbtool.encoding.text.respelling import original_offset, respellings
-from tfpbtool.encoding.text.spans import Patch
+from tfpbtool.encoding.names import field_named, is_type_url, pool_of, reserved_names, type_at
+from tfpbtool.encoding.text import spans
+from tfpbtool.encoding.text.scalars import BadEscape, escaped, has_rare_escapes, unescaped
+from tfpbtool.encoding.text.spans import Patch, check_depth
 from tfpbtool.errors import UNKNOWN_NAME, Position, Unreadable, did_you_mean
-from tfpbtool.schema.pool import Descriptor, class_of
+from tfpbtool.schema.pool import Descriptor, Field, class_of
+
+_OCTAL_OR_HEX = re.compile(r"-?0(?:[0-7]{1,30}|[xX][0-9a-fA-F]{1,30})")
+
+
+def respellings(text: str, descriptor: Descriptor) -> Iterator[Patch]:
+    """The patches that the text needs, in order."""
+    for owner, field, entry in _scalars_and_strangers(spans.entries(text), descriptor):
+        if field:
+            yield from _of_scalar(text, field, entry)
+        elif entry.name in reserved_names(owner):
+            yield entry.start, entry.separator + 1 if entry.separator else entry.end, " "
+
+
+def original_offset(offset: int, patches: list[Patch]) -> int:
+    """Where a character of the respelt text stands in the original."""
+    for start, end, replacement in patches:
+        if offset < start + len(replacement):
+            return min(offset, start)
+        offset += end - start - len(replacement)
+    return offset
+
+
+def skipped_names(text: str, descriptor: Descriptor) -> list[str]:
+    """The reserved names that the text uses. Their values are in no message."""
+    held = [name for name in _all_reserved(descriptor) if name in text]
+    if not any(re.search(rf"{name}(?<!\w{name})\s*[:{{<\[#]", text) for name in held):
+        return []
+    found = _scalars_and_strangers(spans.entries(text), descriptor)
+    return sorted({entry.name for _, field, entry in found if field is None})
+
+
+@cache
+def _all_reserved(root: Descriptor) -> set[str]:
+    reached, waiting = {root}, [root]
+    while waiting:
+        inner = {field.message_type for field in waiting.pop().fields if field.message_type}
+        waiting += inner - reached
+        reached |= inner
+    return {name for descriptor in reached for name in reserved_names(descriptor)}
+
+
+def _scalars_and_strangers(
+    entries: list[spans.Entry], owner: Descriptor
+) -> Iterator[tuple[Descriptor, Field | None, spans.Entry]]:
+    """At any depth: each scalar with its field, and each entry that names no field."""
+    for entry in entries:
+        if is_type_url(entry.name):
+            if packed := type_at(entry.name.strip("[]"), owner):
+                yield from _scalars_and_strangers(entry.children, packed)
+        elif field := field_named(owner, entry.name):
+            for value in entry.values:
+                if field.message_type:
+                    yield from _scalars_and_strangers(value.children, field.message_type)
+                else:
+                    yield owner, field, value
+        else:
+            yield owner, None, entry
+
+
+def _of_scalar(text: str, field: Field, entry: spans.Entry) -> Iterator[Patch]:
+    written = text[entry.value : entry.end]
+    if written.startswith(("'", '"')):
+        for string in spans.tokens(written) if has_rare_escapes(written) else ():
+            yield from _of_string(text, entry.value + string.start(), string[0])
+    elif written.startswith(("-", "0")) or written.endswith("F"):
+        number = "".join(token[0] for token in spans.tokens(written))
+        if field.type in (field.TYPE_BOOL, field.TYPE_ENUM) and _OCTAL_OR_HEX.fullmatch(number):
+            number = str(int(number, 16 if "x" in number.lower() else 8))
+        if field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE):
+            number = number.replace("F", "f")
+        if number != written:
+            yield entry.value, entry.end, number
+
+
+def _of_string(text: str, start: int, string: str) -> Iterator[Patch]:
+    if not re.fullmatch(spans.STRING, string):
+        return  # it is never closed, as the parser will say
+    try:
+        meant = unescaped(string[1:-1])
+    except BadEscape as error:
+        position = charset.position(text, start + 1 + error.offset)
+        raise Unreadable(str(error), "Write a backslash as \\\\.", position=position) from error
+    yield start, start + len(string), f'"{escaped(meant).decode()}"'
 
 
 def parsed_by_library(text: str, descriptor: Descriptor, depth: int = 0) -> Message:

@@ -9,17 +9,56 @@ from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
 
+from google.protobuf import descriptor_pool, text_format
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.binary import wire
-from tfpbtool.encoding.text.library_printer import Library
 from tfpbtool.encoding.text.scalars import SPELLINGS
 from tfpbtool.schema.pool import Descriptor, class_of
 from tfpbtool.schema.reflect import is_map
 from tfpbtool.schema.varints import read_varint
 
+# With no types to find, an Any is printed as its bytes. Expanding it would repack them.
+_NO_TYPES = descriptor_pool.DescriptorPool()
+
 _SHORT_BYTES = 1024  # a longer field seldom comes twice
 _UNKNOWN_RANK = (2**32,)  # past every tag
+
+
+# Its rank, which is its tag and its key, and then its text.
+_MapEntry = tuple[tuple[object, ...], bytes]
+_rank = itemgetter(0)
+
+
+def by_library(
+    message: Message, unknown_fields: bool = False, indent: int = 0, one_line: bool = False
+) -> str:
+    """The message as protobuf's own printer writes it."""
+    return text_format.MessageToString(
+        message,
+        as_utf8=True,
+        as_one_line=one_line,
+        indent=indent,
+        descriptor_pool=_NO_TYPES,
+        print_unknown_fields=unknown_fields,
+    )
+
+
+class Library:
+    """Prints parts of one message, and notes whether the text holds all of them."""
+
+    def __init__(self, unknown_fields: bool) -> None:
+        self._unknown_fields = unknown_fields
+        self.is_exact = True
+
+    def lines(self, message_class: type[Message], data: bytes, indent: int) -> bytes:
+        part = message_class.FromString(data)
+        text = by_library(part, self._unknown_fields, indent)
+        size = len(part.SerializePartialToString())
+        part.DiscardUnknownFields()
+        if ": nan\n" in text or len(part.SerializePartialToString()) != size:
+            self.is_exact = False
+        return text.encode()
 
 
 class Printed(NamedTuple):
@@ -35,11 +74,6 @@ def printed(message: Message, unknown_fields: bool = False) -> Printed:
     library = Library(unknown_fields)
     _Printer(message.DESCRIPTOR, 0, library).write(message.SerializePartialToString(), out)
     return Printed(b"".join(out), library.is_exact)
-
-
-# Its rank, which is its tag and its key, and then its text.
-_MapEntry = tuple[tuple[object, ...], bytes]
-_rank = itemgetter(0)
 
 
 class _Form(NamedTuple):

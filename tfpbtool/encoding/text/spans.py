@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from tfpbtool.errors import MAX_DEPTH, too_deep
 
@@ -16,6 +17,8 @@ OPEN_STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"""
 _TOKEN = rf"#[^\n]*|{OPEN_STRING}|[\w.+-]+|\S"
 _COMMENT = rf"(#[^\r\n]*)|{OPEN_STRING}"
 _UP_TO_BRACKET = rf"""(?:[^{{}}<>"'#]+|{OPEN_STRING}|#[^\n]*)*([{{}}<>]|\Z)"""
+
+_NOT_STRUCTURE = re.compile(rf"#[^\n]*|{OPEN_STRING}".encode())
 
 
 @dataclass(eq=False)
@@ -149,3 +152,21 @@ class _Reader:
                 self._advance()
         entry.end = self.previous_end
         return entry
+
+
+def check_depth(text: str, openers: str, closers: str, start: int = 0) -> None:
+    """Raise if the brackets nest too deeply. `start` is the depth that the text goes in at."""
+    if start + sum(map(text.count, openers)) <= MAX_DEPTH:
+        return
+    # A pattern is slow over a long text, so all that cannot matter is dropped before it.
+    brackets = (openers + closers).encode()
+    marks = _only(brackets + b"\"'#\n", re.sub(r"\\.", "", text).encode(errors="ignore"))
+    structure = _only(brackets, _NOT_STRUCTURE.sub(b"", marks.replace(b'""', b"")))
+    as_steps = bytes.maketrans(brackets, b"\x01" * len(openers) + b"\xff" * len(closers))
+    steps = memoryview(structure.translate(as_steps)).cast("b")
+    if max(accumulate(steps, initial=start)) > MAX_DEPTH:
+        raise too_deep()
+
+
+def _only(wanted: bytes, data: bytes) -> bytes:
+    return data.translate(None, bytes(set(range(256)) - set(wanted)))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.delta import Change, Pairing, changes, locate_in_map, patched, same
-from tfpbtool.encoding.extensions import content_of, holding_only
 from tfpbtool.encoding.names import field_named, is_type_url
 from tfpbtool.encoding.text.format import from_text, literal, to_text
 from tfpbtool.encoding.text.layout import Beside, Layout
@@ -14,7 +13,9 @@ from tfpbtool.schema.pool import Field
 from tfpbtool.schema.reflect import (
     Key,
     Scalar,
+    content_of,
     entry_type,
+    holding_only,
     is_map,
     is_repeated,
     key_field,

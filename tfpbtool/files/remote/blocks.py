@@ -1,9 +1,10 @@
 """A remote file that is fetched in blocks as it is read, each block once if memory allows."""
 
 from collections import OrderedDict
+from typing import Protocol
 
 from tfpbtool.files.access import accessing
-from tfpbtool.files.remote.server import Download
+from tfpbtool.files.listing import Listing
 
 BLOCK_BYTES = 1 << 16
 _MOST_BLOCKS_AT_ONCE = 128
@@ -11,6 +12,30 @@ _MOST_BLOCKS_KEPT = 1024
 
 # One store for all files, so that a dump of many files takes no more memory than one does.
 _kept: OrderedDict[tuple[object, int], bytes] = OrderedDict()
+
+
+class Download(Protocol):
+    """One file on a server. `size` is None until the server has told it."""
+
+    size: int | None
+
+    def fetch(self, start: int, end: int, reads_on: bool) -> bytes:
+        """This range, cut short only by the file's end. With `reads_on`, the rest will follow."""
+
+    def rest(self) -> None:
+        """Nothing more is wanted for now."""
+
+
+class Server(Protocol):
+    """The server of one URL. It raises its library's errors, and none of them means "no"."""
+
+    def exists(self) -> bool: ...
+
+    def is_directory(self) -> bool: ...
+
+    def listing(self, recursive: bool) -> Listing: ...
+
+    def open(self) -> Download: ...
 
 
 class RemoteFile:

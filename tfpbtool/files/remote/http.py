@@ -1,4 +1,4 @@
-"""One HTTP request, through fsspec's session so that its configured headers apply.
+"""Requests to a web server, and reading one file from it, by ranges where it allows that.
 
 fsspec's own operations will not do: they call any failure a missing file, end a download after
 five minutes, ignore proxy variables, and respell a signed query.
@@ -6,9 +6,11 @@ five minutes, ignore proxy variables, and respell a signed query.
 
 import asyncio
 import re
+import sys
 import weakref
 from collections.abc import Awaitable, Callable
-from typing import ClassVar, TypeVar
+from contextlib import closing, suppress
+from typing import ClassVar, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import aiohttp
@@ -16,9 +18,14 @@ import fsspec
 from fsspec.asyn import get_loop
 from yarl import URL
 
+from tfpbtool.files import urls
+
 PATIENCE_SECONDS = 60.0  # with a server that sends nothing at all
 _AS_TYPED = "%/:?#[]@!$&'()*+,;="
 _Result = TypeVar("_Result")
+
+_SKIP_BYTES = 1 << 20
+_CHANGED = "the file changed while it was read"
 
 
 class Response:
@@ -113,3 +120,108 @@ def _error(status: int, reason: str | None) -> OSError:
     if status in (401, 403):
         return PermissionError(words)
     return OSError(words)
+
+
+class _Version(NamedTuple):
+    size: int | None
+    tag: str | None
+
+
+class WebFile:
+    def __init__(self, url: str) -> None:
+        self.size: int | None = None
+        self._url = url
+        self._version: _Version | None = None
+        self._start = b""  # the first bytes, by which a file that grew is known again
+        self._response: Response | None = None
+        self._unread = range(0)  # the part of the file that the response has still to give
+
+    def fetch(self, start: int, end: int, reads_on: bool) -> bytes:
+        data = b""
+        # A server may hang up on a reader that paused, and is then asked again.
+        with suppress(ConnectionError):
+            data = self._read(start, end)
+        while (position := start + len(data)) < self._within(end):
+            # One request for all the rest outlives the expiry of a signature.
+            self._request(position, None if reads_on else end)
+            data += self._read(position, end)
+            if position == start + len(data) < self._within(end):
+                raise OSError("the server did not send the part that was asked for")
+        if start == 0:
+            self._start = data[:4096]
+        return data
+
+    def rest(self) -> None:
+        if self._response:
+            Response.resting.add(self._response)
+
+    def _within(self, end: int) -> int:
+        return end if self.size is None else min(end, self.size)
+
+    def _request(self, start: int, end: int | None) -> None:
+        self.rest()
+        wanted = f"{start}-{'' if end is None else end - 1}"
+        response = Response("GET", self._url, wanted)
+        if response.status == 416:  # there is nothing from `start` on
+            if self.size is not None:
+                raise OSError(_CHANGED)
+            self.size = _extent(response)[1] or start
+            return
+        if response.is_page and not is_named_as_page(self._url):
+            response.close()
+            raise OSError("the server answers with a web page, such as one to log in")
+        version = _version(response)
+        if self._version is None:
+            self._version, self.size = version, version.size
+        elif version != self._version:
+            response.close()
+            response = self._after_growth(version, wanted)
+        self._response, self._unread = response, _extent(response)[0]
+
+    def _after_growth(self, version: _Version, wanted: str) -> Response:
+        """A dump that is being written is read as far as it went at first. No other change is."""
+        has_grown = self.size is not None and (version.size or 0) > self.size
+        if not (has_grown and self._start):
+            raise OSError(_CHANGED)
+        with closing(Response("GET", self._url, f"0-{len(self._start) - 1}")) as again:
+            if again.read(len(self._start)) != self._start:
+                raise OSError(_CHANGED)
+        self._version = version
+        return Response("GET", self._url, wanted)
+
+    def _read(self, start: int, end: int) -> bytes:
+        """As much of this range as the open response has."""
+        response, unread = self._response, self._unread
+        if response is None or not response.is_open or start not in unread:
+            return b""
+        self._unread = range(0)  # in case the connection breaks
+        position, end, data = unread.start, min(self._within(end), unread.stop), b""
+        while position < start and (skipped := response.read(min(start - position, _SKIP_BYTES))):
+            position += len(skipped)
+        if position == start < end:
+            data = response.read(end - start)
+            position += len(data)
+        if position < end and self.size is None:
+            self.size = position
+        self._unread = range(position, unread.stop)
+        return data
+
+
+def is_named_as_page(url: str) -> bool:
+    return urls.base_name(url).lower().endswith((".html", ".htm", ".xhtml"))
+
+
+def _version(response: Response) -> _Version:
+    tag = response.headers.get("ETag") or response.headers.get("Last-Modified")
+    return _Version(_extent(response)[1], tag)
+
+
+def _extent(response: Response) -> tuple[range, int | None]:
+    """Which bytes of the file the response holds, and the file's size if it tells that."""
+    if response.status not in (206, 416):  # the server ignores ranges
+        length = response.headers.get("Content-Length")
+        return range(sys.maxsize), None if length is None else int(length)
+    told = response.headers.get("Content-Range", "")
+    span, total = re.search(r"(\d+)-(\d+)", told), re.search(r"/(\d+)", told)
+    sent = range(int(span[1]), int(span[2]) + 1) if span else range(0)
+    return sent, int(total[1]) if total else None

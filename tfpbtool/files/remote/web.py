@@ -9,8 +9,7 @@ from tfpbtool.errors import Inaccessible
 from tfpbtool.files import urls
 from tfpbtool.files.access import accessing
 from tfpbtool.files.listing import Listing
-from tfpbtool.files.remote.download import WebFile, is_named_as_page
-from tfpbtool.files.remote.http import Response
+from tfpbtool.files.remote.http import Response, WebFile, is_named_as_page
 
 _MOST_PAGE_BYTES = 1 << 26
 _MOST_LEVELS = 40

@@ -10,10 +10,9 @@ import numpy as np
 from tfpbtool import progress
 from tfpbtool.errors import Unreadable, plural
 from tfpbtool.kinds.checkpoint.index import Index, Piece, Variable
-from tfpbtool.kinds.checkpoint.shards import Shards
-from tfpbtool.kinds.checkpoint.stretch import CHECKSUM_BYTES
+from tfpbtool.kinds.checkpoint.shards import CHECKSUM_BYTES, Shards
 from tfpbtool.message.differences import Difference
-from tfpbtool.message.syntax import extended
+from tfpbtool.message.path import extended
 from tfpbtool.schema import tensors
 from tfpbtool.schema.dtypes import item_bytes
 from tfpbtool.schema.tensors import Array

@@ -15,10 +15,9 @@ from tfpbtool.schema.reflect import as_type
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from tfpbtool.document.assembly import Assembly
     from tfpbtool.document.batches import Batch
     from tfpbtool.document.document import Document
-    from tfpbtool.document.verdict import NotFinite
+    from tfpbtool.document.results import Assembly, NotFinite
     from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
 
 _WHAT_READS_IT = "It is no message. `show`, `verify` and `diff` read a checkpoint."
@@ -51,11 +50,11 @@ class CheckpointKind(Kind):
     def assembly_at(self, source: Source) -> Assembly | None:
         """A checkpoint is named by its prefix, its index, a shard, the state file or its folder."""
         if places.is_directory(source.place):
-            from tfpbtool.kinds.checkpoint.finding import latest_in
+            from tfpbtool.kinds.checkpoint.checkpoint import latest_in
 
             return latest_in(source.place)
         if places.base_name(source.place) == names.STATE_NAME and places.exists(source.place):
-            from tfpbtool.kinds.checkpoint.finding import named_by_state
+            from tfpbtool.kinds.checkpoint.checkpoint import named_by_state
 
             return named_by_state(source)
         index = _index_meant(source)
@@ -66,7 +65,7 @@ class CheckpointKind(Kind):
         return Checkpoint(index)
 
     def assemblies_in(self, files: Sequence[str]) -> Sequence[Assembly]:
-        from tfpbtool.kinds.checkpoint.finding import checkpoints_among
+        from tfpbtool.kinds.checkpoint.checkpoint import checkpoints_among
 
         return checkpoints_among(files)
 
@@ -79,7 +78,7 @@ class CheckpointKind(Kind):
 
     def faults_in(self, document: Document, with_folder: bool) -> list[str]:
         """A state file must lead to its latest checkpoint, or a restart begins from nothing."""
-        from tfpbtool.kinds.checkpoint.finding import index_named, is_elsewhere
+        from tfpbtool.kinds.checkpoint.checkpoint import index_named, is_elsewhere
         from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
 
         latest = as_type(document.message, CheckpointState).model_checkpoint_path

@@ -4,8 +4,7 @@ from google.protobuf.message import DecodeError
 
 from tfpbtool.errors import Unreadable
 from tfpbtool.kinds.checkpoint.index import Index
-from tfpbtool.kinds.checkpoint.shards import Shards
-from tfpbtool.kinds.checkpoint.stretch import CHECKSUM_BYTES
+from tfpbtool.kinds.checkpoint.shards import CHECKSUM_BYTES, Shards
 from tfpbtool.schema.generated.trackable_object_graph_pb2 import TrackableObjectGraph
 from tfpbtool.schema.varints import read_varint
 

@@ -1,5 +1,7 @@
 """The sorted table of LevelDB's format, which a checkpoint's index is.
 
+An index is small, so this is not worth a compiled library.
+
 A footer leads to a block that lists the other blocks. Each block has a checksum, and its keys
 are stored as what differs from the key before.
 """
@@ -10,13 +12,48 @@ from fastcrc.crc32 import iscsi as crc32c
 
 from tfpbtool.errors import Position, Unreadable
 from tfpbtool.files.checksum import masked
-from tfpbtool.kinds.checkpoint import snappy
 from tfpbtool.kinds.checkpoint.names import TABLE_MAGIC
 from tfpbtool.schema.varints import WireError, read_varint
+
+_LITERAL, _NEAR_COPY, _COPY, _FAR_COPY = range(4)
+_LONGEST_INLINE_LITERAL = 60
+_BROKEN = "broken Snappy data"
 
 _FOOTER_BYTES = 48
 _TRAILER_BYTES = 5  # after each block: how it is compressed, and its checksum
 _PLAIN, _SNAPPY = 0, 1
+
+
+def decompress(data: bytes) -> bytes:
+    """The original bytes. Their stated size is checked, and never allocated."""
+    size, offset = read_varint(data, 0)
+    out = bytearray()
+    while offset < len(data) and len(out) < size:
+        element, length = data[offset] & 3, (data[offset] >> 2) + 1
+        offset += 1
+        if element == _LITERAL:
+            if length > _LONGEST_INLINE_LITERAL:
+                stated, offset = _number(data, offset, length - _LONGEST_INLINE_LITERAL)
+                length = stated + 1
+            out += data[offset : offset + length]
+            offset += length
+            continue
+        distance, offset = _number(data, offset, {_NEAR_COPY: 1, _COPY: 2, _FAR_COPY: 4}[element])
+        if element == _NEAR_COPY:  # here the tag holds three more bits of the distance
+            high_bits, length = divmod(length - 1, 8)
+            distance, length = distance + (high_bits << 8), length + 4
+        if not 0 < distance <= len(out):
+            raise Unreadable(_BROKEN)
+        start = len(out) - distance
+        pattern = out[start : start + length]  # a copy that is longer than its distance repeats
+        out += (pattern * (length // len(pattern) + 1))[:length]
+    if len(out) != size or offset != len(data):
+        raise Unreadable(_BROKEN)
+    return bytes(out)
+
+
+def _number(data: bytes, offset: int, width: int) -> tuple[int, int]:
+    return int.from_bytes(data[offset : offset + width], "little"), offset + width
 
 
 def entries(table: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -65,7 +102,7 @@ def _block(table: bytes, span: range) -> bytes:
     if stored[-1] != _SNAPPY:
         raise _damaged(span.start, "a block of the index has an unknown compression")
     try:
-        return snappy.decompress(stored[:-1])
+        return decompress(stored[:-1])
     except Unreadable as error:
         raise _damaged(span.start, f"a block of the index has {error.fault}") from error
 

@@ -1,16 +1,110 @@
-"""A cluster as TensorFlow reads it, whatever form it came in."""
+"""A cluster as TensorFlow reads it, with the values that only a run knows, and how two differ.
+
+Each stands in its string as a mark that carries its source text, in hexadecimal so that no
+quoting touches it. A cluster with marks is read, compared and edited like any other.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from google.protobuf.message import Message
+
+from tfpbtool.encoding.change_words import KindOfChange, kind_of_change
 from tfpbtool.encoding.json.literal import Json
-from tfpbtool.errors import NotFound, did_you_mean
-from tfpbtool.kinds.cluster.unknown import is_unknown
+from tfpbtool.errors import NotFound, Refused, did_you_mean
+from tfpbtool.schema.generated.cluster_pb2 import ClusterDef
+from tfpbtool.schema.reflect import as_type
+
+if TYPE_CHECKING:
+    from tfpbtool.schema.generated.tensorflow_server_pb2 import ServerDef
+
+
+# For each message type, its field that is a ClusterDef, or None for the ClusterDef itself.
+CLUSTER_FIELDS = {"ClusterDef": None, "ServerDef": "cluster", "ConfigProto": "cluster_def"}
+
+_MARK = "[⟦⟪]([0-9a-f]*)[⟧⟫]"
+_LONGEST_NAME = 200
 
 STRATEGIES = (None, "multi-worker", "parameter-server")
 ROLES = ("chief", "worker", "ps", "evaluator")
+
+EMPTY_JOB = "(no tasks)"
+
+
+def cluster_of(message: Message) -> ClusterDef:
+    """The ClusterDef in a message."""
+    if message.DESCRIPTOR.name not in CLUSTER_FIELDS:
+        raise Refused(f"a {message.DESCRIPTOR.name} is not a cluster, so it has no such encoding")
+    name = CLUSTER_FIELDS[message.DESCRIPTOR.name]
+    return as_type(getattr(message, name) if name else message, ClusterDef)
+
+
+def server_of(message: Message) -> "ServerDef | None":
+    """The message if it is a ServerDef, the only one that has a task of its own."""
+    if message.DESCRIPTOR.name != "ServerDef":
+        return None
+    # Imported here, because its schema is large and most clusters do not need it.
+    from tfpbtool.schema.generated.tensorflow_server_pb2 import ServerDef
+
+    return as_type(message, ServerDef)
+
+
+def unknown_text(source: str) -> str:
+    """The mark for a string, or a part of one."""
+    return f"⟦{_encoded(source)}⟧"
+
+
+def unknown_values(source: str) -> str:
+    """The mark for any value, or in a list, for any number of them."""
+    return f"⟪{_encoded(source)}⟫"
+
+
+def _encoded(source: str) -> str:
+    name = " ".join(as_written(source[: 20 * _LONGEST_NAME]).split())
+    return name[:_LONGEST_NAME].encode(errors="replace").hex()
+
+
+def first_unknown(text: str) -> int | None:
+    """Where the first mark starts."""
+    mark = re.search(_MARK, text)
+    return mark.start() if mark else None
+
+
+def has_unknown(value: object) -> bool:
+    return isinstance(value, str) and not value.isascii() and first_unknown(value) is not None
+
+
+def is_unknown(value: object) -> bool:
+    """Whether nothing at all is known of a value."""
+    return has_unknown(value) and not re.sub(_MARK, "", str(value)).strip()
+
+
+def is_any_number(value: object) -> bool:
+    """Whether an item of a list may be none, or many."""
+    return has_unknown(value) and "⟪" in str(value)
+
+
+def known_parts(text: str) -> list[str]:
+    """What is before, between and after the marks."""
+    return re.split(_MARK, text)[::2]
+
+
+def unknowns_in(text: str) -> list[str]:
+    """The source text of each mark, once."""
+    return list(dict.fromkeys(map(_decoded, re.findall(_MARK, text))))
+
+
+def as_written(text: str) -> str:
+    """The text for people, with the source of each mark in its place."""
+    if text.isascii():
+        return text
+    return re.sub(_MARK, lambda mark: _decoded(mark[1]), text)
+
+
+def _decoded(digits: str) -> str:
+    return bytes.fromhex(digits[: len(digits) // 2 * 2]).decode(errors="replace")
 
 
 class Task(NamedTuple):
@@ -102,3 +196,39 @@ def with_port(host: str, port: int | str) -> str:
     """The address, with brackets around an IPv6 host."""
     bracketed = f"[{host}]" if ":" in host and not host.startswith("[") else host
     return f"{bracketed}:{port}" if port != "" else bracketed
+
+
+class TaskDifference(NamedTuple):
+    """`index` is None for a job without tasks, and for the file's own task."""
+
+    change: KindOfChange
+    job: str
+    index: int | None  # type: ignore[assignment]
+    old: str | None
+    new: str | None
+
+
+class ClusterComparison(NamedTuple):
+    differences: list[TaskDifference]
+
+
+def _difference(job: str, index: int | None, old: str | None, new: str | None) -> TaskDifference:
+    return TaskDifference(kind_of_change(old, new), job, index, old, new)
+
+
+def task_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
+    for job in {**a.jobs, **b.jobs}:
+        old, new = a.jobs.get(job), b.jobs.get(job)
+        if not old and not new and old != new:
+            yield _difference(job, None, *(None if t is None else EMPTY_JOB for t in (old, new)))
+        old, new = old or {}, new or {}
+        for index in sorted(old.keys() | new.keys()):
+            if old.get(index) != new.get(index):
+                yield _difference(job, index, old.get(index), new.get(index))
+
+
+def all_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
+    """The tasks that differ, and the files' own tasks if both have one, as many forms cannot."""
+    yield from task_differences(a, b)
+    if a.task and b.task and a.task != b.task:
+        yield _difference("(own task)", None, str(a.task), str(b.task))

@@ -2,23 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from tfpbtool.document.kind import FileType, Kind, Overview
-from tfpbtool.encoding.encodings import Encoding
-from tfpbtool.kinds.cluster import judges
+from tfpbtool.document.kind import Kind, Overview
+from tfpbtool.kinds.cluster.types import (
+    CLUSTER_DEF,
+    CONFIG_PROTO,
+    JOB_DEF,
+    JOB_DICT,
+    SERVER_DEF,
+    TF_CONFIG,
+)
 from tfpbtool.schema.pool import Descriptor
 
 if TYPE_CHECKING:
-    from tfpbtool.document.detection.readings import Reading
-    from tfpbtool.document.detection.sample import Sample
     from tfpbtool.document.document import Document
-
-CLUSTER_DEF = FileType("ClusterDef", "cluster", judges.judge_cluster)
-JOB_DEF = FileType("JobDef", "cluster", judges.judge_job)
-SERVER_DEF = FileType("ServerDef", "tensorflow_server", judges.judge_server)
-CONFIG_PROTO = FileType("ConfigProto", "config", judges.judge_config)
-
-TF_CONFIG = Encoding("tf-config", "tfpbtool.kinds.cluster.forms.codec:TfConfigCodec")
-JOB_DICT = Encoding("cluster-spec", "tfpbtool.kinds.cluster.forms.codec:JobDictCodec")
+    from tfpbtool.document.kind import Reading
+    from tfpbtool.document.sample import Sample
 
 
 class ClusterKind(Kind):
@@ -35,8 +33,7 @@ class ClusterKind(Kind):
         return None
 
     def overview(self, document: "Document") -> Overview | None:
-        from tfpbtool.kinds.cluster.opening import with_task
-        from tfpbtool.kinds.cluster.reading import read_for_showing
+        from tfpbtool.kinds.cluster.load import read_for_showing, with_task
 
         if document.descriptor.name != CLUSTER_DEF.name:
             return None

@@ -10,9 +10,8 @@ from typing import Literal, NamedTuple
 
 from tfpbtool import progress
 from tfpbtool.errors import Trouble, about, warn
-from tfpbtool.kinds.cluster.addresses import fault_of
+from tfpbtool.kinds.cluster.addresses import fault_of, proxy_warnings
 from tfpbtool.kinds.cluster.cluster import Cluster, Task, no_such_job, split_address
-from tfpbtool.kinds.cluster.proxies import proxy_warnings
 
 _RETRY_SECONDS = 0.25
 _SPARE_FILES = 64

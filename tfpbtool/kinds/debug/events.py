@@ -14,10 +14,8 @@ from tfpbtool.errors import warn
 from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug import finiteness
-from tfpbtool.kinds.debug.executions import read_executions
-from tfpbtool.kinds.debug.graph import guessed_type
-from tfpbtool.kinds.debug.graphs import Graphs, read_graphs
-from tfpbtool.kinds.debug.pairing import stretches_by_call
+from tfpbtool.kinds.debug.executions import read_executions, stretches_by_call
+from tfpbtool.kinds.debug.graphs import Graphs, guessed_type, read_graphs
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.schema.generated.debug_event_pb2 import NO_TENSOR, SHAPE
 

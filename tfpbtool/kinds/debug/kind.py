@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 from google.protobuf.message import Message
 
-from tfpbtool.document.kind import FileType, Kind, Overview, PendingWrite
-from tfpbtool.encoding.encodings import TFRECORD
+from tfpbtool.document.kind import FolderOverview, Kind, LoadDocument, Overview, PendingWrite
 from tfpbtool.errors import warn
 from tfpbtool.files import places
-from tfpbtool.kinds.debug import judges
-from tfpbtool.kinds.debug.names import (
-    DUMP_FILE_PATTERN,
+from tfpbtool.kinds.debug.types import (
+    DEBUG_TYPES,
     LOST_TO_DAMAGE,
+    SOURCE_FILE,
     SUFFIXES,
     DumpPart,
     dump_part,
@@ -22,15 +21,10 @@ from tfpbtool.kinds.debug.names import (
 
 if TYPE_CHECKING:
     from tfpbtool.document.document import Document
-    from tfpbtool.document.loading import Loader
-
-DEBUG_EVENT = FileType("DebugEvent", "debug_event", judges.judge_event, DUMP_FILE_PATTERN, TFRECORD)
-DEBUG_METADATA = FileType("DebugMetadata", "debug_event", judges.judge_metadata)
-SOURCE_FILE = FileType("SourceFile", "debug_event", judges.judge_source_file)
 
 
 class DebugKind(Kind):
-    types = (DEBUG_EVENT, DEBUG_METADATA, SOURCE_FILE)
+    types = DEBUG_TYPES
     folder_noun = "debugger dump"
 
     def files_meant(self, folder: str) -> list[str]:
@@ -49,17 +43,18 @@ class DebugKind(Kind):
     def overview(self, document: "Document") -> Overview | None:
         if document.descriptor.name != SOURCE_FILE.name:
             return None
-        from tfpbtool.kinds.debug.sources.questions import Excerpt
-        from tfpbtool.kinds.debug.sources.recorded import of_events
+        from tfpbtool.kinds.debug.sources.recorded import Excerpt, of_events
 
         (file,) = of_events(None, document.messages())
         return Overview(document, Excerpt(file, slice(None)), only_for_people=True)
 
-    def folder_overview(self, loader: "Loader", folder: str, files: Sequence[str]) -> object:
+    def folder_overview(
+        self, folder: str, files: Sequence[str], load: LoadDocument
+    ) -> FolderOverview:
         from tfpbtool.kinds.debug.runs import find_runs
         from tfpbtool.kinds.debug.summary import summarise
 
-        return summarise(find_runs(folder))
+        return FolderOverview(summarise(find_runs(folder)))
 
     def belongs_in_folder(self, file: str) -> bool:
         return is_dump_file(file)

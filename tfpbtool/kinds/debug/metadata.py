@@ -11,9 +11,8 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Refused, Trouble, Unreadable, require_one
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.kind import DEBUG_METADATA
-from tfpbtool.kinds.debug.opening import editing_runs, open_message, open_runs
-from tfpbtool.kinds.debug.runs import is_dump
+from tfpbtool.kinds.debug.runs import editing_runs, is_dump, open_message, open_runs
+from tfpbtool.kinds.debug.types import DEBUG_METADATA
 from tfpbtool.message.values import set_strings
 from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent, DebugMetadata
 from tfpbtool.schema.reflect import as_type

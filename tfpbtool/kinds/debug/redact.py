@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.records.positions import in_position
+from tfpbtool.encoding.records.framing import in_position
 from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.errors import Refused, Unreadable
 from tfpbtool.files import atomic, places
 from tfpbtool.kinds.debug import finiteness
-from tfpbtool.kinds.debug.names import is_dump_file
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.kinds.debug.sources.recorded import of_run, path_parts
+from tfpbtool.kinds.debug.types import is_dump_file
 from tfpbtool.schema.dtypes import dtype_name
 from tfpbtool.schema.generated.debug_event_pb2 import (
     FULL_HEALTH,

@@ -1,23 +1,32 @@
-"""The runs of a dump. A run is the six files that one process wrote."""
+"""The runs of a dump, and opening them. A run is the six files that one process wrote."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from google.protobuf.message import DecodeError
 
+from tfpbtool.document.document import Document
+from tfpbtool.document.kind import AnyFileType
+from tfpbtool.document.loading import Loader
 from tfpbtool.encoding.damage import Damage
+from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.encoding.records import tfrecord
-from tfpbtool.encoding.records.positions import numbered
-from tfpbtool.errors import NotFound, Unreadable, did_you_mean, warn
+from tfpbtool.encoding.records.framing import numbered
+from tfpbtool.errors import NotFound, Refused, Unreadable, did_you_mean, warn
 from tfpbtool.files import places
 from tfpbtool.files.checksum import length_in
 from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.names import SUFFIXES, dump_part, is_dump_file
+from tfpbtool.kinds.debug.types import DEBUG_EVENT, DEBUG_TYPES, SUFFIXES, dump_part, is_dump_file
 from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent
+
+if TYPE_CHECKING:
+    from tfpbtool.document.editing.editor import Edit, Editor
+
 
 RECORD_COMMAND = "tfpbtool debug record -- python train.py"
 RECORD_VALUES = "Record with `tfpbtool debug record --mode FULL_TENSOR -- python train.py`."
@@ -178,3 +187,40 @@ def _looks_like_dump(name: str, names: Container[str]) -> bool:
     """Whether a file is of a run. A renamed run is known by its rare suffix `.graphs`."""
     part = dump_part(name)
     return is_dump_file(name) or (part is not None and f"{part.prefix}.graphs" in names)
+
+
+def open_runs(loader: Loader, place: str, run_text: str | None) -> list[Run]:
+    """The chosen runs. A dump has one type and encoding, so --type and --from can only agree."""
+    held = [file_type.name for file_type in DEBUG_TYPES]
+    is_other_type = loader.wanted is not None and loader.wanted.name not in held
+    if is_other_type or loader.encoding not in (None, TFRECORD):
+        cause = "a dump holds DebugEvent records as tfrecord"
+        raise Unreadable(cause, "Leave out --type and --from.", place)
+    return find_runs(place, run_text)
+
+
+def open_message(
+    loader: Loader, bare_type: AnyFileType, source: Source, editing: bool = False
+) -> Document:
+    """A bare message of this type, or DebugEvents that hold such."""
+    return loader.load(
+        source, [bare_type.name, DEBUG_EVENT.name], bare_type.name if editing else None
+    )
+
+
+@contextmanager
+def editing_runs(
+    editor: "Editor", place: str, run_text: str | None, suffix: str, bare_type: AnyFileType
+) -> Iterator[list[tuple[str | None, "Edit"]]]:
+    """An edit of the file with this suffix in each chosen run, with the run's name."""
+    run_names: dict[str, str | None] = {place: None}
+    if is_dump(place):
+        runs = open_runs(editor.loader, place, run_text)
+        run_names = {run.files[suffix].place: run.name for run in runs if suffix in run.files}
+        if not run_names:
+            raise Refused(f"the run has no .{suffix} file", file=place)
+        if not places.is_directory(place):
+            place = next(iter(run_names))
+    opener = partial(open_message, editor.loader, bare_type, editing=True)
+    with editor.edit_files(place, list(run_names), opener) as edits:
+        yield list(zip(run_names.values(), edits, strict=True))

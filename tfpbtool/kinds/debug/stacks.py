@@ -1,14 +1,39 @@
-"""Python stacks, put together from a run's frames and sources."""
+"""Python stacks from a run's frames and sources, and what they tell of a Keras 2 or 3 model."""
 
+import re
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tfpbtool.errors import warn
-from tfpbtool.kinds.debug.libraries import is_recorder_path
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.kinds.debug.sources import recorded
+from tfpbtool.kinds.debug.sources.recorded import is_recorder_path
 from tfpbtool.schema.generated.graph_debug_info_pb2 import GraphDebugInfo
+
+Phase = Literal["train", "test", "predict"]
+
+# A call of one of these is a step, or with `steps_per_execution`, several.
+STEP_FUNCTIONS = frozenset(
+    {
+        *("one_step_on_data", "one_step_on_data_distributed"),
+        *("one_step_on_iterator", "multi_step_on_iterator", "multi_step_on_data"),
+        *("train_function", "test_function", "predict_function"),
+    }
+)
+_PHASES: dict[str, Phase] = {
+    "fit": "train",
+    "train_on_batch": "train",
+    "evaluate": "test",
+    "test_on_batch": "test",
+    "predict": "predict",
+    "predict_on_batch": "predict",
+}
+_STEP_METHODS = ("train_step", "test_step", "predict_step")
+_TRACES_FUNCTION = ("_create_concrete_function", "_create_graph_function")
+_CONTROL_SCOPE = re.compile(r"(while|cond|replica)(_\d+)?")
+_CELL_SCOPE = re.compile(r"(lstm|gru|simple_rnn)_cell(_\d+)?")
 
 
 class Frame(NamedTuple):
@@ -81,3 +106,96 @@ class Stacks:
 def user_frame(frames: Sequence[Frame]) -> Frame | None:
     """The innermost frame of the user's own code."""
     return next((frame for frame in reversed(frames) if frame.user), None)
+
+
+class Target(Enum):
+    """What a written variable is for, from the gravest down."""
+
+    WEIGHTS = "weights"
+    VARIABLE = "variable"
+    METRIC = "metric"
+
+
+def phase_of(stack: Sequence[Frame]) -> Phase | None:
+    """The innermost phase, since `fit` calls `evaluate`."""
+    in_trainer = (frame for frame in stack if frame.is_in("trainer.py", "training.py"))
+    phases = [_PHASES[frame.function] for frame in in_trainer if frame.function in _PHASES]
+    return phases[-1] if phases else None
+
+
+def layer_depth(stack: Sequence[Frame]) -> int:
+    """How many layers and models are being called, inside the innermost traced function."""
+    depth = 0
+    for frame in stack:
+        if frame.function in _TRACES_FUNCTION:
+            depth = 0  # its ops are named afresh
+        elif frame.function == "__call__" and frame.is_in("layer.py", "base_layer.py"):
+            depth += 1
+    return depth
+
+
+def layer_of(op_name: str, stack: Sequence[Frame]) -> str | None:
+    """The layers that made an op, outermost first, without the model.
+
+    Each layer opens a name scope. The stack tells how many of the op's scopes are those.
+    """
+    scopes = [scope for scope in op_name.split("/")[:-1] if not _CONTROL_SCOPE.fullmatch(scope)]
+    names = scopes[: layer_depth(stack)]
+    if len(names) > 1 or (phase_of(stack) and not _skips_model(stack)):
+        names = names[1:]
+    if len(names) > 1 and _CELL_SCOPE.fullmatch(names[-1]):
+        names.pop()
+    return "/".join(names) or None
+
+
+def _skips_model(stack: Sequence[Frame]) -> bool:
+    """Whether a step that the user wrote calls a layer itself, rather than through the model."""
+    own_steps = (frame for frame in stack if frame.user and frame.function in _STEP_METHODS)
+    return any("self(" not in (frame.source or "") for frame in own_steps)
+
+
+def part_of(stack: Sequence[Frame]) -> str | None:
+    """What made an op that is in no layer, in words."""
+    if any(frame.function == "update_state" for frame in stack):
+        return "a metric"
+    if _is_in_loss(stack):
+        return "the loss"
+    return "the optimizer" if _is_in_optimizer(stack) else None
+
+
+def component_read_by(stack: Sequence[Frame]) -> int | None:
+    """Which part of a batch an op must be reading: 0 for x, 1 for y, 2 for the sample weights."""
+    functions = {frame.function for frame in stack}
+    if layer_depth(stack):
+        return 0
+    if functions & {"reduce_weighted_values", "compute_weighted_loss"}:
+        return 2
+    return 1 if _is_in_loss(stack) and "call" in functions else None
+
+
+def target_of(op_type: str, stack: Sequence[Frame]) -> Target:
+    """What the variable is for that an op writes."""
+    if any(frame.function == "update_state" for frame in stack):
+        return Target.METRIC
+    if _is_in_optimizer(stack) or "Apply" in op_type or layer_depth(stack):
+        return Target.WEIGHTS
+    return Target.VARIABLE
+
+
+def is_in_loss_scaler(stack: Sequence[Frame]) -> bool:
+    return any(frame.is_in("loss_scale_optimizer.py") for frame in stack)
+
+
+def scales_loss(stack: Sequence[Frame]) -> bool:
+    in_scaler = [frame.function for frame in stack if frame.is_in("loss_scale_optimizer.py")]
+    return bool(in_scaler) and in_scaler[-1] in ("scale_loss", "get_scaled_loss")
+
+
+def _is_in_loss(stack: Sequence[Frame]) -> bool:
+    return any(frame.is_in("loss.py", "losses.py") for frame in stack)
+
+
+def _is_in_optimizer(stack: Sequence[Frame]) -> bool:
+    """Keras 2 takes the gradient inside the optimizer, but the update comes only after that."""
+    in_optimizer = any("optimizer" in frame.file_name and not frame.user for frame in stack)
+    return in_optimizer and not any(frame.is_in("imperative_grad.py") for frame in stack)

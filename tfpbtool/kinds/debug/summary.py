@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfpbtool.kinds.debug.executions import read_executions
+from tfpbtool.kinds.debug.executions import TraceKey, read_executions, read_traces
 from tfpbtool.kinds.debug.graphs import read_graphs
 from tfpbtool.kinds.debug.metadata import Metadata
-from tfpbtool.kinds.debug.names import SUFFIXES
 from tfpbtool.kinds.debug.runs import Fault, Run
-from tfpbtool.kinds.debug.traces import TraceKey, read_traces
+from tfpbtool.kinds.debug.types import SUFFIXES
 from tfpbtool.schema.generated.debug_event_pb2 import TensorDebugMode
 
 _BUSIEST = 5

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from tfpbtool.document.batches import Batch
     from tfpbtool.document.document import Document
-    from tfpbtool.document.verdict import NotFinite
+    from tfpbtool.document.results import NotFinite
     from tfpbtool.schema.generated.event_pb2 import Event
 
 
@@ -37,6 +37,6 @@ class EventsKind(Kind):
         return summarise(document)
 
     def not_finite(self, batches: Iterable[Batch]) -> list[NotFinite]:
-        from tfpbtool.kinds.events.values import first_not_finite
+        from tfpbtool.kinds.events.summary import first_not_finite
 
         return first_not_finite(batches)

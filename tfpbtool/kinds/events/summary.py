@@ -1,15 +1,89 @@
-"""Each scalar of an event file, and a count of what else it holds."""
+"""The values that an event file logs under its tags, and a summary of them."""
 
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import isfinite
 from typing import NamedTuple
 
+from tfpbtool.document.batches import Batch
 from tfpbtool.document.document import Document
-from tfpbtool.kinds.events.values import Plugins, tag_of
+from tfpbtool.document.results import NotFinite
+from tfpbtool.errors import Unreadable
+from tfpbtool.schema import tensors
 from tfpbtool.schema.generated.event_pb2 import Event
+from tfpbtool.schema.generated.summary_pb2 import DATA_CLASS_SCALAR, Summary
+from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 from tfpbtool.schema.reflect import as_type
+
+_SCALARS = "scalars"
+_PLUGIN_OF_FIELD = {
+    "simple_value": _SCALARS,
+    "histo": "histograms",
+    "obsolete_old_style_histogram": "histograms",
+    "image": "images",
+    "audio": "audio",
+}
+
+
+def tag_of(value: Summary.Value) -> str:
+    """Early tensor summaries have only the name of their node."""
+    return value.tag or value.node_name
+
+
+class Plugins:
+    """Which of TensorBoard's plugins each tag is for. Only its first value need say so."""
+
+    def __init__(self) -> None:
+        self._by_tag: dict[str, str] = {}
+
+    def of(self, value: Summary.Value) -> str:
+        if plugin := _PLUGIN_OF_FIELD.get(value.WhichOneof("value") or ""):
+            return plugin
+        if value.metadata.data_class == DATA_CLASS_SCALAR:
+            self._by_tag[tag_of(value)] = _SCALARS
+        elif plugin := value.metadata.plugin_data.plugin_name:
+            self._by_tag[tag_of(value)] = plugin
+        return self._by_tag.get(tag_of(value), "tensors")
+
+    def scalar(self, value: Summary.Value) -> float | None:
+        """The number, if the value is a scalar."""
+        if self.of(value) != _SCALARS:
+            return None
+        return _only_number(value.tensor) if value.HasField("tensor") else value.simple_value
+
+
+def _only_number(tensor: TensorProto) -> float | None:
+    if any(dim.size != 1 for dim in tensor.tensor_shape.dim):
+        return None
+    if len(tensor.float_val) == 1:  # the usual case, without the cost of an array
+        return tensor.float_val[0]
+    try:
+        array = tensors.to_array(tensor)
+    except Unreadable:
+        return None
+    return float(array.item()) if array.dtype.kind in "biuf" else None
+
+
+def first_not_finite(batches: Iterable[Batch]) -> list[NotFinite]:
+    """Each tag with a NaN or an infinity, in a scalar, a histogram or any other tensor."""
+    found: dict[str, NotFinite] = {}
+    for batch in batches:
+        for message in batch.messages:
+            event = as_type(message, Event)
+            for value in event.summary.value:
+                tag = tag_of(value)
+                if tag not in found and not _is_finite(value):
+                    sentence = f"tag '{tag}': first at step {event.step}"
+                    found[tag] = NotFinite(tag, event.step, sentence)
+    return list(found.values())
+
+
+def _is_finite(value: Summary.Value) -> bool:
+    if value.HasField("tensor"):
+        return tensors.is_finite(value.tensor)
+    return isfinite(value.simple_value) and isfinite(value.histo.sum)
 
 
 @dataclass

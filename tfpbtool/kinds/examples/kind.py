@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from tfpbtool.document.batches import Batch
     from tfpbtool.document.document import Document
-    from tfpbtool.document.verdict import NotFinite
+    from tfpbtool.document.results import NotFinite
     from tfpbtool.schema.generated.example_pb2 import Example, SequenceExample
     from tfpbtool.schema.pool import Descriptor
 
@@ -52,6 +52,6 @@ class ExamplesKind(Kind):
         return MergedRecords.DESCRIPTOR
 
     def not_finite(self, batches: Iterable[Batch]) -> list[NotFinite]:
-        from tfpbtool.kinds.examples.finiteness import first_not_finite
+        from tfpbtool.kinds.examples.summary import first_not_finite
 
         return first_not_finite(batches)

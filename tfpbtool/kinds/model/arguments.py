@@ -6,7 +6,7 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from tfpbtool.document.loading import Loader
-from tfpbtool.errors import NotFound, about, did_you_mean, listing
+from tfpbtool.errors import NotFound, Trouble, about, did_you_mean, listing, plural
 from tfpbtool.schema.generated.attr_value_pb2 import AttrValue
 from tfpbtool.schema.generated.function_pb2 import FunctionDef, FunctionDefLibrary
 from tfpbtool.schema.generated.graph_pb2 import GraphDef
@@ -138,3 +138,33 @@ def _arguments_of(function: FunctionDef, producer: int) -> Iterator[Argument]:
             yield Argument(function, position, producer, name)
         else:
             yield Argument(function, position, producer, name, arg.name, arg.type)
+
+
+class Attribute(NamedTuple):
+    """An argument's attribute, or where it has none, the `default`."""
+
+    argument: Argument
+    key: str
+    default: str | None
+
+
+class HasAttribute(NamedTuple):
+    is_there: bool
+
+
+def only_argument(chosen: list[Argument], file: str) -> Argument:
+    """The one argument. Copies of it in several meta graphs count as one."""
+    if not chosen:
+        raise NotFound("there is no function with arguments", file=file)
+    first = chosen[0]
+    if any(other.attrs != first.attrs or str(other) != str(first) for other in chosen):
+        cause = f"there are {plural(len(chosen), 'argument')}: {listing(chosen)}"
+        raise Trouble(cause, "Choose one with --function and --arg.", file)
+    return first
+
+
+def attribute_of(argument: Argument, key: str, default: str | None, file: str) -> Attribute:
+    if key not in argument.attrs and default is None:
+        hint = did_you_mean(key, sorted(argument.attrs))
+        raise NotFound(f"{argument} has no '{key}'", hint, file)
+    return Attribute(argument, key, default)

@@ -10,7 +10,7 @@ from tfpbtool.errors import NotFound, Refused, did_you_mean, require_one, warn
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.model.arguments import CONTAINERS, Argument, arguments
 from tfpbtool.kinds.model.attr_values import shape_text
-from tfpbtool.kinds.model.kind import ARG_ATTRS
+from tfpbtool.kinds.model.types import ARG_ATTRS
 from tfpbtool.message.values import valid_string
 from tfpbtool.schema.generated.attr_value_pb2 import AttrValue
 from tfpbtool.schema.generated.function_pb2 import FunctionDef

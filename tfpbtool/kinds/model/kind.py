@@ -3,44 +3,36 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import TYPE_CHECKING
 
-from tfpbtool.document.kind import Demand, FileType, Kind, Lookalike, Overview, PendingWrite
+from tfpbtool.document.kind import Demand, Kind, Lookalike, Overview, PendingWrite
 from tfpbtool.encoding.encodings import BINARY, TEXT
 from tfpbtool.errors import warn
 from tfpbtool.files import places
-from tfpbtool.kinds.model import judges
+from tfpbtool.kinds.model.types import (
+    ARG_ATTRS,
+    FINGERPRINT,
+    FUNCTION,
+    GRAPH,
+    LIBRARY,
+    META_GRAPH,
+    NODE,
+    SAVED_MODEL,
+    TENSOR,
+    VARIABLES_INDEX,
+    is_model_file,
+)
 from tfpbtool.schema.names import short_name
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from tfpbtool.document.batches import Batch
-    from tfpbtool.document.comparison import Comparison
     from tfpbtool.document.document import Document
-    from tfpbtool.document.verdict import NotFinite
+    from tfpbtool.document.results import Comparison, NotFinite
 
-VARIABLES_INDEX = "variables/variables.index"
 _FINGERPRINT_NAME = "fingerprint.pb"
 _ENCODING_BY_NAME = {"saved_model.pb": BINARY, "saved_model.pbtxt": TEXT}
-_MODEL_NAME = r"saved_model\.pb(txt)?"
-
-SAVED_MODEL = FileType(
-    "SavedModel", "saved_model", judges.judge_saved_model, f".*{_MODEL_NAME}", is_often_big=True
-)
-META_GRAPH = FileType(
-    "MetaGraphDef", "meta_graph", judges.judge_meta_graph, r".*\.meta", is_often_big=True
-)
-GRAPH = FileType("GraphDef", "graph", judges.judge_graph, is_often_big=True)
-LIBRARY = FileType("FunctionDefLibrary", "function", judges.judge_library)
-FUNCTION = FileType("FunctionDef", "function", judges.judge_function)
-ARG_ATTRS = FileType("FunctionDef.ArgAttrs", "function", judges.judge_arg_attrs)
-NODE = FileType("NodeDef", "node_def", judges.judge_node)
-TENSOR = FileType("TensorProto", "tensor", judges.judge_tensor)
-FINGERPRINT = FileType(
-    "FingerprintDef", "fingerprint", judges.judge_fingerprint, r".*fingerprint\.pb"
-)
 
 _LOOKALIKES = (
     Lookalike(rb".{4}TFL3", BINARY, "a TensorFlow Lite model (TFLite FlatBuffer)"),
@@ -67,11 +59,6 @@ _LOOKALIKES = (
 
 
 _WITH_SUMMARY = (SAVED_MODEL.name, META_GRAPH.name, GRAPH.name, LIBRARY.name)
-
-
-def is_model_file(file: str) -> bool:
-    """Whether a file is named as the main one of a model's folder."""
-    return re.fullmatch(rf"(?i){_MODEL_NAME}(\.gz)?", places.base_name(file)) is not None
 
 
 class ModelKind(Kind):

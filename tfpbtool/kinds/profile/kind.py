@@ -1,24 +1,32 @@
 """Profiles and their parts as a kind of file."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
-from tfpbtool.document.kind import FileType, Kind, Lookalike, Overview
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tfpbtool.document.kind import (
+    Evidence,
+    FileType,
+    FolderOverview,
+    Kind,
+    LoadDocument,
+    Lookalike,
+    Overview,
+    are_words,
+    graded,
+)
 from tfpbtool.encoding.encodings import JSON
-from tfpbtool.kinds.profile import judges
+from tfpbtool.files.source import Source
 from tfpbtool.kinds.profile.runs import newest_run
 from tfpbtool.schema.names import short_name
 
 if TYPE_CHECKING:
     from tfpbtool.document.document import Document
-    from tfpbtool.document.loading import Loader
+    from tfpbtool.kinds.profile.resources import Profile
+    from tfpbtool.schema.generated.trace_events_pb2 import Device, Resource, Trace
+    from tfpbtool.schema.generated.xplane_pb2 import XSpace
 
-XSPACE = FileType(
-    "profiler.XSpace", "xplane", judges.judge_space, r".*\.xplane\.pb", is_often_big=True
-)
-TRACE = FileType("profiler.Trace", "trace_events", judges.judge_trace, r".*\.trace")
-DEVICE = FileType("profiler.Device", "trace_events", judges.judge_device)
-RESOURCE = FileType("profiler.Resource", "trace_events", judges.judge_resource)
 
 _LOOKALIKES = (
     Lookalike(
@@ -32,6 +40,45 @@ _LOOKALIKES = (
 )
 
 
+def judge_space(space: XSpace) -> Evidence:
+    planes = space.planes
+    is_known = any(p.name.startswith(("/", "Task Env")) or p.event_metadata for p in planes)
+    return graded(planes and are_words(*(plane.name for plane in planes)), is_known)
+
+
+def judge_trace(trace: Trace) -> Evidence:
+    devices = trace.devices.values()
+    is_known = any(device.resources or _is_device_name(device.name) for device in devices)
+    return graded(devices or trace.trace_events, is_known)
+
+
+def judge_device(device: Device) -> Evidence:
+    names = [resource.name for resource in device.resources.values()]
+    return graded(are_words(device.name, *names), any(names) or _is_device_name(device.name))
+
+
+def judge_resource(resource: Resource) -> Evidence:
+    is_numbered = resource.resource_id or resource.sort_index
+    is_named = resource.name and not _is_device_name(resource.name)
+    return graded(are_words(resource.name), is_named and is_numbered)
+
+
+def _is_device_name(name: str) -> bool:
+    return name.startswith(("/host:", "/device:", "/job:"))
+
+
+XSPACE = FileType("profiler.XSpace", "xplane", judge_space, r".*\.xplane\.pb", is_often_big=True)
+TRACE = FileType("profiler.Trace", "trace_events", judge_trace, r".*\.trace")
+DEVICE = FileType("profiler.Device", "trace_events", judge_device)
+RESOURCE = FileType("profiler.Resource", "trace_events", judge_resource)
+
+
+class Glance(NamedTuple):
+    """What `show` gives: people get a summary and a pipe the resources, so neither is made yet."""
+
+    profiles: Iterable[Profile]
+
+
 class ProfileKind(Kind):
     types = (XSPACE, TRACE, DEVICE, RESOURCE)
     binary_suffixes = (".trace",)
@@ -41,20 +88,24 @@ class ProfileKind(Kind):
     def files_meant(self, folder: str) -> list[str]:
         return newest_run(folder)
 
-    def overview(self, document: "Document") -> Overview | None:
+    def overview(self, document: Document) -> Overview | None:
         if short_name(document.descriptor) not in (XSPACE.name, TRACE.name):
             return None
-        from tfpbtool.kinds.profile.glance import Glance
         from tfpbtool.kinds.profile.reading import read_profile
 
-        return Overview(document, Glance(read_profile(document)), lists_unknown_fields=False)
+        return Overview(document, Glance([read_profile(document)]), lists_unknown_fields=False)
 
-    def folder_overview(self, loader: "Loader", folder: str, files: Sequence[str]) -> object | None:
-        from tfpbtool.kinds.profile.glance import JointGlance
+    def folder_overview(
+        self, folder: str, files: Sequence[str], load: LoadDocument
+    ) -> FolderOverview | None:
+        from tfpbtool.kinds.profile.reading import read_profile
 
         if len(files) == 1:
             return None
-        return JointGlance(loader, list(files))
+        documents = (
+            load(Source(file), [file_type.name for file_type in self.types]) for file in files
+        )
+        return FolderOverview(Glance(map(read_profile, documents)), only_for_people=True)
 
     def is_cache(self, name: str) -> bool:
         """xprof answers from these, even when the profile beside them has changed."""

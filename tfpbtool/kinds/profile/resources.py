@@ -5,17 +5,68 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tfpbtool.encoding.binary.columns import Ints
 from tfpbtool.errors import NotFound, did_you_mean
+from tfpbtool.files import places
 from tfpbtool.kinds.profile import intervals
 from tfpbtool.kinds.profile.intervals import Mask
-from tfpbtool.kinds.profile.stat_table import StatTable
+from tfpbtool.kinds.profile.runs import PROFILE_ENDING
+
+Stat = tuple[str, str]  # its name, and its value as text
 
 MEMORY_EVENTS = ("MemoryAllocation", "MemoryDeallocation")
+
+
+class StatTable(NamedTuple):
+    """Of `size` events, number `owners[n]` has `stats[codes[n]]`. The owners rise."""
+
+    size: int
+    stats: list[Stat]
+    owners: Ints
+    codes: Ints
+
+    @classmethod
+    def shared(cls, groups: Sequence[Sequence[Stat]], members: Ints) -> "StatTable":
+        """Event n has the stats `groups[members[n]]`."""
+        sizes = np.array(list(map(len, groups)), np.int64)
+        counts = sizes[members]
+        owners = np.repeat(np.arange(len(members)), counts)
+        codes = np.arange(len(owners)) + (np.cumsum(sizes)[members] - np.cumsum(counts))[owners]
+        return cls(len(members), [stat for group in groups for stat in group], owners, codes)
+
+    @classmethod
+    def of(cls, groups: Sequence[Sequence[Stat]]) -> "StatTable":
+        """One event for each group of stats."""
+        return cls.shared(groups, np.arange(len(groups)))
+
+    def then(self, other: "StatTable") -> "StatTable":
+        """Each event's stats here, followed by those in `other`."""
+        owners = np.append(self.owners, other.owners)
+        codes = np.append(self.codes, other.codes + len(self.stats))
+        order = np.argsort(owners, kind="stable")
+        return StatTable(self.size, self.stats + other.stats, owners[order], codes[order])
+
+    def without_repeats(self) -> "StatTable":
+        """As in a dict, a name that an event repeats has its first place and its last value."""
+        numbers: dict[str, int] = {}
+        names = np.array([numbers.setdefault(name, len(numbers)) for name, _ in self.stats], int)
+        keys = self.owners * len(numbers) + names[self.codes]
+        order = np.argsort(keys, kind="stable")
+        firsts = order[np.diff(keys[order], prepend=-1) != 0]
+        lasts = order[np.diff(keys[order], append=-1) != 0]
+        codes = np.full(len(keys), -1)
+        codes[firsts] = self.codes[lasts]
+        return StatTable(self.size, self.stats, self.owners[codes >= 0], codes[codes >= 0])
+
+    def by_event(self) -> Iterator[Mapping[str, str]]:
+        stats = [self.stats[code] for code in self.codes.tolist()]
+        bounds = np.searchsorted(self.owners, np.arange(self.size + 1)).tolist()
+        return (dict(stats[start:end]) for start, end in pairwise(bounds))
 
 
 class Label(NamedTuple):
@@ -195,3 +246,32 @@ def with_id_or_name(resources: Sequence[Resource], text: str | None) -> list[Res
         return found
     words = (str(r.resource_id) if text.isdigit() else r.name for r in resources)
     raise NotFound(f"there is no resource '{text}'", did_you_mean(text, words))
+
+
+def host_name(file: str, recorded: Sequence[str]) -> str:
+    """The recorded host name, or else the file's."""
+    if recorded and recorded[0]:
+        return recorded[0]
+    return re.sub(PROFILE_ENDING, "", places.base_name(file))
+
+
+def labelled(line_name: str, host: str) -> str:
+    return f"{line_name} ({host})"
+
+
+def owners(line_names: Sequence[str]) -> list[str]:
+    """The host of each line if these are the lines of a merge, and otherwise nothing."""
+    found = [match[1] for name in line_names if (match := re.fullmatch(r".* \((.+)\)", name))]
+    return found if len(found) == len(line_names) and len(set(found)) > 1 else []
+
+
+def by_host(profile: Profile) -> dict[str, list[Resource]]:
+    """The resources of each host in one file."""
+    resources = profile.resources
+    names = owners([each.name for each in resources if each.name != each.recorded_name])
+    if not names or len(names) < len(resources):
+        return {host_name(profile.file, profile.hostnames): resources}
+    found: dict[str, list[Resource]] = {}
+    for name, resource in zip(names, resources, strict=True):
+        found.setdefault(name, []).append(resource)
+    return found

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from tfpbtool.document.batches import Batch
-    from tfpbtool.document.verdict import NotFinite
+    from tfpbtool.document.results import NotFinite
     from tfpbtool.schema.generated.config_pb2 import RunMetadata
     from tfpbtool.schema.generated.graph_debug_info_pb2 import GraphDebugInfo
     from tfpbtool.schema.generated.step_stats_pb2 import StepStats

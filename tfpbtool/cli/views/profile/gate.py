@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfpbtool.cli.output import units
-from tfpbtool.cli.output.exit_codes import Exit
+from tfpbtool.cli.output.figures import duration
 from tfpbtool.cli.output.messages import Messages
+from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
-from tfpbtool.cli.output.styles import Part
 from tfpbtool.cli.output.tables import Column
+from tfpbtool.cli.output.text import Part
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
 from tfpbtool.cli.views.profile.names import TERMINAL_ROWS, name_table
 from tfpbtool.errors import plural
-from tfpbtool.kinds.profile.gate.comparison import Growth, ProfileComparison
+from tfpbtool.kinds.profile.gate import Growth, ProfileComparison
 
 
 class _Change(NamedTuple):
@@ -24,7 +23,6 @@ class _Change(NamedTuple):
     after: int
 
 
-@shows(ProfileComparison)
 class ProfileComparisonView(View[ProfileComparison]):
     def rows(self) -> Iterator[Row]:
         return (growth._asdict() for growth in self.result.growths[: self.result.limit])
@@ -37,8 +35,8 @@ class ProfileComparisonView(View[ProfileComparison]):
         if not result.growths:
             screen.say(("No events.", "dim"))
         figures: list[Column[_Change]] = [
-            Column("before", lambda change: units.duration(change.before), right=True),
-            Column("after", lambda change: units.duration(change.after), right=True),
+            Column("before", lambda change: duration(change.before), right=True),
+            Column("after", lambda change: duration(change.after), right=True),
             Column("growth", _growth_cell, right=True),
             Column("", _share_cell, right=True),
         ]
@@ -55,7 +53,7 @@ class ProfileComparisonView(View[ProfileComparison]):
 
     def _step_sentence(self) -> str:
         old, new = (
-            f"{units.duration(side.mean_step or 0)} ({plural(side.steps or 0, 'step')})"
+            f"{duration(side.mean_step or 0)} ({plural(side.steps or 0, 'step')})"
             for side in (self.result.old, self.result.new)
         )
         return f"The mean step went from {old} to {new}: {self.result.step_share:+,.1%}"
@@ -74,7 +72,7 @@ class ProfileComparisonView(View[ProfileComparison]):
             messages.remark(f"{self._step_sentence()}, {side} {100 * gates.step_threshold:g}%.")
         if regressed := sum(growth.regressed for growth in result.growths):
             share = f"{100 * (gates.threshold or 0):g}%" + (" a step" * result.is_per_step)
-            time = units.duration(gates.min_time)
+            time = duration(gates.min_time)
             messages.remark(f"{plural(regressed, 'name')} grew by more than {share} and {time}.")
 
     def exit_code(self) -> Exit:
@@ -88,7 +86,7 @@ class ProfileComparisonView(View[ProfileComparison]):
 def _growth_cell(change: _Change) -> Part:
     grown = change.after - change.before
     sign = "+" if grown > 0 else ""
-    return sign + units.duration(grown), "bold red" if change.growth.regressed else ""
+    return sign + duration(grown), "bold red" if change.growth.regressed else ""
 
 
 def _share_cell(change: _Change) -> str:

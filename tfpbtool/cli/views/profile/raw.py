@@ -1,21 +1,24 @@
-"""Resources and their events, as they are stored."""
+"""Resources and events as they are stored, and what is written from whole profiles."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import groupby
 
-from tfpbtool.cli.output import charts, units
+from tfpbtool.cli.output.figures import bar, duration, size
 from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.screen import Screen
-from tfpbtool.cli.output.styles import Part
+from tfpbtool.cli.output.streams import Stream
 from tfpbtool.cli.output.tables import Column
+from tfpbtool.cli.output.text import Part
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
+from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.cli.views.profile.names import fitted, name_table, percent, shortened
 from tfpbtool.errors import plural
-from tfpbtool.kinds.profile.raw.listing import Occurrence, ResourceDetails, ResourceList
+from tfpbtool.kinds.profile.edits.merge import Merged
+from tfpbtool.kinds.profile.edits.trim import Trimmed
+from tfpbtool.kinds.profile.export import Exported
+from tfpbtool.kinds.profile.listing import Occurrence, Ranking, ResourceDetails, ResourceList, Total
 from tfpbtool.kinds.profile.resources import Resource
-from tfpbtool.kinds.profile.totals import Ranking, Total
 from tfpbtool.kinds.profile.work.host import busy_shares
 
 _BAR_WIDTH = 10
@@ -23,7 +26,6 @@ _LONGEST_NAME = 160
 _LONGEST_STAT = 60
 
 
-@shows(ResourceList)
 class ResourceListView(View[ResourceList]):
     def rows(self) -> Iterator[Row]:
         return (resource.as_dict() for resource in self.result.resources)
@@ -59,7 +61,7 @@ class ResourceListView(View[ResourceList]):
         if (share := self._shares.get(resource)) is None:
             return ""
         style = "dim" if resource.is_derived else "green"
-        return f"{charts.bar(share, _BAR_WIDTH)} {percent(share):>6}", style
+        return f"{bar(share, _BAR_WIDTH)} {percent(share):>6}", style
 
 
 def _resource_name(resource: Resource) -> Part:
@@ -72,10 +74,9 @@ def _event_count(resource: Resource) -> str:
 
 
 def _busy_time(resource: Resource) -> str:
-    return "" if resource.count is None else units.duration(resource.span.busy)
+    return "" if resource.count is None else duration(resource.span.busy)
 
 
-@shows(ResourceDetails)
 class ResourceDetailsView(View[ResourceDetails]):
     def rows(self) -> Iterator[Row]:
         for resource, events in self.result.resources:
@@ -104,8 +105,8 @@ def _show_event(screen: Screen, event: Occurrence) -> None:
     if event.start_ps is None:
         start = f"{event.occurrences:,} in all"
     else:
-        start = units.duration(event.start_ps)
-    figures = f"{units.duration(event.duration_ps):>9} {start:>9}  "
+        start = duration(event.start_ps)
+    figures = f"{duration(event.duration_ps):>9} {start:>9}  "
     name = fitted(event.name, screen.width - len(figures))
     screen.lines([[figures, (name, "cyan")]])
     if event.stats:
@@ -116,7 +117,6 @@ def _stats_text(stats: Mapping[str, str]) -> str:
     return "  ".join(f"{name}={shortened(text, _LONGEST_STAT)}" for name, text in stats.items())
 
 
-@shows(Ranking)
 class RankingView(View[Ranking]):
     def rows(self) -> Iterator[Row]:
         return (total._asdict() for total in self.result.totals[: self.result.limit])
@@ -127,8 +127,8 @@ class RankingView(View[Ranking]):
             screen.say(("No events.", "dim"))
         figures: list[Column[Total]] = [
             Column("count", lambda total: f"{total.count:,}", right=True),
-            Column("total", lambda total: units.duration(total.total_ps), right=True),
-            Column("self", lambda total: units.duration(total.self_ps), right=True),
+            Column("total", lambda total: duration(total.total_ps), right=True),
+            Column("self", lambda total: duration(total.self_ps), right=True),
         ]
         name_table(screen, totals, "event", lambda total: total.name, figures, self.result.limit)
 
@@ -139,3 +139,33 @@ class RankingView(View[Ranking]):
                 f"This raw view adds {', '.join(others)} and {last} lines together. "
                 "`tfpbtool profile ops` counts work once."
             )
+
+
+class ExportedView(View[Exported]):
+    def for_pipe(self, pipe: Stream) -> None:
+        if self.result.outcome.printouts:
+            pipe.require_pipe("Give -o OUT.json or OUT.json.gz, or use a pipe.")
+        OutcomeView(self.result.outcome).print_to(pipe)
+
+
+class TrimmedView(View[Trimmed]):
+    def for_pipe(self, pipe: Stream) -> None:
+        OutcomeView(self.result.outcome).print_to(pipe)
+        before, after = self.result.events
+        old, new = self.result.sizes
+        summary = (
+            f"{after:,} of {plural(before, 'event')}: "
+            f"{size(old)} to {size(new)}, which saves {percent(1 - new / (old or 1))}."
+        )
+        if self.result.is_dry_run:
+            pipe.say(f"Would keep {summary}")
+        else:
+            pipe.messages.remark(f"Kept {summary}")
+
+
+class MergedView(View[Merged]):
+    def for_pipe(self, pipe: Stream) -> None:
+        OutcomeView(self.result.outcome).print_to(pipe)
+        if self.result.is_dry_run:
+            files = plural(self.result.file_count, "file")
+            pipe.say(f"Would write {size(self.result.size)} from {files}.")

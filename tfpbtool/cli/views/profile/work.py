@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tfpbtool.cli.output import charts, units
+from tfpbtool.cli.output.figures import duration, size, sparkline
 from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
-from tfpbtool.cli.output.styles import Part
 from tfpbtool.cli.output.tables import Column
+from tfpbtool.cli.output.text import Part
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views import shows
 from tfpbtool.cli.views.profile.names import name_table, percent, shortened
+from tfpbtool.cli.views.profile.raw import ResourceListView
 from tfpbtool.errors import plural
+from tfpbtool.kinds.profile.kind import Glance
+from tfpbtool.kinds.profile.listing import list_resources
 from tfpbtool.kinds.profile.work.idle import Activity
 from tfpbtool.kinds.profile.work.ops import Op, Ops
 from tfpbtool.kinds.profile.work.steps import Steps
-from tfpbtool.kinds.profile.work.summary import ProfileSummary, Usage
+from tfpbtool.kinds.profile.work.summary import ProfileSummary, Usage, summarise
 
 _ROWS = 5
 _MOST_DEVICES = 16
@@ -23,8 +25,8 @@ _BAR_WIDTH = 16
 _LONGEST_CULPRIT = 60
 _OP_FIGURES: list[Column[Op]] = [
     Column("count", lambda op: f"{op.count:,}", right=True),
-    Column("total", lambda op: units.duration(op.total_ps), right=True),
-    Column("mean", lambda op: units.duration(op.mean_ps), right=True),
+    Column("total", lambda op: duration(op.total_ps), right=True),
+    Column("mean", lambda op: duration(op.mean_ps), right=True),
     Column("share", lambda op: percent(op.share), right=True),
 ]
 _FILLS: dict[str, Callable[[Usage], int]] = {
@@ -35,7 +37,6 @@ _FILLS: dict[str, Callable[[Usage], int]] = {
 }
 
 
-@shows(Ops)
 class OpsView(View[Ops]):
     def rows(self) -> Iterator[Row]:
         return (op._asdict() for op in self.result.ops[: self.result.limit])
@@ -49,7 +50,6 @@ class OpsView(View[Ops]):
             messages.remark(note)
 
 
-@shows(ProfileSummary)
 class ProfileSummaryView(View[ProfileSummary]):
     def for_json(self, out: JsonStream) -> None:
         out.value(self._values())
@@ -103,7 +103,7 @@ def _reason(summary: ProfileSummary) -> str:
     if verdict.bound == "unknown" or usage is None:
         return f"{verdict.headline}: {verdict.cause}."
     busy = usage.busy_ps / usage.window_ps
-    whole = f"each {units.duration(steps.mean)} step" if steps else units.duration(usage.window_ps)
+    whole = f"each {duration(steps.mean)} step" if steps else duration(usage.window_ps)
     is_the_rest = not verdict.is_work and 0.95 <= verdict.share / (1 - busy or 1) <= 1
     cause = verdict.cause
     if verdict.culprit:
@@ -121,8 +121,8 @@ def _about_hosts(summary: ProfileSummary) -> str:
     times = sorted(pace.own_ps for pace in summary.hosts if pace.own_ps is not None)
     if summary.straggler:
         return (
-            f" The straggler is {summary.straggler}, with {units.duration(times[-1])} a step "
-            f"outside collectives; the fastest host needs {units.duration(times[0])}."
+            f" The straggler is {summary.straggler}, with {duration(times[-1])} a step "
+            f"outside collectives; the fastest host needs {duration(times[0])}."
         )
     return f" None of the {len(times)} hosts straggles." if len(times) > 1 else ""
 
@@ -142,10 +142,10 @@ def _show_steps(screen: Screen, steps: Steps, host: str | None) -> None:
     where = f" on {host}" if host else ""
     screen.say((plural(steps.count, "step") + where, "bold"), (f", by {steps.source}", "dim"))
     if steps.count > 1:
-        mean, median, longest = map(units.duration, (steps.mean, steps.median, steps.longest))
+        mean, median, longest = map(duration, (steps.mean, steps.median, steps.longest))
         figures = f"  mean {mean}, median {median}, slowest {longest} (step {steps.slowest})"
         room = max(screen.width - len(figures), _BAR_WIDTH)
-        line = charts.sparkline(steps.durations.tolist(), room, from_zero=True)
+        line = sparkline(steps.durations.tolist(), room, from_zero=True)
         screen.say((line, "green"), figures)
 
 
@@ -175,16 +175,30 @@ def _bar(usage: Usage) -> Part:
 
 
 def _peak(usage: Usage) -> str:
-    return "" if usage.peak_bytes is None else units.size(usage.peak_bytes)
+    return "" if usage.peak_bytes is None else size(usage.peak_bytes)
 
 
 def _show_idle(
     screen: Screen, idle: list[tuple[Activity, int]], window: int, platform: str | None
 ) -> None:
     figures: list[Column[tuple[Activity, int]]] = [
-        Column("time", lambda item: units.duration(item[1]), right=True),
+        Column("time", lambda item: duration(item[1]), right=True),
         Column("share", lambda item: percent(item[1] / window), right=True),
     ]
     title = "while no op ran" if platform == "CPU" else f"while the {platform} was idle"
     shown = [item for item in idle[:_ROWS] if item is idle[0] or 200 * item[1] > window]
     name_table(screen, shown, title, lambda item: str(item[0]), figures)
+
+
+class GlanceView(View[Glance]):
+    """What `show` gives for a profile, or for a capture of several hosts."""
+
+    def for_people(self, screen: Screen) -> None:
+        ProfileSummaryView(summarise(list(self.result.profiles))).for_people(screen)
+
+    def for_json(self, out: JsonStream) -> None:
+        ProfileSummaryView(summarise(list(self.result.profiles))).for_json(out)
+
+    def for_pipe(self, pipe: Stream) -> None:
+        for profile in self.result.profiles:
+            ResourceListView(list_resources(profile.resources, [profile])).for_pipe(pipe)

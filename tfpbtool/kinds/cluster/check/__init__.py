@@ -7,12 +7,11 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Trouble, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.cluster.check.findings import Finding
+from tfpbtool.kinds.cluster.addresses import proxy_warnings
 from tfpbtool.kinds.cluster.check.judging import judge_file
-from tfpbtool.kinds.cluster.check.report import CheckReport, FileVerdict, Unjudged
+from tfpbtool.kinds.cluster.check.report import CheckReport, FileVerdict, Finding, Unjudged
 from tfpbtool.kinds.cluster.cluster import Cluster
-from tfpbtool.kinds.cluster.opening import source_of
-from tfpbtool.kinds.cluster.proxies import proxy_warnings
+from tfpbtool.kinds.cluster.load import source_of
 
 
 class Request(NamedTuple):
@@ -81,7 +80,7 @@ def _verdict(
 ) -> FileVerdict:
     if not may_be_unrelated:
         return judge_file(loader, source, strategy)
-    from tfpbtool.kinds.cluster.check.relevance import judge_if_relevant
+    from tfpbtool.kinds.cluster.check.search import judge_if_relevant
 
     return judge_if_relevant(loader, source, strategy)
 

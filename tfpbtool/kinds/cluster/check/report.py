@@ -1,4 +1,4 @@
-"""What `cluster check` finds."""
+"""Applying the rules to one cluster, and the report of all that `cluster check` finds."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,9 +6,44 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tfpbtool.errors import Position, Trouble
-from tfpbtool.kinds.cluster.check.findings import Finding
-from tfpbtool.kinds.cluster.cluster import Cluster
+from tfpbtool.kinds.cluster.cluster import Cluster, as_written
 from tfpbtool.kinds.cluster.forms.lines import Lines
+from tfpbtool.kinds.cluster.rules import BY_CODE, RULES, STRATEGIES
+from tfpbtool.kinds.cluster.rules.rule import Severity, Subject
+
+
+class Finding(NamedTuple):
+    """One broken rule. `where` is a task, a job or a position. Binary has no `line`."""
+
+    file: str
+    severity: Severity
+    code: str
+    where: str
+    message: str
+    fix: str
+    line: int | None = None
+    column: int | None = None
+
+    def at(self, position: Position) -> "Finding":
+        return self._replace(line=position.line, column=position.column)
+
+
+def finding(file: str, code: str, where: str, fault: str, severity: Severity = "error") -> Finding:
+    rule = BY_CODE[code]
+    message = f"{as_written(fault)}. {rule.effect}."
+    return Finding(file, severity, code, as_written(where), message, rule.fix)
+
+
+def findings(cluster: Cluster, strategy: str | None = None) -> list[Finding]:
+    """What the rules find in a cluster: errors first, and otherwise in the order of the rules."""
+    subject, column = Subject(cluster), STRATEGIES.index(strategy)
+    found = [
+        finding(cluster.name, rule.code, where, fault, severity)
+        for rule in RULES
+        if (severity := rule.severities[column])
+        for where, fault in rule.find(subject)
+    ]
+    return sorted(found, key=lambda each: each.severity)
 
 
 @dataclass

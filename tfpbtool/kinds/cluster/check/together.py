@@ -3,13 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from tfpbtool.kinds.cluster.check.findings import Finding, finding
-from tfpbtool.kinds.cluster.check.report import Judged
-from tfpbtool.kinds.cluster.cluster import Cluster, Task
-from tfpbtool.kinds.cluster.compare import TaskDifference, task_differences
+from tfpbtool.kinds.cluster.check.report import Finding, Judged, finding
+from tfpbtool.kinds.cluster.cluster import (
+    Cluster,
+    Task,
+    TaskDifference,
+    has_unknown,
+    is_any_number,
+    task_differences,
+)
 from tfpbtool.kinds.cluster.forms.shapes import has_unknown_task
 from tfpbtool.kinds.cluster.rules.rule import Subject
-from tfpbtool.kinds.cluster.unknown import has_unknown, is_any_number
 
 Member = tuple[Judged, Cluster]
 

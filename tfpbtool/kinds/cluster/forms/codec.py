@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.codec import Codec, Written
+from tfpbtool.encoding.encodings import Codec, Written
 from tfpbtool.encoding.json.literal import BadSyntax, Json
 from tfpbtool.encoding.text import spans
 from tfpbtool.errors import plural
+from tfpbtool.kinds.cluster.cluster import cluster_of
 from tfpbtool.kinds.cluster.forms import shapes
 from tfpbtool.kinds.cluster.forms.literal import WrappedLiteral, read_literal
-from tfpbtool.kinds.cluster.forms.syntax.choice import syntax_of
-from tfpbtool.kinds.cluster.messages import cluster_of
 from tfpbtool.schema.pool import Descriptor
 
 if TYPE_CHECKING:
@@ -56,13 +55,6 @@ class LiteralCodec(Codec):
         return shapes.extra_keys(self.literal(data).value, descriptor) + self.plain(data).losses
 
     def plain(self, data: bytes) -> Written:
-        text = charset.decode(data)
-        if syntax := syntax_of("", text):
-            from tfpbtool.kinds.cluster.forms.container import Container
-            from tfpbtool.kinds.cluster.forms.embedded import EmbeddedCodec
-
-            container = Container(syntax, text)
-            return EmbeddedCodec(container, container.choose(None)).plain(data)
         found = self.literal(data)
         if found.is_plain_json:
             return Written(found.text.encode(), [])  # TensorFlow takes no BOM and no UTF-16

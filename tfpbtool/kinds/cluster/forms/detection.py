@@ -4,21 +4,19 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from tfpbtool.document.detection.readings import Reading
-from tfpbtool.document.detection.sample import HEAD_BYTES, Sample
 from tfpbtool.document.document import Document
-from tfpbtool.document.kind import Evidence, graded
+from tfpbtool.document.kind import Evidence, Reading, graded
+from tfpbtool.document.sample import HEAD_BYTES, Sample
 from tfpbtool.encoding import charset
 from tfpbtool.errors import Trouble, Unreadable, about, warn
 from tfpbtool.files.source import Source
+from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, cluster_of
 from tfpbtool.kinds.cluster.forms.codec import JobDictCodec, TfConfigCodec
 from tfpbtool.kinds.cluster.forms.lines import text_of
 from tfpbtool.kinds.cluster.forms.literal import read_literal
 from tfpbtool.kinds.cluster.forms.shapes import is_tf_config, message_of
 from tfpbtool.kinds.cluster.forms.syntax.choice import syntax_of
-from tfpbtool.kinds.cluster.judges import judge_cluster
-from tfpbtool.kinds.cluster.kind import JOB_DICT, TF_CONFIG
-from tfpbtool.kinds.cluster.messages import CLUSTER_FIELDS, cluster_of
+from tfpbtool.kinds.cluster.types import JOB_DICT, TF_CONFIG, judge_cluster
 from tfpbtool.schema.names import all_types
 from tfpbtool.schema.pool import Descriptor
 

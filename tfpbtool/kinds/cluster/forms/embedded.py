@@ -1,23 +1,124 @@
 """A cluster inside a script, manifest or program, as an encoding of a ClusterDef."""
 
 import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
 
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.codec import Written
 from tfpbtool.encoding.delta import Pairing, patched
+from tfpbtool.encoding.encodings import Written
 from tfpbtool.encoding.json.literal import Json
+from tfpbtool.encoding.text.spans import STRING
 from tfpbtool.errors import Position, Refused, Trouble, listing, plural
+from tfpbtool.kinds.cluster.cluster import as_written, cluster_of, has_unknown
 from tfpbtool.kinds.cluster.forms import shapes
 from tfpbtool.kinds.cluster.forms.codec import DefinitionCodec
 from tfpbtool.kinds.cluster.forms.container import Container
-from tfpbtool.kinds.cluster.forms.following import with_jobs_of
-from tfpbtool.kinds.cluster.forms.patches import patches_between
 from tfpbtool.kinds.cluster.forms.syntax.definition import Definition, Found
 from tfpbtool.kinds.cluster.forms.syntax.traced import Patch
-from tfpbtool.kinds.cluster.messages import cluster_of
+from tfpbtool.schema.generated.cluster_pb2 import ClusterDef
 from tfpbtool.schema.pool import Descriptor
+
+_BY_HAND = "Make the change in an editor."
+
+Jobs = dict[str, dict[int, str]]
+
+# A host, a port and the mark of an unknown value each change as a whole.
+_WORD = r"(?s)[⟦⟪]\w*[⟧⟫]|[\w.-]+|."
+
+
+def with_jobs_of(value: Json, old: ClusterDef, new: ClusterDef) -> Json:
+    """`value`, which holds the jobs of `old` in either shape, with those of `new`."""
+    before, after = _jobs(old), _jobs(new)
+    new_names = _new_names(before, after)
+    written = shapes.jobs_in(value)
+    like = {new_names[name]: tasks for name, tasks in written.items() if name in new_names}
+    jobs = shapes.job_dict(new, {n: t for n, t in like.items() if not shapes.is_open_ended(t)})
+    for name, new_name in new_names.items():
+        if before[name] == after[new_name]:
+            jobs[new_name] = written[name]
+        elif shapes.is_open_ended(written[name]):
+            raise Refused(f"only the run will know the tasks of '{name}'", _BY_HAND)
+    jobs = {name: jobs[name] for name in (*like, *jobs)}
+    if not shapes.is_tf_config(value):
+        return jobs
+    config = {**value, "cluster": jobs}
+    if isinstance(value.get("task"), dict):
+        config["task"] = _followed(value["task"], before, after, new_names)
+    return config
+
+
+def _jobs(cluster: ClusterDef) -> Jobs:
+    return {job.name: dict(sorted(job.tasks.items())) for job in cluster.job}
+
+
+def _new_names(before: Jobs, after: Jobs) -> dict[str, str]:
+    """For each job that is still there, its name now."""
+    if len(before) == len(after):
+        return dict(zip(before, after, strict=True))
+    return {name: name for name in before if name in after}
+
+
+def _followed(task: dict[str, Json], before: Jobs, after: Jobs, new_names: dict[str, str]) -> Json:
+    job, index = task.get("type"), task.get("index")
+    if has_unknown(job) and any(name != new_name for name, new_name in new_names.items()):
+        raise Refused(f"the task's type is {as_written(str(job))}, which cannot follow", _BY_HAND)
+    if not isinstance(job, str) or job not in new_names:
+        return task
+    task = {**task, "type": new_names[job]}
+    if index is None or has_unknown(index):
+        return task
+    old_index = shapes.index_of(index, "task")
+    new_index = _moved(old_index, before[job], after[new_names[job]])
+    return task if new_index == old_index else {**task, "index": type(index)(new_index)}
+
+
+def _moved(index: int, before: dict[int, str], after: dict[int, str]) -> int:
+    """A task's index after another was removed and the rest numbered again."""
+    if index not in before or len(after) >= len(before) or after.get(index) == before[index]:
+        return index
+    return next((moved for moved, address in after.items() if address == before[index]), index)
+
+
+def patches_between(old: str, new: str) -> Iterator[Patch]:
+    """Linear, since it pairs only the strings that both have equally often, as they come."""
+    old_done = new_done = 0
+    for (old_start, old_end), (new_start, new_end) in _common_strings(old, new):
+        if old_start >= old_done and new_start >= new_done:
+            if old[old_done:old_start] != new[new_done:new_start]:
+                yield _trimmed(old_done, old[old_done:old_start], new[new_done:new_start])
+            old_done, new_done = old_end, new_end
+
+
+def _common_strings(old: str, new: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """The span of each in both texts, and then the ends of the texts."""
+    in_old, in_new = list(re.finditer(STRING, old)), list(re.finditer(STRING, new))
+    counts = Counter(string[0] for string in in_old)
+    counts.subtract(string[0] for string in in_new)
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for string in reversed(in_new):
+        spans.setdefault(string[0], []).append(string.span())
+    for string in in_old:
+        if counts[string[0]] == 0:
+            yield string.span(), spans[string[0]].pop()
+    yield (len(old), len(old)), (len(new), len(new))
+
+
+def _trimmed(start: int, old: str, new: str) -> Patch:
+    old_words, new_words = re.findall(_WORD, old), re.findall(_WORD, new)
+    head = _common_start(old_words, new_words)
+    tail = _common_start(old_words[len(head) :][::-1], new_words[len(head) :][::-1])
+    before, after = sum(map(len, head)), sum(map(len, tail))
+    return Patch(start + before, start + len(old) - after, new[before : len(new) - after])
+
+
+def _common_start(a: list[str], b: list[str]) -> list[str]:
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(a, b, strict=False))
+    return [word for word, _ in pairs]
 
 
 class EmbeddedCodec(DefinitionCodec):

@@ -1,13 +1,43 @@
-"""A JSON or Python literal, inside any wrappers."""
+"""A JSON or Python literal, inside what people put around it: a string, or `ClusterSpec(...)`."""
 
+import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
+from typing import NamedTuple
 
 from tfpbtool.encoding.json.literal import BadSyntax, Json, from_json, from_python
-from tfpbtool.kinds.cluster.forms.wrappers import Wrapper, unwrap
+
+_CALL = r"(?s)\s*[\w.]*ClusterSpec\(\s*(?:cluster\s*=\s*)?(\{.*\})[\s,]*\)\s*"
 
 _MAX_WRAPPERS = 4
+
+
+class Wrapper(NamedTuple):
+    """The text is `before`, then `quote(inner)`, then `after`."""
+
+    before: str
+    inner: str
+    after: str
+    quote: Callable[[str], str] = str
+
+    def around(self, inner: str) -> str:
+        return self.before + self.quote(inner) + self.after
+
+
+def unwrap(text: str) -> Wrapper | None:
+    """The outermost wrapper of `text`, if it has one."""
+    stripped = text.strip()
+    if stripped.startswith("{"):
+        return None
+    if stripped.startswith('"') and isinstance(inner := from_json(text), str):
+        before, after = text.split(stripped)
+        return Wrapper(before, inner, after, partial(json.dumps, ensure_ascii=text.isascii()))
+    if call := re.fullmatch(_CALL, text):
+        return Wrapper(text[: call.start(1)], call[1], text[call.end(1) :])
+    return None
 
 
 class Syntax(Enum):

@@ -3,7 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
-from tfpbtool.kinds.cluster.cluster import Task, is_loopback, is_wildcard, split_address
+from tfpbtool.kinds.cluster.cluster import (
+    Task,
+    has_unknown,
+    is_loopback,
+    is_wildcard,
+    split_address,
+)
 from tfpbtool.kinds.cluster.rules.rule import (
     E,
     Hits,
@@ -12,7 +18,6 @@ from tfpbtool.kinds.cluster.rules.rule import (
     Subject,
     W,
 )
-from tfpbtool.kinds.cluster.unknown import has_unknown
 
 _SERVERS_RAISE = "Every server raises InvalidArgumentError"
 

@@ -8,8 +8,7 @@ from typing import Literal
 
 from tfpbtool.encoding.json.literal import Json
 from tfpbtool.kinds.cluster.addresses import fault_of
-from tfpbtool.kinds.cluster.cluster import Cluster, Task
-from tfpbtool.kinds.cluster.unknown import has_unknown, is_any_number, is_unknown
+from tfpbtool.kinds.cluster.cluster import Cluster, Task, has_unknown, is_any_number, is_unknown
 
 Severity = Literal["error", "warning"]
 E: Severity = "error"

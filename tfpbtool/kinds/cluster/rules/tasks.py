@@ -1,8 +1,9 @@
-"""Rules about a definition's own task and server."""
+"""Rules about a definition's own task and server, and about the definitions of one job together."""
 
 import re
 from collections.abc import Iterator
 
+from tfpbtool.kinds.cluster.cluster import has_unknown
 from tfpbtool.kinds.cluster.rules.rule import (
     E,
     Hits,
@@ -10,7 +11,6 @@ from tfpbtool.kinds.cluster.rules.rule import (
     Subject,
     W,
 )
-from tfpbtool.kinds.cluster.unknown import has_unknown
 
 _DEVICE_PART = (
     r"/job:(?:\*|[A-Za-z]\w*)|/(?:replica|task|cpu|CPU|gpu|GPU):(?:\*|\d+)"
@@ -80,5 +80,29 @@ RULES = [
         "A stock build of TensorFlow raises NotFoundError",
         "Use grpc, unless your build has that protocol.",
         _rpc_layer,
+    ),
+]
+
+TOGETHER_RULES = [
+    Rule(
+        "cluster-mismatch",
+        (E, E, E),
+        "With --together, two definitions describe different clusters",
+        "Tasks that disagree about their peers probably hang or fail to connect",
+        "Write every task's file from one cluster with `tfpbtool cluster tf-config`.",
+    ),
+    Rule(
+        "duplicate-task",
+        (E, E, E),
+        "With --together, two definitions claim the same task",
+        "One probably cannot bind its port, while the others wait for a missing task",
+        "Give each definition its own task.",
+    ),
+    Rule(
+        "unclaimed-task",
+        (W, W, W),
+        "With --together, no definition claims a task of the cluster",
+        "The other tasks probably wait for it",
+        "Start that task too, or remove it from the cluster.",
     ),
 ]

@@ -1,18 +1,108 @@
-"""Telling harmful bad values from absorbed ones, across all executions of a run."""
+"""Telling harmful bad values from harmless ones, and choosing the origins to report.
 
-from collections import deque
+Nothing links tf.data's values to the batch that they end up in, so they only look absorbed.
+"""
+
+import re
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
+from tfpbtool.kinds.debug import op_types
 from tfpbtool.kinds.debug.executions import function_name
-from tfpbtool.kinds.debug.nan.steps import Step
-from tfpbtool.kinds.debug.nan.values import Flow, Input, Sink, Value
-from tfpbtool.kinds.debug.op_types import ABORTS, INSPECTS, writes_variable
+from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF
+from tfpbtool.kinds.debug.graphs import Graphs, Op, Tensor
+from tfpbtool.kinds.debug.nan.loss_scaling import Stall
+from tfpbtool.kinds.debug.nan.model import Descent, Flow, Input, Sink, Step, Value
+from tfpbtool.kinds.debug.op_types import (
+    ABORTS,
+    INSPECTS,
+    READS_DATA,
+    READS_VARIABLE,
+    writes_variable,
+)
+
+_GRADIENT_NAME = re.compile(r"(^|/)(gradient_tape|gradients(_\d+)?)/")
+# Where several forward ops read a tensor: whose gradient typically uses this op type?
+_TYPICAL = {
+    "Reciprocal": ("Log", "Log1p"),
+    "Pow": ("Pow",),
+    "RealDiv": ("RealDiv",),
+    "Log": ("Pow",),
+}
 
 # Where a harmful value goes next: into another value, a write, or the output in this slot.
 Onward = Value | Sink | int
 
 HANDED_BACK = "handed back to Python"
+
+MOST_FINDINGS = 10
+
+
+def is_gradient(op: Op) -> bool:
+    return op.type.endswith("Grad") or _GRADIENT_NAME.search(op.name) is not None
+
+
+def forward_op(op: Op, graphs: Graphs) -> Op | None:
+    return _by_type(op) or _by_scope(op, graphs) or _by_shared_input(op)
+
+
+def neighbour_of_forward_op(op: Op) -> Op | None:
+    """Some forward op of the name scope that a gradient op belongs to."""
+    scope = re.search(r"gradient_tape/(.+/)[^/]+$", op.name)
+    in_scope = (
+        other for other in op.graph.ops.values() if scope and other.name.startswith(scope[1])
+    )
+    return next((other for other in in_scope if not is_gradient(other)), None)
+
+
+def _by_type(op: Op) -> Op | None:
+    makers = (op.graph.ops.get(name) for name, _ in op.inputs)
+    return next((maker for maker in makers if maker and f"{maker.type}Grad" == op.type), None)
+
+
+def _by_scope(op: Op, graphs: Graphs) -> Op | None:
+    """`gradient_tape/<forward op>/X`, or in a loop, branch or called function, `<op>_grad/X`."""
+    inner = re.search(r"gradients(?:_\d+)?/(.+?)_grad(?:_\d+)?/", op.name)
+    outer = re.search(r"gradient_tape/(.+)/[^/]+$", op.name)
+    if inner:
+        twins = [
+            g for g in graphs.values() if g.name and g is not op.graph and g.name in op.graph.name
+        ]
+        twins.sort(key=lambda graph: (-len(graph.name), -graph.position))
+        found = (graph.ops.get(inner[1]) for graph in [op.graph, *twins])
+        return next((forward for forward in found if forward and not is_gradient(forward)), None)
+    forward = op.graph.ops.get(outer[1]) if outer else None
+    return forward if forward and not is_gradient(forward) else None
+
+
+def _by_shared_input(op: Op) -> Op | None:
+    """The forward op that reads the same tensor, going back through gradient ops if need be."""
+    graph, pending, seen = op.graph, deque(op.inputs), set[Tensor]()
+    while pending:
+        if (tensor := pending.popleft()) in seen or (maker := graph.ops.get(tensor[0])) is None:
+            continue
+        seen.add(tensor)
+        if is_gradient(maker):
+            pending += maker.inputs
+            continue
+        readers = [
+            reader
+            for reader in graph.readers[tensor]
+            if not is_gradient(reader) and reader.type not in op_types.STOPS_BAD_VALUES
+        ]
+        if readers:
+            return min(readers, key=lambda reader: unlikeliness(op.type, reader.type))
+    return None
+
+
+def unlikeliness(gradient_type: str, forward_type: str) -> tuple[bool, bool]:
+    """A sort key for the forward ops that read the same tensor as a gradient op."""
+    return forward_type not in _TYPICAL.get(
+        gradient_type, ()
+    ), forward_type in op_types.MAKES_NO_NAN
 
 
 class Spot(NamedTuple):
@@ -150,3 +240,150 @@ def ways_to(
             if isinstance(source, Value):
                 pending += ((parent, source) for parent in source.parents)
     return onward
+
+
+def pipeline_chain(steps: Sequence[Step], batch: Spot) -> list[Spot]:
+    """The values from the first op in tf.data that made a bad result, up to that result."""
+    if batch.op_type not in op_types.READS_DATA:
+        return []
+    for step in steps:
+        if not step.flow.yields:
+            continue
+        onward = ways_to(step.flow, step.flow.yields, ())
+        for value in step.flow.values:
+            if value in onward and _is_made_here(value):
+                chain = [value]
+                while isinstance(following := onward[chain[-1]], Value):
+                    chain.append(following)
+                if _may_become(chain[-1].kind, batch.value.kind):
+                    return [Spot(step, link) for link in chain]
+    return []
+
+
+def _is_made_here(value: Value) -> bool:
+    if value.parents or value.op is None or op_types.must_inherit(value.op.type, value.kind):
+        return False
+    if value.op.graph.name.endswith("generator_next_fn"):  # it only fetches from Python
+        return False
+    return not (value.reads_unknown and value.op.type in op_types.MAKES_NO_NAN)
+
+
+def _may_become(made: int, read: int) -> bool:
+    """A later function can turn an infinity into NaN or flip it, but a NaN stays one."""
+    return made != NAN or bool(read & NAN)
+
+
+def reported_paths(harm: Harm, stall: Stall | None) -> list[Path]:
+    """The way from each origin to its harm, the likeliest origin first."""
+    origins = _ranked(list(harm.origins()), harm, stall)
+    later = (spot for spot in origins[1:] if not _is_echo(spot))
+    paths = [harm.path(spot) for spot in [*origins[:1], *islice(later, MOST_FINDINGS - 1)]]
+    made_by = pipeline_chain(harm.steps, origins[0]) if origins else []
+    if made_by:
+        paths[0] = paths[0]._replace(spots=made_by + paths[0].spots)
+    return paths
+
+
+def _ranked(origins: list[Spot], harm: Harm, stall: Stall | None) -> list[Spot]:
+    """The earliest first, with two exceptions for values that are bad on purpose."""
+    if not origins:
+        return []
+    first_step = origins[0].step
+    # A mask that was harmless before is only swept along by a fault that meets it.
+    earlier = harm.steps[: harm.steps.index(first_step)]
+    masks = {Spot(s, v).site for s in {s.flow: s for s in earlier}.values() for v in s.flow.values}
+    masks |= {spot.site for spot in origins if spot.op_type == "Const"}
+    at_once = [spot for spot in origins if spot.step is first_step]
+    faults = [spot for spot in at_once if spot.site not in masks and not _is_echo(spot)]
+    if faults:
+        swept = (spot for spot in at_once if spot not in faults and spot.value.kind != NEG_INF)
+        at_once = [*faults, *swept]
+    origins = at_once + [spot for spot in origins if spot.step is not first_step]
+    if stall and (first_step in stall.steps or stall.is_eager):
+        # An overflow from a high loss scale goes away as that is halved. The fault stays.
+        lasting = _origin_sites(stall.steps[-1])
+        origins.sort(key=lambda spot: spot.site not in lasting)
+    return origins
+
+
+def _origin_sites(last: Step) -> set[object]:
+    """Where the bad values of a step began, be that in the steps that fed it."""
+    steps, pending = {last}, [last]
+    while pending:
+        makers = set(pending.pop().makers) - steps
+        steps |= makers
+        pending += makers
+    return {Spot(step, v).site for step in steps for v in step.flow.values if not v.parents}
+
+
+def _is_echo(spot: Spot) -> bool:
+    """Whether an origin only follows from an earlier one, as the read of a ruined variable does."""
+    step, value = spot
+    if spot.op_type.startswith(("Collective", "Nccl")):  # it brings in another replica's value
+        return True
+    reads = (spot.op_type, *(op.type for op in value.unseen))
+    is_opaque = value.op is None and (value.reads_unknown or step.traces_offset is not None)
+    return step.flow.untraced or is_opaque or not op_types.READS_VARIABLE.isdisjoint(reads)
+
+
+@dataclass(eq=False)
+class Absorbed:
+    """The harmless bad values of one op: the first, how many, and all their kinds."""
+
+    first: Spot
+    count: int = 0
+    kind: int = 0
+
+
+def absorbed_values(harm: Harm, origins: Sequence[Spot], graphs: Graphs) -> list[Absorbed]:
+    """The harmless bad values, by op, without the consequences of the reported `origins`."""
+    reported = {spot.site for spot in origins if spot.value.op}
+    ops = (spot.value.op for spot in origins if spot.value.op)
+    forward_ops = {forward_op(op, graphs) for op in ops if is_gradient(op)} - {None}
+    blames_data = any(spot.op_type in READS_DATA for spot in origins)
+    # Once there is a fault, a bad variable is put down to it.
+    ruined = any(spot.op_type in READS_VARIABLE for spot in origins)
+
+    def is_consequence(spot: Spot) -> bool:
+        op = spot.value.op
+        if spot.site in reported or (ruined and spot.op_type in READS_VARIABLE):
+            return True
+        if op in forward_ops:
+            return True
+        if spot.op_type in READS_DATA or (op and op.graph.is_in_dataset):
+            return blames_data
+        return bool(op and harm.harmful(spot.step) and is_gradient(op))
+
+    tainted_outputs: set[tuple[Step, int]] = set()
+    patterns: dict[object, tuple[Step, list[Value], list[int]]] = {}
+    calls: Counter[object] = Counter()
+    for step in harm.steps:
+        harmful = harm.harmful(step)
+        ruined = ruined or bool(harmful)
+        inputs = tuple(n for n, made in (step.producers or {}).items() if made in tainted_outputs)
+        key = id(harmful), inputs, ruined
+        if key not in patterns:
+            following = (value for value in step.flow.values if is_consequence(Spot(step, value)))
+            patterns[key] = (
+                step,
+                *_untainted(step.flow, {*harmful, *map(Input, inputs), *following}),
+            )
+        calls[key] += step.repeats
+        tainted_outputs.update((step, slot) for slot in patterns[key][2] if slot in step.consumed)
+    groups: dict[object, Absorbed] = {}
+    for pattern, (step, values, _) in patterns.items():
+        for spot in (Spot(step, value) for value in values):
+            if spot.op_type != "Placeholder":
+                group = groups.setdefault(spot.site, Absorbed(spot))
+                group.count += calls[pattern]
+                group.kind |= spot.value.kind
+    return list(groups.values())
+
+
+def _untainted(flow: Flow, tainted: set[Value | Input]) -> tuple[list[Value], list[int]]:
+    """The values that do not descend from `tainted` ones, and the output slots that do."""
+    descent = Descent(flow.values)
+    descent.follow(tainted)
+    tainted = descent.reached
+    slots = [slot for slot, sources in flow.outputs.items() if not tainted.isdisjoint(sources)]
+    return [value for value in flow.values if value not in tainted], slots

@@ -1,11 +1,21 @@
-"""The table of causes: for each, the evidence that shows it, and what to try."""
+"""What is to blame at an origin, and the table of reasons with the clues that show each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tfpbtool.kinds.debug import op_types
-from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF, POS_INF, SOME_BAD
-from tfpbtool.kinds.debug.nan.clues import Clues
+from tfpbtool.kinds.debug.executions import Executed
+from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF, POS_INF, SOME_BAD, Census
+from tfpbtool.kinds.debug.graphs import Op
+from tfpbtool.kinds.debug.nan.harm import Spot, is_gradient
+from tfpbtool.kinds.debug.nan.scan import Scan
+from tfpbtool.kinds.debug.stacks import Frame
+
+_SELECTS = ("Select", "SelectV2")
+_MOST_OPS_TO_SELECT = 4
 
 Why = Literal[
     "zero-over-zero",
@@ -15,6 +25,125 @@ Why = Literal[
     "empty-mean",
     "gradient-at-zero",
 ]
+
+
+class Cause(Enum):
+    OP = "op"
+    INPUT = "input"
+    BEFORE_RECORDING = "before_recording"
+
+
+def cause_of(spot: Spot, scan: Scan) -> Cause:
+    step, value = spot
+    if value.parents:  # an absorbed value that only passes one on
+        return Cause.OP
+    is_oldest_call = scan.traces_wrapped and step.position == scan.first_traced
+    if spot.op_type in op_types.READS_VARIABLE or (is_oldest_call and value.unseen):
+        return Cause.BEFORE_RECORDING
+    is_unrecorded = spot.op_type in scan.unrecorded_functions
+    if step.flow.untraced and (scan.has_lost_traces or is_unrecorded):
+        return Cause.BEFORE_RECORDING
+    if spot.op_type in op_types.READS_DATA:
+        return Cause.INPUT
+    passes_on = value.op is None and step.traces_offset is not None and not value.unseen
+    if value.reads_unknown and (passes_on or op_types.must_inherit(spot.op_type, value.kind)):
+        is_lost = scan.executions_wrapped and value.op is None
+        return Cause.BEFORE_RECORDING if is_lost else Cause.INPUT
+    return Cause.OP
+
+
+def suspects_of(spot: Spot, executed: Executed | None, scan: Scan) -> list[Op]:
+    """The ops without values that could have made it, where those are likelier than what shows.
+
+    A filter leaves ops without values, and TensorFlow never traces the backward function that a
+    tape outside a tf.function calls.
+    """
+    if scan.has_lost_traces:
+        return []
+    if spot.value.op:
+        hidden_here = (op for op in spot.value.unseen if op.type in scan.filtered_types)
+        risky_here = (op for op in hidden_here if op.type not in op_types.MAKES_NO_NAN)
+        is_mild = spot.op_type in op_types.MAKES_NO_NAN and not spot.value.parents
+        return sorted(risky_here, key=lambda op: op.position) if is_mild else []
+    if not executed or not executed.function:
+        return []
+    named = (graph for graph in scan.graphs.values() if graph.name == executed.function)
+    graph = scan.graphs.get(executed.record.graph_id) or next(named, None)
+    hidden = graph.ops.values() if graph and spot.step.flow.untraced else spot.value.unseen
+    risky = (op for op in hidden if op_types.can_go_bad(op.type) and op.inputs)
+    return sorted(risky, key=lambda op: (op.type in op_types.MAKES_NO_NAN, op.position))
+
+
+@dataclass
+class Clues:
+    """`chain` runs from the origin to its harm. `forward` is a gradient op's forward op."""
+
+    chain: list[Spot]
+    operands: list[Census]
+    output: Census
+    reads_finite: bool  # every input is known to be finite
+    passes_gradient: bool  # the chain goes through a gradient op
+    skips_update: bool  # the harm is that updates are skipped
+    forward: Op | None
+    forward_type: str | None
+    stack: Sequence[Frame]
+
+    @property
+    def op_type(self) -> str:
+        return self.chain[0].op_type
+
+    @property
+    def kind(self) -> int:
+        return self.chain[0].value.kind
+
+    @property
+    def in_loop(self) -> bool:
+        op = self.chain[0].value.op
+        return op is not None and op.graph.is_in_loop
+
+    def operand(self, position: int) -> Census:
+        return self.operands[position] if position < len(self.operands) else Census()
+
+    def is_in(self, *library_files: str) -> bool:
+        return any(frame.is_in(*library_files) for frame in self.stack)
+
+    @property
+    def masks_whole_row(self) -> bool:
+        """Whether a softmax made NaN out of nothing worse than -inf."""
+        return any(
+            after.op_type in ("Softmax", "LogSoftmax")
+            and before.value.kind == NEG_INF
+            and after.value.kind & NAN
+            for before, after in pairwise(self.chain)
+        )
+
+    @property
+    def leaks_through_where(self) -> bool:
+        """Whether a tf.where dropped the op's result, and yet its gradient gave NaN."""
+        origin = self.chain[0]
+        gives_nan = any(spot.value.kind & (NAN | SOME_BAD) for spot in self.chain)
+        if not (gives_nan and self.passes_gradient):
+            return False
+        if origin.value.op is None:
+            return bool(origin.step.is_dropped_by_select)
+        bad = {value.op for value in origin.step.flow.values}
+        start = self.forward or origin.value.op
+        # If the forward op was finite, then only 0 times its gradient can have been the NaN.
+        if start not in bad and not origin.value.kind & NAN:
+            return False
+        # A cross-entropy has a pair, of which one drops the value and the other lets it through.
+        selects = _selects_after(start)
+        return bool(selects) and bad.isdisjoint(selects)
+
+
+def _selects_after(start: Op) -> list[Op]:
+    """The tf.where ops that pick from this op's result, or from what is soon made of it."""
+    selects, ops = [], {start}
+    for _ in range(_MOST_OPS_TO_SELECT):
+        readers = {reader for op in ops for reader in op.readers if not is_gradient(reader)}
+        selects += [reader for reader in readers if reader.type in _SELECTS]
+        ops = {reader for reader in readers if reader.type not in op_types.STOPS_BAD_VALUES}
+    return selects
 
 
 class Reason(NamedTuple):

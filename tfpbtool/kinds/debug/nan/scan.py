@@ -1,20 +1,257 @@
 """One pass over a run, which keeps only the executions that touch a bad value."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tfpbtool.kinds.debug import op_types
-from tfpbtool.kinds.debug.executions import Executed, read_executions
-from tfpbtool.kinds.debug.graph import Graph
-from tfpbtool.kinds.debug.nan.flow import LEFT_OUT, opaque_flow, traced_flow
-from tfpbtool.kinds.debug.nan.links import Links
-from tfpbtool.kinds.debug.nan.steps import Called, Step
-from tfpbtool.kinds.debug.nan.tally import Tally
-from tfpbtool.kinds.debug.nan.timeline import CallTraces
-from tfpbtool.kinds.debug.nan.values import BAD_INPUT, FINITE_INPUT, UNKNOWN_INPUT, Flow
-from tfpbtool.kinds.debug.pairing import UNFINISHED
+from tfpbtool.kinds.debug.executions import (
+    SUFFIX,
+    UNFINISHED,
+    Executed,
+    TraceCursor,
+    TraceKey,
+    Traces,
+    key_of,
+    read_executions,
+    read_traces,
+)
+from tfpbtool.kinds.debug.finiteness import FINITE, NO_VALUE
+from tfpbtool.kinds.debug.graphs import Graph, Tensor, read_graphs
+from tfpbtool.kinds.debug.nan.flow import LEFT_OUT, Links, opaque_flow, traced_flow
+from tfpbtool.kinds.debug.nan.model import (
+    BAD_INPUT,
+    FINITE_INPUT,
+    UNKNOWN_INPUT,
+    Called,
+    Flow,
+    Step,
+)
 from tfpbtool.kinds.debug.runs import Run
-from tfpbtool.kinds.debug.traces import TraceKey
+from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
+
+_NOT_BAD = np.array([FINITE, NO_VALUE], np.int8).tobytes()
+
+DEFAULT_BUFFER = 1000
+
+
+class CallTraces(NamedTuple):
+    """The tensor id and kind of each trace of a call, sorted by tensor.
+
+    Ops run in parallel, so only the order of one op's traces has meaning.
+    """
+
+    offset: int
+    ids: bytes
+    kinds: bytes
+
+    @property
+    def any_bad(self) -> bool:
+        return bool(self.kinds.translate(None, _NOT_BAD))
+
+
+@dataclass
+class _Batch:
+    """What is worked out once for a batch of traces, the offsets only if a call needs them."""
+
+    traces: Traces
+    bad_before: NDArray[np.int64]  # for each record, how many before it are bad
+    ids: NDArray[np.int32]
+    offsets: NDArray[np.int64] | None = None
+
+
+class _Piece(NamedTuple):
+    offset: int
+    ids: NDArray[np.int32]
+    kinds: NDArray[np.int8]
+
+
+class Timeline:
+    """Gives each call's traces in turn, and counts all that it has passed."""
+
+    def __init__(self, run: Run, tensor_id_limit: int = 0) -> None:
+        """Summaries with a tensor id below the limit are known by that, which beats their names."""
+        self._cursor = TraceCursor(read_traces(run))
+        self._batch: _Batch | None = None
+        self._ids: dict[TraceKey, int] = {}
+        self._by_tensor_id = np.full(tensor_id_limit, -1, np.int32)
+        self._totals = Counter[int]()
+        self.keys: list[TraceKey] = []  # each tensor that was traced so far, by its id
+        self.traces = 0
+        self.has_values = False
+        self.mode = 0
+
+    def totals(self) -> dict[TraceKey, int]:
+        """How many traces each tensor has had."""
+        return {self.keys[number]: total for number, total in self._totals.items()}
+
+    def take(self, until: float, needed: bool) -> tuple[int, CallTraces | None]:
+        """How many traces there are up to a time, and if `needed` or one is bad, which."""
+        spans: list[tuple[_Batch, int, int] | _Piece] = []
+        taken = 0
+        for traces, start, stop in self._cursor.until(until):
+            batch = self._prepared(traces)
+            needed = needed or batch.bad_before[stop] > batch.bad_before[start]
+            taken += stop - start
+            spans.append((batch, start, stop))
+            if len(spans) > 2:  # a very long call must not keep all of its records in memory
+                spans[-3] = self._piece(spans[-3])
+        if not (needed and taken):
+            return taken, None
+        return taken, self._sorted([self._piece(span) for span in spans])
+
+    def _prepared(self, traces: Traces) -> _Batch:
+        if self._batch is None or self._batch.traces is not traces:
+            bad_before = np.concatenate([[0], np.cumsum(traces.kinds > 0)])
+            self._batch = _Batch(traces, bad_before, self._ids_of(traces))
+            numbers, counts = np.unique(self._batch.ids, return_counts=True)
+            self._totals.update(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
+            self.mode = self.mode or traces.trace(0).tensor_debug_mode
+            self.traces += len(traces.payloads)
+            self.has_values = self.has_values or bool((traces.kinds >= 0).any())
+        return self._batch
+
+    def _ids_of(self, traces: Traces) -> NDArray[np.int32]:
+        given = traces.tensor_ids
+        if given is None or not ((given > 0) & (given < len(self._by_tensor_id))).all():
+            for key in dict.fromkeys(traces.keys):
+                self._id_of(key)
+            return np.fromiter(map(self._ids.__getitem__, traces.keys), np.int32, len(traces.keys))
+        tensor_ids = given.astype(np.intp)
+        for index in np.flatnonzero(self._by_tensor_id[tensor_ids] < 0).tolist():
+            if self._by_tensor_id[tensor_ids[index]] < 0:
+                self._by_tensor_id[tensor_ids[index]] = self._id_of(key_of(traces.trace(index)))
+        return self._by_tensor_id[tensor_ids]
+
+    def _id_of(self, key: TraceKey) -> int:
+        if key not in self._ids:
+            self._ids[key] = len(self.keys)
+            self.keys.append(key)
+        return self._ids[key]
+
+    def _piece(self, span: tuple[_Batch, int, int] | _Piece) -> _Piece:
+        if isinstance(span, _Piece):
+            return span
+        batch, start, stop = span
+        if batch.offsets is None:
+            batch.offsets = batch.traces.offsets()
+        return _Piece(
+            int(batch.offsets[start]), batch.ids[start:stop], batch.traces.kinds[start:stop]
+        )
+
+    def _sorted(self, pieces: list[_Piece]) -> CallTraces:
+        ids = np.concatenate([piece.ids for piece in pieces])
+        kinds = np.concatenate([piece.kinds for piece in pieces])
+        order = ids.argsort(kind="stable")
+        return CallTraces(pieces[0].offset, ids[order].tobytes(), kinds[order].tobytes())
+
+    def by_tensor(self, traces: CallTraces) -> dict[TraceKey, list[int]]:
+        """The kinds that each tensor had, one for each time that its op ran."""
+        keys, found = self.keys, defaultdict(list)
+        ids, kinds = np.frombuffer(traces.ids, np.int32), np.frombuffer(traces.kinds, np.int8)
+        for tensor_id, kind in zip(ids.tolist(), kinds.tolist(), strict=True):
+            found[keys[tensor_id]].append(kind)
+        return dict(found)
+
+
+class Tally:
+    """`Scan` fills in the counts. The properties hold once it has passed the whole run."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.graphs = read_graphs(run)
+        self.timeline = Timeline(run, self.graphs.tensor_id_limit())
+        self.executions = 0
+        self.calls: dict[str, Called] = {}  # by op type, which differs for each trace
+        self.eager_ops = Counter[str]()
+        self.unfinished: list[TraceKey] = []  # the tensors that were traced after the last call
+        self.mode = 0
+        self.has_values = False
+        self.first_traced: int | None = None  # the position of the oldest call that has traces
+        self._filtered_eager: set[str] = set()
+        self._traces_dropped = False
+
+    @property
+    def traces_wrapped(self) -> bool:
+        """Whether older traces have left the circular buffer.
+
+        Nothing records the buffer's size, but a file of just the default size gives it away.
+        """
+        return self._traces_dropped or self.timeline.traces == DEFAULT_BUFFER
+
+    @property
+    def executions_wrapped(self) -> bool:
+        """Whether older executions have left the circular buffer."""
+        same_size = self._traces_dropped and self.executions == self.timeline.traces
+        return same_size or self.executions == DEFAULT_BUFFER
+
+    @property
+    def has_lost_traces(self) -> bool:
+        return self.traces_wrapped or bool(self.run.faults(SUFFIX))
+
+    @property
+    def has_lost_events(self) -> bool:
+        return self.has_lost_traces or self.executions_wrapped
+
+    @cached_property
+    def ran(self) -> dict[Graph, set[Tensor]]:
+        """Each graph that has traces, with the tensors that have them."""
+        traced: dict[Graph, set[Tensor]] = defaultdict(set)
+        for graph_id, name, slot in self.timeline.keys:
+            traced[self.graphs[graph_id]].add((name, slot))
+        return dict(traced)
+
+    @cached_property
+    def op_types(self) -> set[str]:
+        """The types of the eager ops, and of those in graphs that ran."""
+        return set(self.eager_ops).union(*(graph.op_types for graph in self._ran_or_called))
+
+    @property
+    def _ran_or_called(self) -> set[Graph]:
+        called = (self.graphs.get(each.graph_id) for each in self.calls.values())
+        return {*self.ran, *filter(None, called)}
+
+    @property
+    def hides_complex(self) -> bool:
+        return self.mode != FULL_TENSOR and bool(self.op_types & op_types.MAKES_COMPLEX)
+
+    @cached_property
+    def unrecorded_functions(self) -> list[str]:
+        """Functions that were called, but not traced while recording was on.
+
+        TensorFlow builds a tape's backward function without recording it, whenever that is.
+        """
+        if self.run.faults("graphs"):
+            return []
+        traced = {graph.name for graph in self.graphs.values()}
+        names = dict.fromkeys(
+            called.function
+            for op_type, called in self.calls.items()
+            if called.graph_id not in self.graphs and "__backward_" not in op_type
+        )
+        return [name for name in names if name not in traced]
+
+    @cached_property
+    def filtered_types(self) -> set[str]:
+        """Op types with float results but no values, which only a filter explains."""
+        found = set(self._filtered_eager)
+        for graph in self._ran_or_called:
+            if graph.is_top_level:  # a session runs only the ops that it needs
+                continue
+            floats = set(self.ran.get(graph, ()))
+            traced = {name for name, _ in floats}
+            for op in graph.ops.values():
+                reads_float = not floats.isdisjoint(op.float_inputs)
+                is_untraced = op.output_count and op.name not in traced
+                if is_untraced and op_types.is_traced_float(op.type, reads_float):
+                    floats.add((op.name, 0))
+                    found.add(op.type)
+        return found
 
 
 class _States:
@@ -181,3 +418,26 @@ class Scan(Tally):
             flow = traced_flow(Links(self.graphs, root, kinds, ()), outputs=None)
             name = root.name if root else ""
             self.steps.append(Step(flow, None, name, None, self._last_time, traces.offset, None))
+
+
+@dataclass
+class Coverage:
+    """What the scans of a dump's runs saw. `calls` counts those whose ops were recorded."""
+
+    calls: Counter[str] = field(default_factory=Counter)
+    eager_ops: int = 0
+    session_values: int = 0
+    skipped: int = 0  # calls that skipped their update because of a bad value
+    filtered: set[str] = field(default_factory=set)
+    hides_complex: bool = False
+
+    def add(self, scan: Scan) -> None:
+        for called in scan.calls.values():
+            if called.function not in scan.unrecorded_functions:
+                self.calls[called.function] += called.count
+        self.eager_ops += scan.eager_ops.total()
+        if any(graph.is_top_level for graph in scan.ran):
+            self.session_values += scan.timeline.traces
+        self.skipped += sum(step.op_type in scan.calls for step in scan.steps if step.flow.guards)
+        self.filtered |= scan.filtered_types
+        self.hides_complex |= scan.hides_complex

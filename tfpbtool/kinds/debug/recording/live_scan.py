@@ -5,19 +5,58 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from tfpbtool.encoding.records import tfrecord
 from tfpbtool.encoding.records.tfrecord import Batch
-from tfpbtool.kinds.debug import traces
-from tfpbtool.kinds.debug.executions import Executed, read_executions
+from tfpbtool.errors import Unreadable
+from tfpbtool.files.checksum import length_in
+from tfpbtool.files.source import CHUNK_BYTES
+from tfpbtool.kinds.debug import executions
+from tfpbtool.kinds.debug.executions import Executed, TraceCursor, read_executions
 from tfpbtool.kinds.debug.graphs import read_graphs
-from tfpbtool.kinds.debug.names import SUFFIXES
-from tfpbtool.kinds.debug.nan.scan import Scan
-from tfpbtool.kinds.debug.nan.timeline import Timeline
-from tfpbtool.kinds.debug.pairing import TraceCursor
-from tfpbtool.kinds.debug.recording.growing import GrowingFile
+from tfpbtool.kinds.debug.nan.scan import Scan, Timeline
 from tfpbtool.kinds.debug.runs import Run
+from tfpbtool.kinds.debug.types import SUFFIXES
 
 _GRAPH_SHARE = 0.05  # of the time, at most, goes into linking graphs anew
 _TENSOR_ID_LIMIT = 1 << 20  # later tensors are known by their names, which is slower
+
+
+class GrowingFile(Iterator[tfrecord.Batch]):
+    """Its whole records, each once. When it has run dry, it can be asked again later."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._rest = b""  # the start of a record whose end is still to come
+        self._offset = 0  # where that starts
+        self.limit: int | None = None  # how far it may be read for now
+
+    def __next__(self) -> tfrecord.Batch:
+        while (unread := self._unread()) > 0:
+            missing = self._first_record_size() - len(self._rest)
+            with self._path.open("rb", buffering=0) as file:
+                file.seek(self._offset + len(self._rest))
+                self._rest += file.read(min(unread, max(missing, CHUNK_BYTES)))
+            if len(self._rest) >= self._first_record_size():
+                return self._take()
+        raise StopIteration
+
+    def _unread(self) -> int:
+        size = self._path.stat().st_size
+        end = size if self.limit is None else min(size, self.limit)
+        return end - self._offset - len(self._rest)
+
+    def _first_record_size(self) -> int:
+        return (length_in(self._rest[: tfrecord.HEADER]) or 0) + tfrecord.OVERHEAD
+
+    def _take(self) -> tfrecord.Batch:
+        first = next(tfrecord.batches([self._rest], None))
+        if not isinstance(first, tfrecord.Batch):
+            raise Unreadable(first.fault, file=str(self._path))
+        batch = tfrecord.Batch(self._offset, first.payloads)
+        size = sum(map(len, batch.payloads)) + tfrecord.OVERHEAD * len(batch.payloads)
+        self._rest = self._rest[size:]
+        self._offset += size
+        return batch
 
 
 class _GrowingRun(Run):
@@ -33,7 +72,7 @@ class _GrowingRun(Run):
     def batches(self, suffix: str) -> Iterator[Batch]:
         if suffix == "execution":
             return self.growing[suffix]
-        return iter([] if suffix == traces.SUFFIX else self.kept(suffix))
+        return iter([] if suffix == executions.SUFFIX else self.kept(suffix))
 
     def kept(self, suffix: str) -> list[Batch]:
         self._kept[suffix] += self.growing[suffix]
@@ -48,7 +87,7 @@ class LiveScan(Scan):
         super().__init__(run)
         self.timeline = Timeline(run, _TENSOR_ID_LIMIT)
         # Unlike a generator, `map` goes on after its source has run dry.
-        self.timeline._cursor = TraceCursor(map(self._as_traces, run.growing[traces.SUFFIX]))
+        self.timeline._cursor = TraceCursor(map(self._as_traces, run.growing[executions.SUFFIX]))
         self._linked_batches = 0
         self._next_linking = 0.0
 
@@ -65,8 +104,8 @@ class LiveScan(Scan):
         if self._link_new_graphs():
             self._add_unfinished()
 
-    def _as_traces(self, batch: Batch) -> traces.Traces:
-        return next(traces.read_traces(self.run, [batch]))
+    def _as_traces(self, batch: Batch) -> executions.Traces:
+        return next(executions.read_traces(self.run, [batch]))
 
     def _link_new_graphs(self) -> bool:
         """False if that has to wait, as when a big model is still being traced."""

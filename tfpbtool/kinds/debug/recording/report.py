@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfpbtool.errors import Trouble
-from tfpbtool.kinds.debug.nan.verdict import Answer, Verdict, find_nan
-from tfpbtool.kinds.debug.recording.folder import size_of
-from tfpbtool.kinds.debug.recording.notes import Notes
+from tfpbtool.kinds.debug.nan.answer import Answer, Verdict, find_nan
+from tfpbtool.kinds.debug.recording.folder import Notes, size_of
 from tfpbtool.kinds.debug.recording.program import status_text
 from tfpbtool.kinds.debug.runs import find_runs
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from tfpbtool import progress
 from tfpbtool.errors import Trouble
-from tfpbtool.kinds.debug.recording.folder import Room, drop_torn_ends, new_folder
-from tfpbtool.kinds.debug.recording.notes import Notes
-from tfpbtool.kinds.debug.recording.program import Program
+from tfpbtool.kinds.debug.recording.folder import Notes, Room, drop_torn_ends, new_folder
+from tfpbtool.kinds.debug.recording.program import (
+    Program,
+)
 from tfpbtool.kinds.debug.recording.report import Ending, Recording, Stop, report
 from tfpbtool.kinds.debug.recording.watch import Watch
 

@@ -9,9 +9,9 @@ from tfpbtool.document.editing.editor import Editor
 from tfpbtool.encoding import charset
 from tfpbtool.errors import Refused, Unreadable, about, require_one
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.kind import SOURCE_FILE
-from tfpbtool.kinds.debug.opening import editing_runs
+from tfpbtool.kinds.debug.runs import editing_runs
 from tfpbtool.kinds.debug.sources.recorded import Recorded, named, of_events
+from tfpbtool.kinds.debug.types import SOURCE_FILE
 from tfpbtool.message.values import set_strings, valid_string
 from tfpbtool.schema.generated.debug_event_pb2 import SourceFile
 from tfpbtool.schema.reflect import as_type

@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterator
 from hashlib import sha256
 
-from tfpbtool.document.comparison import Comparison
 from tfpbtool.document.document import Document
+from tfpbtool.document.results import Comparison
 from tfpbtool.errors import warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint import object_graph
 from tfpbtool.kinds.checkpoint.index import Index
 from tfpbtool.kinds.checkpoint.names import beside
-from tfpbtool.kinds.model import folder
-from tfpbtool.kinds.model.diff.numbering import renumbered
-from tfpbtool.kinds.model.diff.variable_order import differ_only_in_order
+from tfpbtool.kinds.model import checks
+from tfpbtool.kinds.model.diff.numbering import differ_only_in_order, renumbered
 from tfpbtool.kinds.model.diff.walk import Found, model_differences
-from tfpbtool.kinds.model.kind import VARIABLES_INDEX, is_model_file
+from tfpbtool.kinds.model.types import VARIABLES_INDEX, is_model_file
 from tfpbtool.message.differences import Difference
-from tfpbtool.message.syntax import extended
+from tfpbtool.message.path import extended
 
 _ASSET_FOLDERS = ("assets", "assets.extra")
 _NOT_COMPARED = "keras_metadata.pb"
@@ -57,7 +56,7 @@ def compare_models(old: Document, new: Document, ignore_numbering: bool) -> Comp
 def _is_reordered_tree(row: Found, old: Document, new: Document) -> bool:
     if row.difference.path != extended("", "variables", object_graph.KEY):
         return False
-    indexes = [folder.index_beside(old), folder.index_beside(new)]
+    indexes = [checks.index_beside(old), checks.index_beside(new)]
     before, after = (object_graph.serialised_tree(index) if index else b"" for index in indexes)
     return differ_only_in_order(before, after)
 
@@ -76,7 +75,7 @@ def _without_echoes(rows: list[Found], echoes: dict[str, list[str]]) -> Iterator
 
 def _in_folders(old: Document, new: Document) -> Iterator[Difference]:
     if not (is_model_file(old.source.place) and is_model_file(new.source.place)):
-        if folder.has_variables(old.message) or folder.has_variables(new.message):
+        if checks.has_variables(old.message) or checks.has_variables(new.message):
             warn("only the graphs were compared, and not the values of their variables")
         return
     yield from _in_variables(old, new)
@@ -89,9 +88,9 @@ def _in_folders(old: Document, new: Document) -> Iterator[Difference]:
 
 
 def _in_variables(old: Document, new: Document) -> Iterator[Difference]:
-    before, after = folder.index_beside(old), folder.index_beside(new)
+    before, after = checks.index_beside(old), checks.index_beside(new)
     for model, index in ((old, before), (new, after)):
-        if index is None and folder.has_variables(model.message):
+        if index is None and checks.has_variables(model.message):
             warn(f"{model.name}: no values were compared, as there is no {VARIABLES_INDEX}")
     if before or after:
         from tfpbtool.kinds.checkpoint.comparison import variable_differences  # loads NumPy

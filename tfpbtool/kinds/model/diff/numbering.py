@@ -1,4 +1,7 @@
-"""The numbers that TensorFlow hands out anew at each export.
+"""What varies between exports: TensorFlow's numbers, and the order of Keras's variables.
+
+It is in the model's tree of objects, and in two serialised copies of that tree: a constant of the
+saver, and a string in the checkpoint.
 
 One model is given the other's numbers, so that a plain comparison finds what else differs. A
 call that goes to another function of the same stem therefore still shows.
@@ -7,16 +10,23 @@ call that goes to another function of the same stem therefore still shows.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
 
 from tfpbtool.kinds.model.arguments import functions_in, graphs_in, meta_graphs_in
-from tfpbtool.kinds.model.diff import pairing, variable_order
+from tfpbtool.kinds.model.diff import walk
 from tfpbtool.schema.generated.attr_value_pb2 import AttrValue
 from tfpbtool.schema.generated.function_pb2 import FunctionDef, FunctionDefLibrary
 from tfpbtool.schema.generated.meta_graph_pb2 import MetaGraphDef
 from tfpbtool.schema.generated.node_def_pb2 import NodeDef
 from tfpbtool.schema.generated.saved_model_pb2 import SavedModel
+from tfpbtool.schema.generated.saved_object_graph_pb2 import SavedObjectGraph
+from tfpbtool.schema.generated.trackable_object_graph_pb2 import TrackableObjectGraph
 from tfpbtool.schema.reflect import copy_of
+
+_LIST_NAME = "_all_variables"
+
+Tree = SavedObjectGraph | TrackableObjectGraph
+Member = TrackableObjectGraph.TrackableObject.ObjectReference
 
 Names = Mapping[str, str]
 Attrs = Mapping[str, AttrValue]
@@ -34,6 +44,33 @@ _TEMPORARY_FOLDER = re.compile(rb"(?<=^_temp_)" + _UUID)  # a constant in older 
 _ARGUMENT_NUMBER = re.compile(r"_\d+(?=$|___redundant_placeholder)")
 
 
+def take_order(old: Tree, new: Tree) -> None:
+    """Give the list of `old` the order of that in `new`, if they have the same variables."""
+    mine, theirs = _members(old), _members(new)
+    if sorted(each.node_id for each in mine) == sorted(each.node_id for each in theirs):
+        for member, counterpart in zip(mine, theirs, strict=True):
+            member.node_id = counterpart.node_id
+
+
+def differ_only_in_order(old: bytes, new: bytes) -> bool:
+    """Whether these are serialised trees that have the list, and are equal but for its order."""
+    if _LIST_NAME.encode() not in old:
+        return False
+    try:
+        mine, theirs = TrackableObjectGraph.FromString(old), TrackableObjectGraph.FromString(new)
+    except DecodeError:
+        return False
+    take_order(mine, theirs)
+    return bool(_members(mine)) and mine == theirs
+
+
+def _members(tree: Tree) -> list[Member]:
+    for child in tree.nodes[0].children if tree.nodes else ():
+        if child.local_name == _LIST_NAME and 0 <= child.node_id < len(tree.nodes):
+            return list(tree.nodes[child.node_id].children)
+    return []
+
+
 def renumbered(old: Message, new: Message) -> Message:
     """A copy of `old` with the numbers of `new`."""
     copy = copy_of(old)
@@ -47,7 +84,7 @@ def renumbered(old: Message, new: Message) -> Message:
 
 def _renumber(old: Message, new: Message) -> None:
     mine, theirs = functions_in(old), functions_in(new)
-    positions = pairing.by_function_name(
+    positions = walk.by_function_name(
         [function.signature.name for function in mine],
         [function.signature.name for function in theirs],
     )
@@ -61,7 +98,7 @@ def _renumber(old: Message, new: Message) -> None:
     for meta in meta_graphs_in(old):
         _rename_in_objects(meta, names)
     for meta, counterpart in zip(meta_graphs_in(old), meta_graphs_in(new), strict=False):
-        variable_order.take_order(meta.object_graph_def, counterpart.object_graph_def)
+        take_order(meta.object_graph_def, counterpart.object_graph_def)
 
 
 def _renumber_gradients(old: FunctionDefLibrary, new: FunctionDefLibrary, names: Names) -> None:
@@ -117,7 +154,7 @@ def _renumber_nodes(old: Sequence[NodeDef], new: Sequence[NodeDef], names: Names
 
 
 def _is_same_constant(old: bytes, new: bytes) -> bool:
-    return _are_alike(old, new, _TEMPORARY_FOLDER) or variable_order.differ_only_in_order(old, new)
+    return _are_alike(old, new, _TEMPORARY_FOLDER) or differ_only_in_order(old, new)
 
 
 def _renumber_attrs(old: Attrs, new: Attrs, names: Names) -> None:

@@ -1,7 +1,7 @@
 """Several hosts' profiles as one, on one clock."""
 
-from collections import Counter
-from collections.abc import Container, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import Generic, NamedTuple, TypeVar
@@ -12,22 +12,112 @@ from tfpbtool.document.editing.results import Outcome
 from tfpbtool.encoding.encodings import BINARY
 from tfpbtool.errors import Refused, listing, warn
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.profile.edits.remap import Remap, Target
-from tfpbtool.kinds.profile.hosts import host_name, labelled, owners
-from tfpbtool.kinds.profile.reading import (
-    WHOLE,
-    as_view,
-    metadata,
-    open_profile,
-    profile_files,
-    viewing,
+from tfpbtool.kinds.profile.reading import WHOLE, as_view, open_profile, profile_files, viewing
+from tfpbtool.kinds.profile.reading.events import (
+    parsing_events,
+    session_stats,
+    session_time,
+    slices,
+    used_ids,
 )
 from tfpbtool.kinds.profile.reading.xspace import line_id
+from tfpbtool.kinds.profile.resources import host_name, labelled, owners
 from tfpbtool.schema.generated.profile_view_pb2 import PlaneView, SpaceView
 from tfpbtool.schema.generated.trace_events_pb2 import Trace
-from tfpbtool.schema.reflect import as_type, unknown_bytes
+from tfpbtool.schema.generated.xplane_pb2 import XEvent, XEventMetadata, XStat, XStatMetadata
+from tfpbtool.schema.reflect import as_type, canonical, copy_of, unknown_bytes
+
+Entry = TypeVar("Entry", XEventMetadata, XStatMetadata)
 
 M = TypeVar("M", SpaceView, Trace)
+
+
+class Target:
+    """A plane that others move into. Its spare ids are unused, even by a reference that dangles."""
+
+    def __init__(self, plane: PlaneView, file: str) -> None:
+        kinds, stats = used_ids(plane, file)
+        self.plane = plane
+        self.spare_event_ids = _unused({*kinds, *plane.event_metadata})
+        self.spare_stat_ids = _unused({*stats, *plane.stat_metadata})
+        self.line_ids = {number for line in plane.lines for number in (line_id(line), line.id)}
+        self.spare_line_ids = _unused(self.line_ids)
+        self.known_events, self.known_stats = (
+            _known(plane.event_metadata),
+            _known(plane.stat_metadata),
+        )
+
+
+class Remap:
+    """Copies the metadata of `plane` into a target, sharing what is equal. An id that dangles
+    gets a new one that dangles too, rather than another event's name."""
+
+    def __init__(self, plane: PlaneView, into: Target) -> None:
+        target = into.plane
+        self._stat_ids: dict[int, int] = defaultdict(into.spare_stat_ids.__next__)
+        self._event_ids: dict[int, int] = defaultdict(into.spare_event_ids.__next__)
+        _move(plane.stat_metadata, target.stat_metadata, self._stat_ids, into.known_stats)
+        for found in plane.event_metadata.values():
+            self.stats(found.stats)
+        if not plane.lines:  # such a plane's ids are those of programs, which other planes name
+            for key in set(plane.event_metadata) - set(target.event_metadata):
+                target.event_metadata[key].CopyFrom(plane.event_metadata[key])
+            return
+        for key in _move(
+            plane.event_metadata, target.event_metadata, self._event_ids, into.known_events
+        ):
+            children = target.event_metadata[key].child_id
+            children[:] = [self._event_ids[child] for child in children]
+
+    def stats(self, stats: Sequence[XStat]) -> Sequence[XStat]:
+        for stat in stats:
+            stat.metadata_id = self._stat_ids[stat.metadata_id]
+            if stat.HasField("ref_value"):
+                stat.ref_value = self._stat_ids[stat.ref_value]
+        return stats
+
+    def event(self, serialized: bytes) -> bytes:
+        event = XEvent.FromString(serialized)
+        event.metadata_id = self._event_ids[event.metadata_id]
+        self.stats(event.stats)
+        return event.SerializeToString()
+
+
+def _unused(taken: set[int]) -> Iterator[int]:
+    return (number for number in count(1) if number not in taken)
+
+
+def _known(entries: Mapping[int, Entry]) -> dict[bytes, int]:
+    """The lowest id of each content."""
+    return {_content(entries[key]): key for key in sorted(entries, reverse=True)}
+
+
+def _move(
+    source: Mapping[int, Entry],
+    target: Mapping[int, Entry],
+    ids: dict[int, int],
+    known: dict[bytes, int],
+) -> list[int]:
+    """Fill `ids`, and give those of the entries that are new in `target`."""
+    added = []
+    for key in sorted(source):
+        entry = source[key]
+        if (content := _content(entry)) in known and not getattr(entry, "child_id", ()):
+            ids[key] = known[content]
+        else:
+            target[ids[key]].CopyFrom(entry)
+            target[ids[key]].id = ids[key]
+            added.append(ids[key])
+    for key in reversed(added):
+        if not getattr(target[key], "child_id", ()):
+            known[_content(target[key])] = key
+    return added
+
+
+def _content(entry: Entry) -> bytes:
+    without_id = copy_of(entry)
+    without_id.id = 0
+    return canonical(without_id)
 
 
 @dataclass
@@ -70,8 +160,8 @@ def merge_files(editor: Editor, named: Sequence[str]) -> Merged:
 
 def merge_spaces(merged: SpaceView, hosts: Sequence[Host[SpaceView]]) -> None:
     """Fill the SpaceView `merged`. The hosts' messages are used up."""
-    starts = [metadata.session_time(host.message, "profile_start_time") for host in hosts]
-    stops = [metadata.session_time(host.message, "profile_stop_time") for host in hosts]
+    starts = [session_time(host.message, "profile_start_time") for host in hosts]
+    stops = [session_time(host.message, "profile_stop_time") for host in hosts]
     unknown = [host.file for host, start in zip(hosts, starts, strict=True) if not start]
     if len(hosts) > 1 and unknown:
         warn(f"no start time is recorded in {listing(unknown)}, so its clock is not shifted")
@@ -88,7 +178,7 @@ def merge_spaces(merged: SpaceView, hosts: Sequence[Host[SpaceView]]) -> None:
             _add_host(merged, targets, host, advance)
     times = {"profile_start_time": zero, "profile_stop_time": max(filter(None, stops), default=0)}
     for name, time in times.items():
-        for stat in metadata.session_stats(merged, name):
+        for stat in session_stats(merged, name):
             setattr(stat, stat.WhichOneof("value"), time)
 
 
@@ -123,7 +213,7 @@ def _add_host(
     for plane in host.message.planes:
         is_device = plane.name.startswith("/device:")
         if plane.name in earlier and not is_device:  # xprof reads only the first of such planes
-            with metadata.parsing_events(plane.name, host.file):
+            with parsing_events(plane.name, host.file):
                 _join(targets[plane.name], plane, advance)
             continue
         if is_device and earlier:
@@ -146,7 +236,7 @@ def _join(into: Target, plane: PlaneView, advance: progress.Advance) -> None:
             line.id = next(into.spare_line_ids) if line_id(line) in taken else line_id(line)
             line.display_id = 0
         taken |= {line_id(line), line.id}
-        events = [event for some in metadata.slices(line) for event in map(remap.event, some)]
+        events = [event for some in slices(line) for event in map(remap.event, some)]
         line.ClearField("events")
         target.lines.append(line)
         target.lines[-1].events.extend(events)

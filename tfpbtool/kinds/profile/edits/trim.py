@@ -11,9 +11,9 @@ from tfpbtool.document.editing.results import Outcome
 from tfpbtool.encoding.binary.columns import distinct
 from tfpbtool.errors import Refused, plural, warn
 from tfpbtool.kinds.profile.intervals import Mask, ends_of
+from tfpbtool.kinds.profile.listing import tracked
 from tfpbtool.kinds.profile.reading import WHOLE, changing, open_profile, profile_files
 from tfpbtool.kinds.profile.resources import MEMORY_EVENTS, Events, Profile, on_device
-from tfpbtool.kinds.profile.totals import tracked
 
 Window = tuple[int | None, int | None]
 

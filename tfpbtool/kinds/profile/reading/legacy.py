@@ -10,8 +10,7 @@ from google.protobuf.message import Message
 from tfpbtool.encoding.binary.columns import Ints
 from tfpbtool.errors import Refused, warn
 from tfpbtool.kinds.profile.intervals import Mask
-from tfpbtool.kinds.profile.resources import Events, Label, Profile, Resource
-from tfpbtool.kinds.profile.stat_table import StatTable
+from tfpbtool.kinds.profile.resources import Events, Label, Profile, Resource, StatTable
 from tfpbtool.schema.generated.trace_events_pb2 import Device, Trace, TraceEvent
 from tfpbtool.schema.generated.trace_events_pb2 import Resource as ResourceMessage
 from tfpbtool.schema.reflect import as_type

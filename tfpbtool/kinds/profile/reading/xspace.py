@@ -11,10 +11,16 @@ import numpy as np
 from tfpbtool.encoding.binary.columns import Ints, distinct
 from tfpbtool.errors import Refused, warn
 from tfpbtool.kinds.profile.intervals import Mask
-from tfpbtool.kinds.profile.reading import event_columns, metadata
-from tfpbtool.kinds.profile.reading.stats import PlaneStats
-from tfpbtool.kinds.profile.resources import Events, Label, Profile, Resource
-from tfpbtool.kinds.profile.stat_table import StatTable
+from tfpbtool.kinds.profile.reading.events import (
+    PlaneStats,
+    columns,
+    drop_unused,
+    events_at,
+    parsing_events,
+    session_time,
+    slices,
+)
+from tfpbtool.kinds.profile.resources import Events, Label, Profile, Resource, StatTable
 from tfpbtool.schema.generated.profile_view_pb2 import LineView, PlaneView, SpaceView
 
 ID_MASK = 0xFFFFFFFF
@@ -59,10 +65,10 @@ class Line(Resource):
         kinds, starts, durations = (np.empty(len(self.line.events), np.int64) for _ in range(3))
         aggregates: dict[int, int] = {}
         done = 0
-        with metadata.parsing_events(self, self.file):
-            for events in metadata.slices(self.line):
+        with parsing_events(self, self.file):
+            for events in slices(self.line):
                 part = slice(done, done + len(events))
-                kinds[part], starts[part], durations[part], counts = event_columns.columns(events)
+                kinds[part], starts[part], durations[part], counts = columns(events)
                 aggregates.update((done + int(n), int(counts[n])) for n in np.flatnonzero(counts))
                 done += len(events)
         self.labels.learn(distinct(kinds).tolist())
@@ -70,14 +76,14 @@ class Line(Resource):
         return Events(kinds, starts, durations, self.labels, origin, aggregates)
 
     def stat_table(self, positions: Ints) -> StatTable:
-        with metadata.parsing_events(self, self.file):
-            return self.labels.stats.table(metadata.events_at(self.line, positions))
+        with parsing_events(self, self.file):
+            return self.labels.stats.table(events_at(self.line, positions))
 
     def stat(self, name: str, positions: Ints) -> list[str]:
         if not self.labels.stats.ids_of(name):
             return [""] * len(positions)
-        with metadata.parsing_events(self, self.file):
-            parts = metadata.slices(self.line, positions)
+        with parsing_events(self, self.file):
+            parts = slices(self.line, positions)
             return [text for events in parts for text in self.labels.stats.column(events, name)]
 
     def rename(self, name: str) -> None:
@@ -121,7 +127,7 @@ class Space(Profile):
             for plane, device_id in zip(view.planes, device_ids(view.planes), strict=True)
         ]
         resources: list[Resource] = [line for lines in planes for line in lines]
-        start = metadata.session_time(view, "profile_start_time")
+        start = session_time(view, "profile_start_time")
         complaints = [*view.errors, *view.warnings]
         return cls(file, resources, start, view.hostnames[:], view, planes, complaints=complaints)
 
@@ -139,7 +145,7 @@ class Space(Profile):
             for index in reversed([index for index, line in enumerate(lines) if line.removed]):
                 del self.view.planes[number].lines[index]
             if lines and drop_unused_metadata:  # a plane without lines is all metadata
-                metadata.drop_unused(self.view.planes[number], self.file)
+                drop_unused(self.view.planes[number], self.file)
 
 
 def _lines(plane: PlaneView, device_id: int | None, file: str) -> list[Line]:

@@ -7,14 +7,39 @@ from functools import cached_property
 import numpy as np
 
 from tfpbtool.encoding.binary.columns import Ints
-from tfpbtool.kinds.profile.hosts import by_host, host_name
-from tfpbtool.kinds.profile.resources import Profile, Resource
-from tfpbtool.kinds.profile.work import cpu, devices, memory, rounds
+from tfpbtool.kinds.profile.resources import MEMORY_EVENTS, Profile, Resource, by_host, host_name
+from tfpbtool.kinds.profile.work import devices
 from tfpbtool.kinds.profile.work import vocabulary as words
-from tfpbtool.kinds.profile.work.devices import Device
-from tfpbtool.kinds.profile.work.spans import Spans
-from tfpbtool.kinds.profile.work.steps import Steps, find_steps
-from tfpbtool.kinds.profile.work.tracks import Track, tracks_of
+from tfpbtool.kinds.profile.work.devices import Device, as_device
+from tfpbtool.kinds.profile.work.steps import Steps, device_steps, find_steps
+from tfpbtool.kinds.profile.work.tracks import Spans, Track, tracks_of
+
+HOST = "/host:CPU"
+
+_STATS = ("allocator_name", "index_on_host", "bytes_allocated", "bytes_reserved")
+
+
+def peaks(threads: Sequence[Track]) -> dict[str, int]:
+    """By device name. The stat `peak_bytes_in_use` would reach back before the capture."""
+    by_allocator: dict[tuple[str, str], int] = {}
+    for track in threads:
+        codes = (code for code, (name, _) in enumerate(track.labels) if name in MEMORY_EVENTS)
+        positions = track.with_codes(codes)
+        columns = (track.resource.stat(name, positions) for name in _STATS)
+        for allocator, index, *sizes in zip(*columns, strict=True):
+            held = sum(int(size) for size in sizes if size.isdecimal())
+            by_allocator[allocator, index] = max(held, by_allocator.get((allocator, index), 0))
+    found: dict[str, int] = {}
+    for (allocator, index), held in by_allocator.items():
+        device = _device(allocator, index)
+        found[device] = max(held, found.get(device, 0))
+    return found
+
+
+def _device(allocator: str, index: str) -> str:
+    if gpu := words.GPU_ALLOCATOR.search(allocator):
+        return f"/device:GPU:{gpu[1]}"
+    return f"/device:TPU:{index}" if index and not allocator else HOST
 
 
 class Host:
@@ -27,7 +52,7 @@ class Host:
 
     @cached_property
     def cpu(self) -> Device | None:
-        return cpu.as_device(self.threads)
+        return as_device(self.threads)
 
     @cached_property
     def devices(self) -> list[Device]:
@@ -38,14 +63,14 @@ class Host:
 
     @cached_property
     def peaks(self) -> dict[str, int]:
-        return memory.peaks(self.threads)
+        return peaks(self.threads)
 
     @cached_property
     def lacks_its_accelerator(self) -> bool:
         """Whether the host drove a GPU or TPU of which no work was recorded."""
         if self.accelerators:
             return False
-        return any(device != memory.HOST for device in self.peaks) or any(
+        return any(device != HOST for device in self.peaks) or any(
             track.usual("correlation_id") or len(track.named(words.GPU_PROGRAM))
             for track in self.threads
         )
@@ -93,7 +118,7 @@ class Host:
             return self.steps.span
         if device is None:
             return Spans.union(track.spans() for track in self.tracks).hull
-        if marked := rounds.device_steps(device):
+        if marked := device_steps(device):
             return Spans.between(marked[0].start, max(each.end for each in marked))
         return device.busy.hull
 

@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tfpbtool.encoding.json.literal import BadSyntax, from_json, from_python
-from tfpbtool.kinds.cluster.forms.likeness import is_judgeable
-from tfpbtool.kinds.cluster.forms.literal import Syntax, WrappedLiteral, read_literal
-from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
-from tfpbtool.kinds.cluster.unknown import (
+from tfpbtool.kinds.cluster.cluster import (
     first_unknown,
     has_unknown,
     is_any_number,
     unknown_values,
     unknowns_in,
 )
+from tfpbtool.kinds.cluster.forms.literal import Syntax, WrappedLiteral, read_literal
+from tfpbtool.kinds.cluster.forms.shapes import is_judgeable
+from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 
 _STRING_OR_WORD = r"""(?s)"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|[^\s"'{}\[\],:]+"""
 

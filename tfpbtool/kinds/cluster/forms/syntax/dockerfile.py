@@ -7,8 +7,7 @@ from functools import partial
 from tfpbtool.encoding.json.literal import BadSyntax
 from tfpbtool.kinds.cluster.forms.syntax.definition import Found, Mistake, NotJudged, of_variable
 from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
-from tfpbtool.kinds.cluster.forms.syntax.variables import Variables
-from tfpbtool.kinds.cluster.forms.syntax.words import read_word
+from tfpbtool.kinds.cluster.forms.syntax.words import Variables, read_word
 
 # Docker joins continued lines, and drops the comments among them, before it looks at quotes.
 _CONTINUATION = r"\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*"

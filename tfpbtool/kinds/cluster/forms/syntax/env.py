@@ -7,8 +7,7 @@ from functools import partial
 from tfpbtool.encoding.json.literal import BadSyntax
 from tfpbtool.kinds.cluster.forms.syntax.definition import Found, Mistake, NotJudged, of_variable
 from tfpbtool.kinds.cluster.forms.syntax.traced import VERBATIM, Traced
-from tfpbtool.kinds.cluster.forms.syntax.variables import Variables
-from tfpbtool.kinds.cluster.forms.syntax.words import read_word
+from tfpbtool.kinds.cluster.forms.syntax.words import Variables, read_word
 
 _ASSIGNMENT = re.compile(r"^[ \t]*(export[ \t]+|\$env:)?(\w+)[ \t]*=[ \t]*", re.M)
 _UP_TO_COMMENT = re.compile(r'(?:"(?:[^"\\\n]|\\.)*"|[^\s#]#*|[ \t]+(?=[^\s#]))*')

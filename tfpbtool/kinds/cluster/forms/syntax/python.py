@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from tfpbtool.kinds.cluster.forms.likeness import is_surely_tf_config
+from tfpbtool.kinds.cluster.forms.shapes import is_surely_tf_config
 from tfpbtool.kinds.cluster.forms.syntax.definition import (
     Definition,
     Found,
@@ -12,11 +12,9 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     of_python_value,
     of_variable,
 )
-from tfpbtool.kinds.cluster.forms.syntax.limits import refuse_deep_brackets, too_deep
-from tfpbtool.kinds.cluster.forms.syntax.python_names import name_of
-from tfpbtool.kinds.cluster.forms.syntax.python_strings import Program
-from tfpbtool.kinds.cluster.forms.syntax.python_values import Values
-from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
+from tfpbtool.kinds.cluster.forms.syntax.python_flow import name_of
+from tfpbtool.kinds.cluster.forms.syntax.python_values import Program, Values
+from tfpbtool.kinds.cluster.forms.syntax.traced import Traced, refuse_deep_brackets, too_deep
 
 _SETTERS = ("setdefault", "putenv", "setenv")
 

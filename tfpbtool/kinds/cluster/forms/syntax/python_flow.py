@@ -1,11 +1,15 @@
-"""Where the values of a Python program come from: through names, calls, loops and copies."""
+"""Where a Python program binds its names, where their values come from, and which it may change."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from tfpbtool.kinds.cluster.forms.syntax.python_names import Names, Variable, name_of
+# A name, with the scope that it belongs to. That of a builtin is None.
+Variable: TypeAlias = tuple[ast.AST | None, str]
+
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 # The keys that lead to a part of a value. The empty path is all of it.
 Path: TypeAlias = tuple[object, ...]
@@ -18,6 +22,71 @@ Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
 
 # The items of their results are those of their arguments.
 _PASSING_ON = ("copy", "deepcopy", "dict", "list", "items", "values", "enumerate", "zip", "sorted")
+
+_CHANGING_METHODS = {"append", "extend", "insert", "remove", "clear", "sort", "reverse", "update"}
+_KEYED_METHODS = {"pop", "setdefault"}
+_ONLY_READING = re.compile(
+    r"p?print|display|(safe_)?dumps?|write|log|debug|info|warn(ing)?|error|assert\w*"
+    r"|ClusterSpec|Server|append|extend|update"
+)
+# Past this many, all of a value counts as changed: `a = a["next"]` makes paths without end.
+_MOST_PATHS = 32
+
+
+class Names:
+    """`nodes` has every node of the program, and `scope_of` the function or module around each."""
+
+    def __init__(self, module: ast.Module) -> None:
+        self.nodes: list[ast.AST] = []
+        self.scope_of: dict[ast.AST, ast.AST] = {}
+        self._bindings: dict[Variable, list[ast.AST]] = defaultdict(list)
+        self._assigned: dict[ast.AST, ast.expr] = {}  # by the name on the left
+        self._shared: set[str] = set()  # by `global` or `nonlocal`
+        pending: list[tuple[ast.AST, ast.AST]] = [(node, module) for node in module.body]
+        while pending:
+            node, scope = pending.pop()
+            self.nodes.append(node)
+            self.scope_of[node] = scope
+            self._note_binding(node, scope)
+            inner = node if isinstance(node, _SCOPES) else scope
+            pending += ((child, inner) for child in ast.iter_child_nodes(node))
+
+    def value_of(self, name: ast.Name) -> ast.expr | None:
+        """What a name is bound to, if that happens once."""
+        bindings = self._bindings.get(self.variable(name), [])
+        if len(bindings) != 1 or name.id in self._shared:
+            return None
+        return self._assigned.get(bindings[0])
+
+    def variable(self, name: ast.Name) -> Variable:
+        """The name in the innermost scope that binds it."""
+        scope = self.scope_of.get(name)
+        while scope is not None and (scope, name.id) not in self._bindings:
+            scope = self.scope_of.get(scope)
+        return scope, name.id
+
+    def _note_binding(self, node: ast.AST, scope: ast.AST) -> None:
+        match node:
+            case ast.Assign(targets=targets, value=value):
+                self._assigned.update(dict.fromkeys(targets, value))
+            case ast.AnnAssign(target=target, value=ast.expr() as value):
+                self._assigned[target] = value
+            case ast.Global(names=names) | ast.Nonlocal(names=names):
+                self._shared.update(names)
+            case (
+                ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name) | ast.MatchAs(name=str(name))
+            ):
+                self._bindings[scope, name].append(node)
+            case ast.alias(name=name, asname=other_name):
+                self._bindings[scope, other_name or name].append(node)
+
+
+def name_of(function: ast.expr) -> str:
+    """What a call calls, without its module or object."""
+    match function:
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+    return ""
 
 
 class Part(NamedTuple):
@@ -141,3 +210,77 @@ def _arguments(function: Function, call: ast.Call) -> Iterator[tuple[str, ast.ex
         del parameters[0]
     yield from zip(parameters, call.args, strict=False)
     yield from ((keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg)
+
+
+class Changes:
+    """Each change is followed back to the expressions that may have made the changed value."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._flow = Flow(names)
+        self._last_lines: dict[Variable, int] = defaultdict(int)
+        self._parameters: set[Variable] = set()
+        for node in names.nodes:
+            if isinstance(node, ast.Name):
+                variable = names.variable(node)
+                self._last_lines[variable] = max(self._last_lines[variable], node.lineno)
+            elif isinstance(node, ast.arg):
+                self._parameters.add((names.scope_of[node], node.arg))
+        self._paths: dict[Holder, set[Path]] = defaultdict(set)
+        pending = [part for node in names.nodes for part in self._changed_by(node)]
+        while pending:
+            holder, path = pending.pop()
+            if len(self._paths[holder]) >= _MOST_PATHS:
+                path = (ANY_KEY,)
+            if path not in self._paths[holder]:
+                self._paths[holder].add(path)
+                pending += self._flow.origins(Part(holder, path))
+
+    def keys_of(self, container: ast.expr) -> set[object]:
+        """The keys or indices at which a list or dict gets another value, or loses one."""
+        return {path[0] for path in self._paths[container] if len(path) == 1}
+
+    def _changed_by(self, node: ast.AST) -> Iterator[Part]:
+        match node:
+            case ast.Subscript(whole, key, ast.Store() | ast.Del()):
+                yield member(whole, key)
+            case ast.AugAssign(target):
+                yield Part(target, (ANY_KEY,))
+            case ast.Call(ast.Attribute(owner, method), [key, *_]) if method in _KEYED_METHODS:
+                yield member(owner, key)
+            case ast.Call(ast.Attribute(owner, method)):
+                if method in _CHANGING_METHODS | _KEYED_METHODS:
+                    yield Part(owner, (ANY_KEY,))
+            case ast.Expr(ast.Call() as call):
+                yield from self._handed_over(call)
+            case _:
+                yield from _overridden(node)
+
+    def _handed_over(self, call: ast.Call) -> Iterator[Part]:
+        """A function from elsewhere, whose result is dropped, may be there to fill its argument."""
+        name = name_of(call.func)
+        if name in self._flow.functions or _ONLY_READING.fullmatch(name):
+            return
+        for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
+            if self._is_used_after(argument, call):
+                yield Part(argument, (ANY_KEY,))
+
+    def _is_used_after(self, value: ast.expr, call: ast.Call) -> bool:
+        while isinstance(value, ast.Subscript):
+            value = value.value
+        if not isinstance(value, ast.Name):
+            return isinstance(value, ast.Attribute)
+        variable = self._names.variable(value)
+        return variable in self._parameters or self._last_lines[variable] > (call.end_lineno or 0)
+
+
+def _overridden(node: ast.AST) -> Iterator[Part]:
+    """The placeholders of a dict that is a template for another."""
+    match node:
+        case ast.Call(ast.Name("dict"), [template], keywords):
+            yield from (Part(template, (keyword.arg or ANY_KEY,)) for keyword in keywords)
+        case ast.BinOp(template, ast.BitOr(), other):
+            keys = other.keys if isinstance(other, ast.Dict) else [None]
+            yield from (member(template, key) for key in keys)
+        case ast.Dict([None, *keys], [template, *_]):
+            yield from (member(template, key) for key in keys)

@@ -16,15 +16,18 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     NotJudged,
     of_variable,
 )
-from tfpbtool.kinds.cluster.forms.syntax.shell_exports import is_never_exported
 from tfpbtool.kinds.cluster.forms.syntax.shell_tree import Script
 from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Traced
-from tfpbtool.kinds.cluster.forms.syntax.variables import Variables
 from tfpbtool.kinds.cluster.forms.syntax.words import (
+    Variables,
     first_field,
     here_document,
     read_word,
 )
+
+_COMMENT_OR_ECHO = r"(?m)^[ \t]*(#(?!!).*|echo [^|>;&\n]*)$"
+_EXPORTING_ALL = r"\b(set|\w*sh) +(-\w+ +)*-[a-z]*a|\ballexport\b"
+_PYTHON = r"(^|[\s/])python[\d.]*\s"
 
 _SETTING = re.compile(r"(?:-e|--env=)?(?:(?:SINGULARITY|APPTAINER)ENV_)?TF_CONFIG=")
 _ENVIRONMENT_OPTIONS = ("-e", "--env", "-x")
@@ -35,6 +38,24 @@ _UNREAD_SETTING = r"^(read .*|printf +-v) TF_CONFIG\b|--export[= ]\S*TF_CONFIG=|
 _SPACE_AT_EQUALS = "a shell takes no space around the = of an assignment"
 _SPACE_BEFORE_VALUE = re.compile(r"""TF_CONFIG=[ \t]+['"]\s*\{""")
 _SCRIPT_READERS = r"(?:\S*/)?(ssh|bash|sh|sbatch|qsub|python[\d.]*)\b"
+
+
+def is_never_exported(script: Script) -> bool:
+    """Whether it only assigns the variable, hands it on in no way, and then starts Python."""
+    assignments = [
+        node
+        for node in script.assignments
+        if script.text_of(node).startswith("TF_CONFIG=")
+        and node.start_byte not in script.declared
+        and node.parent
+        and node.parent.type != "command"
+    ]
+    code = re.sub(_COMMENT_OR_ECHO, "", script.source.text)
+    if not assignments or code.count("TF_CONFIG") != len(assignments):
+        return False
+    later = (node for node in script.commands if node.start_byte >= assignments[0].end_byte)
+    starts_python = any(re.search(_PYTHON, script.text_of(node)) for node in later)
+    return starts_python and not re.search(_EXPORTING_ALL, code)
 
 
 def definitions(source: Traced) -> Iterator[Found]:

@@ -8,10 +8,9 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from tfpbtool.errors import MAX_DEPTH
-from tfpbtool.kinds.cluster.forms.syntax.limits import too_deep
-from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Quoting, Traced
-from tfpbtool.kinds.cluster.forms.syntax.variables import Variables
+from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Quoting, Traced, too_deep
 from tfpbtool.kinds.cluster.forms.syntax.words import (
+    Variables,
     after_brace_expansion,
     here_document,
     read_word,

@@ -7,12 +7,25 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from tfpbtool.errors import OverLimit, Refused
-from tfpbtool.kinds.cluster.unknown import as_written, unknown_text
+from tfpbtool.encoding.text.spans import check_depth
+from tfpbtool.errors import MAX_DEPTH, OverLimit, Refused
+from tfpbtool.kinds.cluster.cluster import as_written, unknown_text
 
 # Names that each hold the one before twice would otherwise fill the memory.
 _MOST_CHARACTERS = 1 << 25
 _TEMPLATE = r"\$?\{\{[^{}\n]*\}\}|\{%[^%\n]*%\}"
+
+
+def too_deep() -> OverLimit:
+    return OverLimit(f"nested more than {MAX_DEPTH} levels deep, which is the limit")
+
+
+def refuse_deep_brackets(text: str) -> None:
+    """For a text that its parser rejects, since a parser calls its own limit a syntax error."""
+    try:
+        check_depth(text, "[{(", "]})")
+    except OverLimit as error:
+        raise too_deep() from error
 
 
 class Quoting(NamedTuple):

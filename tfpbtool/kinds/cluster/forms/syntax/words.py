@@ -1,25 +1,24 @@
-"""What a shell makes of the quotes in one word, or of a here-document."""
+"""Variables, and what a shell makes of the quotes in one word or of a here-document."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from tfpbtool.encoding.json.literal import BadSyntax
+from tfpbtool.kinds.cluster.cluster import unknown_text
 from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Quoting, Traced
-from tfpbtool.kinds.cluster.forms.syntax.variables import Variables
+
+_NAMED = re.compile(r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})", re.A)
+_OTHER = re.compile(r"\$\{[^}]*\}|\$\(\(.*?\)\)|\$\([^)]*\)|\$\[[^\]]*\]|\$[0-9@*#?$!-]|`[^`]*`")
+
+ReadValue = Callable[[], Traced]
 
 SHELL_BREAKS = " \t\n;&|<>()"
 
 
-def _escaping(special: str) -> Quoting:
-    return Quoting(lambda text: re.sub(special, r"\\\g<0>", text))
-
-
 BARE = Quoting(lambda text: re.sub(r"[^\w.:/@%+=\n-]", r"\\\g<0>", text).replace("\n", "'\n'"))
 SINGLE = Quoting(lambda text: text.replace("'", r"'\''"), "'", "'")
-DOUBLE = _escaping(r'[\\"$`]')._replace(opener='"', closer='"')
-ANSI_C = _escaping(r"[\\']")._replace(opener="$'", closer="'")
-_HERE = _escaping(r"[\\$`]")
 
 _ANSI_C_STRING = re.compile(r"\$'((?:[^'\\]|\\.)*)'", re.S)
 _ANSI_C_PART = re.compile(
@@ -28,6 +27,52 @@ _ANSI_C_PART = re.compile(
 _HERE_START = re.compile(r"""<<(-?)[ \t]*(['"\\]?)([\w.-]+)['"]?.*\n""")
 _ORDINARY = re.compile(r"""[^\s\\'"$`;&|<>(){},]+|.""", re.S)
 _ORDINARY_IN_QUOTES = re.compile(r'[^\\"$`]+|.', re.S)
+
+
+class Variables:
+    """A name that is bound once stands for its value from there on. Any other is unknown."""
+
+    def __init__(self, source: Traced) -> None:
+        self.source = source
+        self._bindings: dict[str, tuple[int, ReadValue] | None] = {}
+
+    def bind(self, name: str, end: int, read: ReadValue) -> None:
+        """Note a binding that ends at `end`. Its value is read only if it is needed."""
+        self._bindings[name] = None if name in self._bindings else (end, cache(read))
+
+    def forget(self, name: str) -> None:
+        """Note that a name gets a value that cannot be read."""
+        self._bindings[name] = None
+
+    def expansion(self, start: int, quoting: Quoting) -> Piece | None:
+        """What the `$` or backtick at `start` expands to, if it starts an expansion."""
+        text = self.source.text
+        if named := _NAMED.match(text, start):
+            binding = self._bindings.get(named[1] or named[2])
+            if binding and binding[0] <= start:
+                return standing_for(binding[1](), start, named.end(), quoting)
+        if match := named or _OTHER.match(text, start):
+            return self.unknown(start, match.end(), quoting)
+        return None
+
+    def unknown(self, start: int, end: int, quoting: Quoting) -> Piece:
+        mark = unknown_text(self.source.text[start:end])
+        return Piece(mark, start, end, quoting, is_computed=True)
+
+
+def standing_for(value: Traced, start: int, end: int, quoting: Quoting) -> Piece:
+    """An edit may reach into a value that is a part of the JSON. A host may have other uses."""
+    binding = value if '"' in value.text else None
+    return Piece(value.text, start, end, quoting, is_computed=True, binding=binding)
+
+
+def _escaping(special: str) -> Quoting:
+    return Quoting(lambda text: re.sub(special, r"\\\g<0>", text))
+
+
+DOUBLE = _escaping(r'[\\"$`]')._replace(opener='"', closer='"')
+ANSI_C = _escaping(r"[\\']")._replace(opener="$'", closer="'")
+_HERE = _escaping(r"[\\$`]")
 
 
 class Word(NamedTuple):

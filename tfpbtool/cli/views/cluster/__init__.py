@@ -1,1 +1,0 @@
-"""Clusters, and what is asked of them."""

@@ -1,1 +1,0 @@
-"""The answers to questions about any message."""

@@ -1,0 +1,194 @@
+"""What detection answers, and its words for a file that is something else or of no known type."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from tfpbtool.document.document import Document
+from tfpbtool.document.kind import AnyFileType, Catalog, Lookalike, Reading
+from tfpbtool.document.sample import Sample
+from tfpbtool.encoding import charset
+from tfpbtool.encoding.binary import wire
+from tfpbtool.encoding.encodings import BINARY, JSON, TEXT, Encoding
+from tfpbtool.encoding.json.literal import from_json
+from tfpbtool.errors import Position, Unreadable, listing
+from tfpbtool.files.source import Source
+from tfpbtool.schema.pool import Descriptor
+
+_GENERAL = [
+    Lookalike(
+        rb"(\xef\xbb\xbf)?version https://git-lfs",
+        TEXT,
+        "a Git LFS pointer",
+        "Fetch the real file with `git lfs pull`.",
+    ),
+    Lookalike(rb"\x89HDF\r\n", BINARY, "an HDF5 file, such as a Keras .h5 model"),
+    Lookalike(rb"PK\x03\x04", BINARY, "a zip archive, such as a .keras model", "Unpack it."),
+    Lookalike(rb"\x93NUMPY", BINARY, "a NumPy array"),
+    Lookalike(rb"\x89PNG\r\n", BINARY, "a PNG image"),
+    Lookalike(rb"\x7fELF", BINARY, "a compiled program"),
+    Lookalike(rb"\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY", BINARY, "compressed, but not with gzip"),
+    Lookalike(rb"(?i)\s*<(!doctype html|html)", TEXT, "a web page", "Download the raw file."),
+    Lookalike(
+        rb"(\s*#[^\n]*\n)*(---\s|\w+:\s*\n +(- |\w+:\s))",
+        TEXT,
+        "YAML",
+        "Convert it to JSON.",
+        in_any_charset=True,
+    ),
+]
+MANGLED = Lookalike(
+    b"",
+    BINARY,
+    "a binary file that a text conversion destroyed: its bytes were replaced by U+FFFD",
+    "It cannot be repaired. Copy the original again, in binary mode.",
+)
+
+_CHOOSE = "Name the type with --type."
+_SCHEMA = "For a type of your own, use --schema."
+_RAW = "Give its schema with --schema, or decode it without one with `tfpbtool show --raw`."
+
+
+def by_first_bytes(sample: Sample, catalog: Catalog) -> Lookalike | None:
+    """What the file is, if it starts like something else."""
+    for kind in catalog.kinds:
+        if recognised := kind.recognise(sample.source):
+            return recognised
+    text = (sample.text or "").encode()
+    for lookalike in chain(_GENERAL, *(kind.lookalikes for kind in catalog.kinds)):
+        start = text if lookalike.in_any_charset else sample.head
+        if start and re.match(lookalike.pattern, start, re.S):
+            return lookalike
+    return None
+
+
+def is_mangled(head: bytes) -> bool:
+    """Whether binary was decoded as text, which leaves U+FFFD for nearly every byte above 127."""
+    replaced = head.count("\ufffd".encode())
+    invalid = head.decode(errors="replace").count("\ufffd") - replaced
+    return replaced > 0 and invalid <= 1
+
+
+class SomethingElse(Unreadable):
+    """The file is known to be `what`, which is not what is needed."""
+
+    def __init__(self, what: str, remedy: str = "") -> None:
+        super().__init__(f"this is {what}", remedy)
+        self.what = what
+
+
+class Identity(NamedTuple):
+    """`fault` says why there is no document, or what is wrong with the one that there is."""
+
+    document: Document | None
+    encoding: Encoding
+    fault: Unreadable | None = None
+    candidates: Sequence[str] = ()
+    is_foreign: bool = False  # the file may well be whole, but it is something else
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Identity":
+        # Names that the type lacks may be those of a newer schema, or of another type.
+        may_be_whole = reading.fault is not None and not reading.is_clean
+        return cls(reading.document, reading.document.encoding, reading.fault, (), may_be_whole)
+
+    @property
+    def are_records_unknown(self) -> bool:
+        """Whether this is a binary record stream, of which no more is known than that."""
+        is_binary_stream = self.encoding.is_stream and self.encoding.is_binary
+        return is_binary_stream and self.document is None
+
+    @property
+    def note(self) -> str | None:
+        """The fault in short, for a list of files."""
+        if isinstance(self.fault, SomethingElse):
+            return self.fault.what
+        return self.fault.cause if self.fault else None
+
+
+def as_wanted(identity: Identity, wanted: Descriptor) -> Identity:
+    """The identity if it has the type that the user named, and otherwise the error for that."""
+    document, fault = identity.document, identity.fault
+    if document and document.descriptor == wanted:
+        return identity
+    if isinstance(fault, SomethingElse):
+        fault.remedy = f"{fault.remedy} To read it as a {wanted.name} all the same, add --from."
+        return identity
+    candidates = identity.candidates
+    if document and not fault:
+        name = document.descriptor.full_name
+        fault = SomethingElse(f"a {name}, not a {wanted.full_name}", f"Try --type {name}.")
+        candidates = [name]
+    else:
+        reason = f" ({fault.cause})" if fault else ""
+        fault = SomethingElse(f"not a {wanted.full_name}{reason}", "Check --type and --from.")
+    return Identity(None, identity.encoding, fault, candidates, is_foreign=True)
+
+
+def identity_of_lookalike(lookalike: Lookalike) -> Identity:
+    fault = SomethingElse(lookalike.name, lookalike.remedy)
+    return Identity(None, lookalike.encoding, fault, is_foreign=lookalike is not MANGLED)
+
+
+def identity_of_ambiguous(types: list[str], encoding: Encoding) -> Identity:
+    fault = Unreadable(f"the content fits several types: {listing(types)}", _CHOOSE)
+    return Identity(None, encoding, fault, types)
+
+
+def identity_of_empty(
+    source: Source,
+    catalog: Catalog,
+    named: Sequence[AnyFileType],
+    wanted: Descriptor | None,
+    encoding: Encoding | None,
+) -> Identity:
+    """Zero bytes are a stream without records, or with --type, a default message."""
+    for file_type in named:
+        if file_type.encoding and file_type.encoding.is_stream:
+            wanted = wanted or file_type.descriptor
+            encoding = encoding or file_type.encoding
+    encoding = encoding or catalog.encoding_by_suffix(source.plain_name) or BINARY
+    if wanted:
+        return Identity(Document(source, wanted, encoding), encoding)
+    remedy = "To read it as a default message, name the type with --type."
+    return Identity(None, encoding, Unreadable("the file is empty", remedy), is_foreign=True)
+
+
+def identity_of_unknown(sample: Sample, encoding: Encoding) -> Identity:
+    """What can still be said of a file that no type fits. `encoding` is its likeliest."""
+    if encoding.is_stream:
+        fault = Unreadable("records of an unknown type", _RAW)
+        return Identity(None, encoding, fault, is_foreign=True)
+    if encoding == JSON:
+        return _unknown_json(sample)
+    if sample.text is None or encoding == BINARY:
+        return _unknown_binary(sample)
+    start = Position(line=1, column=1)
+    if re.match(r"\s*\[\s*\{", sample.text):
+        fault = Unreadable("a JSON array", "Put one object on each line.", position=start)
+        return Identity(None, JSON, fault, is_foreign=True)
+    fault = Unreadable("text, but not a known message or cluster", _SCHEMA, position=start)
+    return Identity(None, TEXT, fault, is_foreign=True)
+
+
+def _unknown_json(sample: Sample) -> Identity:
+    try:
+        if not sample.is_too_big_to_try:
+            from_json(charset.decode(sample.source.read()))
+    except Unreadable as mistake:
+        return Identity(None, JSON, mistake, is_foreign=True)
+    return Identity(None, JSON, Unreadable("JSON, but of no known type", _CHOOSE), is_foreign=True)
+
+
+def _unknown_binary(sample: Sample) -> Identity:
+    error = wire.first_fault(sample.head if sample.is_too_big_to_try else sample.source.read())
+    if sample.is_too_big_to_try and (error is None or error.is_cut):
+        fault = Unreadable("of an unknown kind, which may be a protobuf message", _RAW)
+        return Identity(None, BINARY, fault, is_foreign=True)
+    if error:
+        cause = f"of an unknown kind: not a whole protobuf message ({error.cause})"
+        fault = Unreadable(cause, "If it is a damaged one, name its type with --type.")
+        return Identity(None, BINARY, fault, is_foreign=True)
+    fault = Unreadable("a protobuf message of an unknown type", _RAW)
+    return Identity(None, BINARY, fault, is_foreign=True)

@@ -1,0 +1,87 @@
+"""What `verify` and `diff` find, and the sets of files that answer them as one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tfpbtool.encoding.damage import Damage
+from tfpbtool.files import places
+from tfpbtool.message.differences import Difference
+
+
+class NotFinite(NamedTuple):
+    """Something that holds a NaN or an infinity, first `at` a record or step if it has those."""
+
+    name: str
+    at: int | None
+    sentence: str
+
+
+class Verdict(NamedTuple):
+    """`records` counts what is intact, in `unit`s, and is None for a file that is missing.
+
+    `not_finite` is None if no values were looked at.
+    """
+
+    file: str
+    records: int | None
+    damage: list[Damage]
+    not_finite: Sequence[NotFinite] | None = None
+    unit: str = "record"
+
+    @classmethod
+    def missing(cls, file: str) -> "Verdict":
+        return cls(
+            places.shown(file), None, [whole_file_damage("the file is missing")], not_finite=[]
+        )
+
+    @property
+    def is_ok(self) -> bool:
+        return not self.damage and not self.not_finite
+
+
+def whole_file_damage(fault: str) -> Damage:
+    """A fault that lies at no particular byte."""
+    return Damage(0, 0, fault)
+
+
+@dataclass
+class Comparison:
+    """`subject` says what was compared, in the plural.
+
+    `named_paths` gives, for a path with indices, the same path by names. `echoes` gives, for a
+    path, the other paths at which its change comes again and has no row of its own.
+    """
+
+    differences: Iterable[Difference]  # which may be found as they are taken, and only once
+    subject: str = "messages"
+    named_paths: dict[str, str] | None = None
+    echoes: dict[str, list[str]] = field(default_factory=dict)
+    is_only_numbering: bool = False
+
+
+class Assembly(ABC):
+    """Commands ask it their questions, rather than each of its files."""
+
+    noun: str
+    place: str  # of the file that stands for all in a report
+    parts: Sequence[str] = ()  # all that are there, if it was found in a list of files
+    pointer: str | None = None  # a file with a message that named it, if it was found so
+
+    @property
+    def file(self) -> str:
+        """Its place, as it may be printed."""
+        return places.shown(self.place)
+
+    @abstractmethod
+    def summary(self) -> object:
+        """What `show` gives: a result that has a view of its own."""
+
+    @abstractmethod
+    def verdict(self, finite: bool) -> Verdict:
+        """Read all of it. With `finite`, look for NaNs and infinities too."""
+
+    @abstractmethod
+    def differences(self, other: "Assembly") -> Iterator[Difference]:
+        """How another of the same class differs from this one."""

@@ -1,0 +1,304 @@
+"""The answer for a run and for a dump, and the gaps that keep one from being clean."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import islice
+from typing import NamedTuple
+
+from tfpbtool.errors import listing, warn
+from tfpbtool.kinds.debug import op_types
+from tfpbtool.kinds.debug.finiteness import NAN, SUMMARIES, kind_text
+from tfpbtool.kinds.debug.graphs import Graph
+from tfpbtool.kinds.debug.nan import explain
+from tfpbtool.kinds.debug.nan.explain import RECORDING_CALL, Explainer, function_in_words
+from tfpbtool.kinds.debug.nan.harm import (
+    MOST_FINDINGS,
+    Absorbed,
+    Harm,
+    Path,
+    absorbed_values,
+    reported_paths,
+)
+from tfpbtool.kinds.debug.nan.locate import Finding, Locator
+from tfpbtool.kinds.debug.nan.loss_scaling import Leftovers, find_stall, scaler_checks
+from tfpbtool.kinds.debug.nan.reasons import Cause
+from tfpbtool.kinds.debug.nan.scan import Coverage, Scan
+from tfpbtool.kinds.debug.op_types import READS_DATA
+from tfpbtool.kinds.debug.runs import RECORD_VALUES, Run
+from tfpbtool.kinds.debug.stacks import Stacks
+from tfpbtool.kinds.debug.types import LOST_TO_DAMAGE
+from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
+
+_DEFINES_FUNCTIONS = ("polymorphic_function.py", "def_function.py")
+
+
+class Gap(NamedTuple):
+    """With `needs_settings`, recording with values and without a buffer would close it."""
+
+    reason: str
+    advice: str
+    needs_settings: bool = False
+
+
+def find_gap(scan: Scan, stacks: Stacks) -> Gap | None:
+    """The gravest reason not to trust that a run without a harmful value is clean."""
+    return next(_gaps(scan, stacks), None)
+
+
+def _gaps(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
+    again = explain.record_again(stacks)
+    nothing = "No surviving value is harmful, but"
+    if not scan.executions and not scan.timeline.traces:
+        causes = "The process was killed with them in its buffer, or failed before any op ran."
+        yield Gap(f"The dump has no events. {causes}", again, needs_settings=True)
+    if not scan.has_values and scan.mode not in (*SUMMARIES, FULL_TENSOR):
+        yield Gap("The dump has no tensor values: its mode records none.", again, True)
+    if scan.traces_wrapped or scan.executions_wrapped:
+        yield Gap(f"{nothing} older events have left the buffer.", again, needs_settings=True)
+    if scan.run.faults():
+        yield Gap(f"{nothing} the dump is damaged.", again, needs_settings=True)
+    if LOST_TO_DAMAGE in scan.eager_ops or LOST_TO_DAMAGE in stacks.paths:
+        yield Gap(f"{nothing} the dump was damaged, and then repaired.", again)
+    if scan.unrecorded_functions:
+        names = listing(map(function_in_words, scan.unrecorded_functions), 3)
+        reason = f"Nothing inside {names} is recorded: it {explain.TRACED_EARLY}."
+        yield Gap(reason, explain.record_earlier(stacks))
+    if scan.hides_complex and not scan.op_types & op_types.READS_COMPLEX:
+        reason = "The program computes complex values, which this mode does not record."
+        yield Gap(reason, RECORD_VALUES)
+    yield from _gaps_in_calls(scan, stacks)
+    if not scan.has_values:
+        reason = "The dump has no tensor values: no op gave floats, or a filter left all out."
+        yield Gap(reason, "Leave out any op_regex and tensor_dtypes.")
+
+
+def _gaps_in_calls(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
+    if any(graph.is_top_level for graph in scan.ran):
+        if any(value.kind & NAN for step in scan.steps for value in step.flow.values):
+            reason = "A NaN came up in a session, and the dump does not show what was fetched."
+            yield Gap(reason, "Run again with --strict to see where it was made.")
+        return
+    stopped = explain.see_the_error(stacks)
+    for graph_id, name, _ in scan.unfinished:
+        graph = scan.graphs[graph_id]
+        if name not in graph.before_data and not _is_in_dataset(graph, stacks):
+            function = function_in_words(graph.outermost.name)
+            reason = f"A call of {function} never finished: the program raised or was stopped."
+            yield Gap(reason, stopped)
+    for graph in _never_run(scan, stacks):
+        function = function_in_words(graph.name)
+        reason = f"The program never ran {function}: it failed in or after tracing it."
+        yield Gap(reason, stopped)
+    for graph in _with_holes(scan):
+        if not _is_in_dataset(graph, stacks):
+            function = function_in_words(graph.outermost.name)
+            reason = (
+                f"Some values of {function} are missing: a call of it "
+                "raised, or the dump has lost records, as a repaired one has."
+            )
+            yield Gap(reason, stopped)
+
+
+def _is_in_dataset(graph: Graph, stacks: Stacks) -> bool:
+    """Whether tf.data runs it. That is outside any call, and may be cut short at any time."""
+    stack = stacks.frames(graph.frame_ids)
+    return graph.is_in_dataset or any(frame.is_in("structured_function.py") for frame in stack)
+
+
+def _never_run(scan: Scan, stacks: Stacks) -> Iterator[Graph]:
+    """Functions that were traced in order to be called, and then were not.
+
+    Only the last trace counts, since a function that makes variables is traced twice.
+    """
+    last_traces = {g.name: g for g in scan.graphs.values() if g.name and g.outermost is g}
+    last_calls: dict[str, float] = defaultdict(float)
+    for called in scan.calls.values():
+        last_calls[called.function] = max(last_calls[called.function], called.last_time)
+    ran = {graph.outermost for graph in scan.ran}
+    for graph in last_traces.values():
+        if graph in ran or last_calls[graph.name] >= graph.time or _is_in_dataset(graph, stacks):
+            continue
+        stack = stacks.frames(graph.frame_ids)
+        tracers = {frame.function for frame in stack if frame.is_in(*_DEFINES_FUNCTIONS)}
+        is_saved = any(frame.is_in("save.py") or "export" in frame.function for frame in stack)
+        if tracers and not is_saved and ("_call" in tracers or not scan.calls):
+            yield graph
+
+
+def _with_holes(scan: Scan) -> Iterator[Graph]:
+    """Graphs whose ops do not all have one value for each time that the graph ran."""
+    counts: dict[Graph, set[int]] = defaultdict(set)
+    for (graph_id, name, _), count in scan.timeline.totals().items():
+        graph = scan.graphs[graph_id]
+        if name not in graph.before_data:
+            counts[graph].add(count)
+    yield from (graph for graph, found in counts.items() if len(found) > 1)
+    for called in scan.calls.values():
+        if called.graph_id in scan.graphs:
+            graph = scan.graphs[called.graph_id]
+            has_lost_all = not scan.timeline.traces and graph.op_types & op_types.MAKES_FLOATS
+            if has_lost_all or min(counts.get(graph, [called.count])) < called.count:
+                yield graph
+
+
+class Verdict(Enum):
+    """In a dump of several runs, the first of these that applies to any run counts."""
+
+    FOUND = "found"
+    UNKNOWN = "unknown"
+    CLEAN = "clean"
+
+
+class AbsorbedOp(NamedTuple):
+    run: str
+    op_type: str
+    op_name: str
+    file_path: str | None
+    line: int | None
+    count: int  # type: ignore[assignment]
+    kind: str
+    nan: bool
+    origin: bool
+
+    @property
+    def label(self) -> str:
+        """The op that fetches a batch has a name that no user gave it."""
+        return "the data" if self.origin and self.op_type in READS_DATA else self.op_name
+
+
+@dataclass
+class Answer:
+    """What `debug nan` says. `findings[0]` is the likeliest origin."""
+
+    verdict: Verdict
+    reason: str
+    findings: list[Finding] = field(default_factory=list)
+    absorbed: list[AbsorbedOp] = field(default_factory=list)
+    record_with: str | None = None  # the call that would record a dump that can answer
+    runs: dict[str, Verdict] = field(default_factory=dict)
+    coverage: Coverage = field(default_factory=Coverage)
+    advice: str | None = None
+
+    def as_dict(self) -> dict[str, object]:
+        return {
+            "verdict": self.verdict.value,
+            "reason": self.reason,
+            "findings": [finding.as_dict() for finding in self.findings],
+            "absorbed": [op._asdict() for op in self.absorbed],
+            "record_with": self.record_with,
+            "runs": {name: verdict.value for name, verdict in self.runs.items()},
+            "checked": [{"function": f, "calls": n} for f, n in self.coverage.calls.items()],
+            "eager_ops": self.coverage.eager_ops,
+            "advice": self.advice,
+        }
+
+
+def find_nan(runs: Sequence[Run], strict: bool = False) -> Answer:
+    """The answer for a dump. With `strict`, absorbed values count as findings."""
+    coverage = Coverage()
+    answers = [_answer(Scan(run), strict, coverage) for run in runs]
+    answers.sort(
+        key=lambda a: (list(Verdict).index(a.verdict), [f.wall_time for f in a.findings[:1]])
+    )
+    first = answers[0]
+    absorbed = [op for answer in answers for op in answer.absorbed]
+    verdict, reason = first.verdict, first.reason
+    if verdict is Verdict.CLEAN and runs[0].unseen:
+        verdict = Verdict.UNKNOWN
+        links = listing(runs[0].unseen, 3)
+        reason = f"The runs that were read are clean, but more may lie behind {links}."
+    elif verdict is Verdict.CLEAN:
+        reason = explain.of_clean(coverage, sum(op.count for op in absorbed))
+    elif len(runs) > 1:
+        reason += f" Run {next(iter(first.runs))} {_among_runs(answers)}."
+    return Answer(
+        verdict,
+        reason,
+        [finding for answer in answers for finding in answer.findings],
+        absorbed,
+        first.record_with,
+        {name: verdict for answer in answers for name, verdict in answer.runs.items()},
+        coverage,
+        first.advice,
+    )
+
+
+def _among_runs(answers: Sequence[Answer]) -> str:
+    """How the first run stands among all."""
+    alike = sum(answer.verdict is answers[0].verdict for answer in answers)
+    if answers[0].verdict is Verdict.UNKNOWN:
+        return (
+            f"is one of {alike} that cannot answer"
+            if alike > 1
+            else "is the one that cannot answer"
+        )
+    if alike > 1:
+        return f"went bad first, of {alike} that did"
+    return f"is the only one of {len(answers)} to go bad"
+
+
+def _answer(scan: Scan, strict: bool, coverage: Coverage) -> Answer:
+    """One run's answer, which holds nothing big. A clean one's reason is left to the caller."""
+    scan.run.faults()  # so that all damage is warned of, whatever the verdict
+    coverage.add(scan)
+    stacks = Stacks(scan.run)
+    checks = scaler_checks(scan, stacks)
+    stall = find_stall(scan, stacks, checks)
+    leftovers = Leftovers(stacks.frames)
+    for check in checks:
+        leftovers.note_check(check)
+    harm = Harm(scan.steps, checks, stall.steps if stall else (), leftovers.include)
+    paths = reported_paths(harm, stall)
+    reported = [spot for path in paths for spot in (path.spots[0], path.entry)]
+    absorbed = absorbed_values(harm, reported, scan.graphs)
+    if strict:
+        starts = (group.first for group in absorbed if not group.first.value.parents)
+        paths += (Path([spot], spot, None) for spot in islice(starts, MOST_FINDINGS))
+    explainer = Explainer(scan, stacks, paths, [group.first for group in absorbed])
+    answer = Answer(Verdict.CLEAN, "")
+    answer.absorbed = [_absorbed_op(explainer.locator, group) for group in absorbed]
+    _warn_of_nan(absorbed, answer.absorbed)
+    if paths:
+        first, *others = map(explainer.finding, paths)
+        first.hit = explainer.gravest_hit()
+        first.file_lines = list(stacks.lines_of(first.file_path))
+        if first.why == "overflow":
+            first.growth = explainer.growth(paths[0].spots[0])
+        others = [f for f in others if f.cause is not Cause.BEFORE_RECORDING or not f.harm]
+        answer.findings = [first, *others]
+        answer.verdict, answer.reason = Verdict.FOUND, explain.of_finding(first, stall)
+        answer.advice = first.advice
+        is_lost = first.cause is Cause.BEFORE_RECORDING and scan.has_lost_events
+        if is_lost or (first.hidden and scan.filtered_types):
+            answer.record_with = RECORDING_CALL
+    elif gap := find_gap(scan, stacks):
+        answer.verdict, answer.reason, answer.advice = Verdict.UNKNOWN, gap.reason, gap.advice
+        answer.record_with = RECORDING_CALL if gap.needs_settings else None
+    answer.runs = {scan.run.name: answer.verdict}
+    return answer
+
+
+def _warn_of_nan(groups: Sequence[Absorbed], ops: Sequence[AbsorbedOp]) -> None:
+    """One in a step that was skipped for it is expected, as in loss scaling."""
+    pairs = zip(groups, ops, strict=True)
+    labels = {op.label: None for group, op in pairs if op.nan and not group.first.step.flow.guards}
+    if labels:
+        warn(f"a NaN in {listing(labels, 3)} is absorbed, but a NaN is seldom made on purpose")
+
+
+def _absorbed_op(locator: Locator, group: Absorbed) -> AbsorbedOp:
+    spot = group.first
+    place = locator.finding(spot)
+    return AbsorbedOp(
+        place.run,
+        spot.op_type,
+        spot.op_name,
+        place.file_path,
+        place.line,
+        group.count,
+        kind_text(group.kind),
+        nan=bool(group.kind & NAN),
+        origin=not spot.value.parents,
+    )

@@ -1,0 +1,124 @@
+"""Bad values, how they are linked inside one execution, and the executions that a scan keeps."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tfpbtool.kinds.debug.finiteness import NAN, SOME_BAD
+from tfpbtool.kinds.debug.graphs import Op
+
+# What is known of an input to an execution.
+FINITE_INPUT, BAD_INPUT, UNKNOWN_INPUT = range(3)
+
+
+class Input(NamedTuple):
+    """The execution's own input at this position, which is bad."""
+
+    position: int
+
+
+@dataclass(eq=False)
+class Value:
+    """A tensor that holds inf or NaN. It has no `op` if it is an output of the execution itself."""
+
+    op: Op | None
+    slot: int
+    iteration: int
+    kind: int
+    order: tuple[int, ...] = ()
+    parents: list["Value | Input"] = field(default_factory=list)
+    guessed: bool = False  # the dump does not record the link to its parents
+    reads_unknown: bool = False  # it reads an argument that nothing recorded
+    unseen: list[Op] = field(default_factory=list)  # ops before it that have no values
+
+
+class Sink(NamedTuple):
+    """Where harm is done, mostly a write to a variable. With no `op`, by the execution itself."""
+
+    op: Op | None
+    sources: list[Value | Input]
+    is_presumed: bool = False  # each way here leads through an op whose trace is missing
+
+
+@dataclass(eq=False)
+class Flow:
+    """The bad values of one execution, and where they go. Calls that go alike share one."""
+
+    values: list[Value] = field(default_factory=list)
+    writes: list[Sink] = field(default_factory=list)
+    guards: list[Sink] = field(default_factory=list)  # checks that had an update skipped
+    yields: list[Sink] = field(default_factory=list)  # results of tf.data's functions
+    outputs: dict[int, list[Value | Input]] = field(default_factory=dict)
+    # Outputs that a filter left without a value. They pass on what is bad, but prove nothing.
+    unvalued: frozenset[int] = frozenset()
+    untraced: bool = False  # a call that has no traces
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """An execution with bad values. `position` is None for a call that never finished."""
+
+    flow: Flow
+    position: int | None
+    op_type: str
+    call: int | None
+    time: float
+    traces_offset: int | None
+    # The steps and slots that made its bad inputs, by position.
+    producers: dict[int, tuple["Step", int]] | None
+    frame_ids: tuple[str, ...] = ()
+    consumed: tuple[int, ...] = ()  # the output slots that a later execution read
+    repeats: int = 1  # later calls that went the same way and passed nothing on
+    is_dropped_by_select: bool | None = None  # by every tf.where that met it; None if none did
+
+    @property
+    def makers(self) -> list["Step"]:
+        """The steps whose bad results it reads."""
+        return [maker for maker, _ in (self.producers or {}).values()]
+
+    def only_reads_infinity(self) -> bool:
+        """Whether it just fetches an infinity from a variable, as from a "best loss so far"."""
+        step = self
+        while step.op_type == "Identity" and step.producers:
+            step = step.producers[0][0]
+        may_be_nan = any(value.kind & (NAN | SOME_BAD) for value in step.flow.values)
+        return step.op_type == "ReadVariableOp" and not may_be_nan
+
+    def note_select(self, drops: bool) -> None:
+        """An eager tf.where dropped its result or let it through, and with it the sources."""
+        pending = [self]
+        while pending:
+            step = pending.pop()
+            if step.is_dropped_by_select not in (False, drops):
+                step.is_dropped_by_select = drops
+                pending += step.makers
+
+
+@dataclass(slots=True)
+class Called:
+    """All calls of one trace of a function. `frame_ids` are those of the first."""
+
+    function: str
+    graph_id: str
+    frame_ids: list[str]
+    count: int = 0
+    last_time: float = 0.0
+    last_unskipped_time: float = 0.0  # of the last call that skipped no update
+
+
+class Descent:
+    """`reached` holds all that was given to `follow`, and the `values` that descend from it."""
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        self.reached: set[Value | Input] = set()
+        self._children: dict[Value | Input, list[Value]] = {}
+        for value in values:
+            for parent in value.parents:
+                self._children.setdefault(parent, []).append(value)
+
+    def follow(self, starts: Iterable[Value | Input]) -> None:
+        pending = list(starts)
+        while pending:
+            if (source := pending.pop()) not in self.reached:
+                self.reached.add(source)
+                pending += self._children.get(source, ())

@@ -1,0 +1,233 @@
+"""Two captures compared: the figures of each, what grew, and whether that passes the gates."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from tfpbtool.document.loading import Loader
+from tfpbtool.errors import NotFound, plural
+from tfpbtool.kinds.profile.reading import WHOLE, FailedCapture, load_profiles, resources_of
+from tfpbtool.kinds.profile.resources import Profile, Resource
+from tfpbtool.kinds.profile.work.host import Host, hosts_of
+from tfpbtool.kinds.profile.work.tracks import Spans
+
+# A number that stands alone, or ends a name as in dense_1 and fusion.12. Not f32, or 128x64.
+_ID = re.compile(r"(?:[_. ]|(?<![\w-])-?)\d+(?![^\W_])")
+_NUMBER = re.compile(r"(?<![^\W_])\d+(?![^\W_])")
+
+
+class Match(NamedTuple):
+    """The names of each run that are compared as one, under `name`."""
+
+    name: str
+    old: list[str]
+    new: list[str]
+
+
+def matches(old: Collection[str], new: Collection[str]) -> Iterator[Match]:
+    """Names that differ only in numbers are pooled, unless both runs have just the same ones."""
+    families: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, names in enumerate((old, new)):
+        for name in sorted(names):
+            families[_ID.sub("", name)][side].append(name)
+    for before, after in families.values():
+        if before == after or not (before and after):
+            yield from (Match(name, [name], [name]) for name in before or after)
+        elif len(after) == 1:
+            yield Match(after[0], before, after)
+        else:
+            yield Match(_NUMBER.sub("*", max(after, key=len)), before, after)
+
+
+@dataclass
+class Measures:
+    """Self time by event name: in all, in a mean step, and while a device did the real work."""
+
+    place: str
+    self_times: Counter[str] = field(default_factory=Counter)
+    per_step: Counter[str] = field(default_factory=Counter)
+    waiting: Counter[str] = field(default_factory=Counter)
+    work: set[str] = field(default_factory=set)
+    devices: Counter[str] = field(default_factory=Counter)  # how many of each platform
+    steps: int | None = None  # those of the slowest host
+    mean_step: int | None = None
+    has_lost_events: bool = False
+    fault: str | None = None  # why nothing could be measured
+
+
+def measure(place: str, profiles: Sequence[Profile], chosen: Collection[Resource]) -> Measures:
+    """Steps are those of the whole capture. The rest is of the `chosen` resources."""
+    found = Measures(place)
+    for host in hosts_of(profiles):
+        _add_times(found, host, chosen)
+        found.has_lost_events |= host.has_lost_events
+        present = [d.platform for d in host.accelerators if d.tracks[0].resource in chosen]
+        if any(track.resource in chosen for track in host.threads):
+            present.append("host")
+        found.devices.update(present)
+        if host.steps and host.steps.mean > (found.mean_step or 0):
+            found.steps, found.mean_step = host.steps.count, host.steps.mean
+    return found
+
+
+def _add_times(found: Measures, host: Host, chosen: Collection[Resource]) -> None:
+    busy = Spans.union(device.busy for device in host.devices)
+    for work in (work for device in host.devices for work in device.work):
+        found.work.update(work.track.labels[code].name for code in work.natures)
+    # Outside the steps lies what happens once, such as the profiler's own start.
+    stepping = Spans.union(host.window(d) for d in host.devices if host.steps and host.steps.device)
+    in_steps: Counter[str] = Counter()
+    for track in host.tracks:
+        if track.resource not in chosen:
+            continue
+        every = np.arange(len(track.codes))
+        aggregated = track.aggregate_times(every)
+        found.self_times.update({label.name: 0 for label in track.labels})
+        found.self_times.update(track.by_name(every, track.self_times(every) + aggregated))
+        found.waiting.update(track.by_name(every, track.self_times(every, busy)))
+        if host.steps:
+            times = track.self_times(every, stepping or host.steps.span)
+            in_steps.update(track.by_name(every, times + aggregated))
+    if host.steps:
+        found.per_step.update({name: time // host.steps.count for name, time in in_steps.items()})
+
+
+class Gates(NamedTuple):
+    """A name fails if it grew by more than both `threshold` and `min_time`."""
+
+    step_threshold: float | None
+    threshold: float | None
+    min_time: int
+
+    @property
+    def is_set(self) -> bool:
+        return self.step_threshold is not None or self.threshold is not None
+
+
+class Growth(NamedTuple):
+    """`share` is the growth as a part of the old time, and None for a name that took none.
+
+    The figures for a mean step are None unless both sides have steps.
+    """
+
+    name: str
+    old_self_ps: int
+    new_self_ps: int
+    growth_ps: int
+    share: float | None
+    regressed: bool
+    old_step_ps: int | None
+    new_step_ps: int | None
+    step_growth_ps: int | None
+    step_share: float | None
+    waits: bool
+
+
+class ProfileComparison(NamedTuple):
+    """`lacks` says what one side does not have, for want of which there is no answer."""
+
+    growths: list[Growth]
+    old: Measures
+    new: Measures
+    gates: Gates
+    is_per_step: bool
+    lacks: list[str]
+    limit: int | None
+
+    @property
+    def step_share(self) -> float | None:
+        """By how much the mean step grew."""
+        return _share(self.old.mean_step, self.new.mean_step)
+
+    @property
+    def is_step_regressed(self) -> bool:
+        share, threshold = self.step_share, self.gates.step_threshold
+        return share is not None and threshold is not None and share > threshold
+
+
+def compare(
+    loader: Loader, a: str, b: str, device: str | None, gates: Gates, limit: int | None
+) -> ProfileComparison:
+    old, new = _sides(loader, (a, b), device, gates)
+    is_per_step = bool(old.steps and new.steps and old.steps != new.steps)
+    lacks = _lacks(old, new, gates) + _lacks(new, old, gates)
+    judged = gates._replace(threshold=None) if lacks else gates
+    pairs = matches(old.self_times, new.self_times)
+    growths = [_growth(match, old, new, judged, is_per_step) for match in pairs]
+
+    def rank(growth: Growth) -> tuple[bool, bool, int, str]:
+        amount = (growth.step_growth_ps or 0) if is_per_step else growth.growth_ps
+        return amount <= 0, growth.waits, -amount, growth.name
+
+    return ProfileComparison(sorted(growths, key=rank), old, new, gates, is_per_step, lacks, limit)
+
+
+def _sides(
+    loader: Loader, places: tuple[str, str], device: str | None, gates: Gates
+) -> list[Measures]:
+    """To a gate, an empty file or a device that one side lacks is a failed capture."""
+    sides, faults = [], []
+    for place in places:
+        try:
+            profiles = load_profiles(loader, place, WHOLE)
+            sides.append(measure(place, profiles, set(resources_of(profiles, place, device))))
+        except (FailedCapture, NotFound) as fault:
+            if not gates.is_set:
+                raise
+            sides.append(Measures(place, fault=fault.cause))
+            faults.append(fault)
+    if len(faults) == len(places) and all(isinstance(fault, NotFound) for fault in faults):
+        raise faults[0]
+    return sides
+
+
+def _lacks(side: Measures, other: Measures, gates: Gates) -> list[str]:
+    if side.fault:
+        return [f"{side.place}: {side.fault}"]
+    if not side.self_times:
+        return [f"{side.place} has no events, so the capture failed"]
+    found = [
+        f"{side.place} has events of {plural(side.devices[platform], platform)}, "
+        f"and {other.place} of {other.devices[platform]}"
+        for platform in other.devices - side.devices
+    ]
+    if other.work and not side.work and not found:
+        found.append(f"{side.place} has no kernels or ops")
+    if side.has_lost_events and gates.threshold is not None:
+        found.append(f"the profiler dropped events of {side.place}")
+    # Totals say nothing if only one side tells how many steps they are of.
+    if not side.steps and (other.steps or gates.step_threshold is not None):
+        found.append(f"{side.place} has no steps")
+    return found
+
+
+def _growth(match: Match, old: Measures, new: Measures, gates: Gates, is_per_step: bool) -> Growth:
+    def sums(before: Counter[str], after: Counter[str]) -> tuple[int, int]:
+        return sum(before[name] for name in match.old), sum(after[name] for name in match.new)
+
+    a, b = sums(old.self_times, new.self_times)
+    step_a, step_b = sums(old.per_step, new.per_step)
+    waited_a, waited_b = sums(old.waiting, new.waiting)
+    before, after = a, b
+    if is_per_step and old.steps and new.steps:
+        # As many steps of each as the shorter run has, so that --min-time keeps its meaning.
+        steps = min(old.steps, new.steps)
+        before, after = step_a * steps, step_b * steps
+        waited_a, waited_b = waited_a * steps // old.steps, waited_b * steps // new.steps
+    grown = after - before
+    regressed = gates.threshold is not None and grown > max(
+        gates.min_time, gates.threshold * before
+    )
+    waits = new.work.isdisjoint(match.new) and 0 < grown < 2 * (waited_b - waited_a)
+    totals = (match.name, a, b, b - a, _share(a, b), regressed)
+    if not (old.steps and new.steps):
+        return Growth(*totals, None, None, None, None, waits)
+    return Growth(*totals, step_a, step_b, step_b - step_a, _share(step_a, step_b), waits)
+
+
+def _share(old: int | None, new: int | None) -> float | None:
+    return (new - old) / old if old and new is not None else None

@@ -1,1 +1,0 @@
-"""Two profiles compared: `measures` takes the figures of each, and `comparison` judges them."""

@@ -1,1 +1,0 @@
-"""The raw view: every event as it is stored, with nothing hidden or derived."""
