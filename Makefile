@@ -8,7 +8,7 @@ demo: .venv/.base  ## Set up, and show a cluster
 	$(BIN)/tfpbtool cluster show examples/cluster.pb
 
 test: .venv/.test  ## Set up, and run the tests
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --durations=20
 
 lint: .venv/.lint .venv/.test  ## Style, types, import rules, and drift of generated files
 	$(BIN)/ruff check .
@@ -19,7 +19,9 @@ lint: .venv/.lint .venv/.test  ## Style, types, import rules, and drift of gener
 	$(BIN)/python scripts/generate_docs.py --check
 
 oracle: .venv-oracle/.ready  ## The tests in which real TensorFlow, xprof and Perfetto are the judges
-	$(ORACLE)/pytest tests/oracle
+	$(ORACLE)/pytest -n 2 --durations=20 tests/oracle --ignore tests/oracle/test_slow_steps.py
+	@# Alone, since they depend on timing.
+	$(ORACLE)/pytest tests/oracle/test_slow_steps.py
 
 fuzz: .venv/.test  ## The fuzz and property tests, with many more rounds
 	TFPBTOOL_FUZZ_ROUNDS=$${ROUNDS:-3000} $(BIN)/pytest -n auto -m fuzz

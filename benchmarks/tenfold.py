@@ -22,7 +22,7 @@ def dump(original: Path, target: Path) -> None:
         file = next(original.glob(f"*.{suffix}"))
         with open(target / file.name, "wb") as out:
             for copy in COPIES:
-                records = tfrecord.split(Source(str(file)).chunks(), None)
+                records = tfrecord.split(Source(str(file)).read_chunks(), None)
                 out.writelines(tfrecord.frame(shifted(record.payload, copy)) for record in records)
 
 

@@ -7,7 +7,7 @@ import click
 from generated_files import ROOT, sync
 
 from tfpbtool.cli.base import Context
-from tfpbtool.cli.completion import SHELLS, script
+from tfpbtool.cli.completion import SHELLS, read_script
 from tfpbtool.cli.root import cli
 from tfpbtool.kinds.cluster.rules import RULES
 
@@ -65,5 +65,5 @@ def cluster_rules() -> str:
 
 if __name__ == "__main__":
     docs = {"commands.md": command_reference(), "cluster-rules.md": cluster_rules()}
-    scripts = {f"tfpbtool.{shell}": script(shell) for shell in SHELLS}
+    scripts = {f"tfpbtool.{shell}": read_script(shell) for shell in SHELLS}
     sys.exit(sync(ROOT / "docs", docs) | sync(ROOT / "completions", scripts, owns_folder=True))

@@ -5,15 +5,18 @@ from pathlib import Path
 import numpy as np
 from fastcrc.crc32 import iscsi as crc32c
 
-from tfpbtool.files.checksum import masked
+from tfpbtool.files.checksum import mask
 from tfpbtool.schema.generated.tensor_bundle_pb2 import BundleEntryProto, BundleHeaderProto
-from tfpbtool.schema.varints import varint
+from tfpbtool.schema.varints import encode_varint
 
 MAGIC = bytes.fromhex("57fb808b247547db")
 
 
 def block(pairs):
-    entries = (b"\0" + varint(len(key)) + varint(len(value)) + key + value for key, value in pairs)
+    entries = (
+        b"\0" + encode_varint(len(key)) + encode_varint(len(value)) + key + value
+        for key, value in pairs
+    )
     return b"".join(entries) + bytes(4) + (1).to_bytes(4, "little")
 
 
@@ -22,8 +25,11 @@ def table(content, compression=0):
     out = bytearray()
 
     def add(data, compression=0):
-        handle, stored = varint(len(out)) + varint(len(data)), data + bytes([compression])
-        out.extend(stored + masked(crc32c(stored)).to_bytes(4, "little"))
+        handle, stored = (
+            encode_varint(len(out)) + encode_varint(len(data)),
+            data + bytes([compression]),
+        )
+        out.extend(stored + mask(crc32c(stored)).to_bytes(4, "little"))
         return handle
 
     directory = block([(b"\xff", add(content, compression))])
@@ -36,7 +42,7 @@ def write_checkpoint(prefix, data, entries, **header):
     header = BundleHeaderProto(**{"num_shards": 1, "version": {"producer": 1}, **header})
     pairs = [(b"", header.SerializeToString())]
     for name, fields in sorted(entries.items()):
-        entry = {"dtype": "DT_FLOAT", "size": len(data), "crc32c": masked(crc32c(data)), **fields}
+        entry = {"dtype": "DT_FLOAT", "size": len(data), "crc32c": mask(crc32c(data)), **fields}
         entry["shape"] = {"dim": [{"size": size} for size in fields.get("shape", [])]}
         pairs.append((name.encode(), BundleEntryProto(**entry).SerializeToString()))
     Path(f"{prefix}.index").write_bytes(table(block(pairs)))

@@ -8,11 +8,17 @@ from google.protobuf import json_format
 from hypothesis import strategies as st
 
 from tfpbtool.encoding.binary import wire
-from tfpbtool.encoding.text.format import literal
-from tfpbtool.schema.names import find_type
-from tfpbtool.schema.pool import POOL, class_of
-from tfpbtool.schema.reflect import element_name, is_map, is_repeated, key_field, put, value_field
-from tfpbtool.schema.varints import varint
+from tfpbtool.encoding.text.format import format_literal
+from tfpbtool.schema.pool import POOL, find_type, get_class
+from tfpbtool.schema.reflect import (
+    get_element_name,
+    get_key_field,
+    get_value_field,
+    is_map,
+    is_repeated,
+    put,
+)
+from tfpbtool.schema.varints import encode_varint
 
 randoms = st.randoms(use_true_random=True)  # hypothesis picks the seed
 
@@ -23,15 +29,15 @@ FLOATS = [0.0, -0.0, 1.5, -2.25, 2.0**-140, 3.4028234663852886e38, math.inf, -ma
 
 
 def parse(name, data):
-    return class_of(find_type(name)).FromString(data)
+    return get_class(find_type(name)).FromString(data)
 
 
 def field_bytes(number, payload):
-    return varint(number << 3 | wire.LENGTH) + varint(len(payload)) + payload
+    return encode_varint(number << 3 | wire.LENGTH) + encode_varint(len(payload)) + payload
 
 
 def value(rng, field, depth=0):
-    kind = element_name(field)
+    kind = get_element_name(field)
     if field.message_type:
         return message(rng, field.message_type, depth + 1)
     if field.enum_type:
@@ -46,7 +52,7 @@ def value(rng, field, depth=0):
 
 
 def message(rng, descriptor=None, depth=0):
-    made = class_of(descriptor or find_type(rng.choice(TYPES)))()
+    made = get_class(descriptor or find_type(rng.choice(TYPES)))()
     fields = list(made.DESCRIPTOR.fields)
     for _ in range(rng.randint(0 if depth else 2, max(6 - 2 * depth, 1)) if fields else 0):
         field = rng.choice(fields)
@@ -56,9 +62,9 @@ def message(rng, descriptor=None, depth=0):
 
 
 def _add(rng, parent, field, depth):
-    new = value(rng, value_field(field), depth)
+    new = value(rng, get_value_field(field), depth)
     if is_map(field):
-        put(parent, field, value(rng, key_field(field)), new)
+        put(parent, field, value(rng, get_key_field(field)), new)
     elif is_repeated(field):
         held = getattr(parent, field.name)
         held.insert(rng.randint(0, len(held)), new)
@@ -73,7 +79,7 @@ def places(parent, path=""):
         for key in keys:
             subscript = "" if key is None else f"[{json.dumps(key, ensure_ascii=False)}]"
             yield f"{path}{field.name}{subscript}", parent, field, key
-            if value_field(field).message_type:
+            if get_value_field(field).message_type:
                 inner = held if key is None else held[key]
                 yield from places(inner, f"{path}{field.name}{subscript}.")
 
@@ -94,7 +100,7 @@ def mutate(rng, root):
     elif action == 1:
         _add(rng, parent, field, 1)
     elif action == 2:
-        put(parent, field, key, value(rng, value_field(field), 1))
+        put(parent, field, key, value(rng, get_value_field(field), 1))
     else:
         remove(parent, field, key)
 
@@ -115,10 +121,10 @@ def odd_binary(rng, data, descriptor):
         payload = data[span.payload : span.end]
         if field.message_type:
             payload = odd_binary(rng, payload, field.message_type)
-            length = varint(len(payload), rng.choice([1, 1, 3]))
+            length = encode_varint(len(payload), rng.choice([1, 1, 3]))
             piece = data[span.start : span.tag_end] + length + payload
-        elif is_repeated(field) and element_name(field) == "float" and rng.random() < 0.5:
-            tag = varint(span.number << 3 | wire.FIXED32)
+        elif is_repeated(field) and get_element_name(field) == "float" and rng.random() < 0.5:
+            tag = encode_varint(span.number << 3 | wire.FIXED32)
             piece = b"".join(tag + one for (one,) in struct.iter_unpack("4s", payload))
         groups.setdefault(span.number, []).append(piece)
     return b"".join(_shuffled(rng, list(groups.values())))
@@ -137,11 +143,14 @@ def odd_text(rng, parent):
     def one(field, item):
         if field.message_type:
             return block(odd_text(rng, item))
-        text = literal(field, item)
+        text = format_literal(field, item)
         return text + gap() + "''" if text[0] == '"' and rng.random() < 0.2 else text
 
     def entry(field, key, item):
-        pair = [f"key: {literal(key_field(field), key)}", f"value: {one(value_field(field), item)}"]
+        pair = [
+            f"key: {format_literal(get_key_field(field), key)}",
+            f"value: {one(get_value_field(field), item)}",
+        ]
         return block("".join(part + gap() for part in rng.sample(pair, 2)))
 
     groups = []

@@ -1,12 +1,13 @@
 """The layers below the kinds know no kind, and a new kind needs nothing but its own class."""
 
+import pkgutil
 import re
 from pathlib import Path
 
 import pytest
 from harness import EXAMPLES, ROOT
 
-from tfpbtool.document.kind import Catalog, FileType, Kind, graded
+from tfpbtool.document.kind import Catalog, FileType, Kind, grade
 from tfpbtool.document.loading import Loader
 from tfpbtool.document.verify import verify
 from tfpbtool.files.source import Source
@@ -42,10 +43,10 @@ def test_only_the_output_layer_asks_about_the_terminal():
 
 
 class SaverKind(Kind):
-    types = (FileType("SaverDef", "saver", lambda saver: graded(saver.save_tensor_name, True)),)
+    types = (FileType("SaverDef", "saver", lambda saver: grade(saver.save_tensor_name, True)),)
     folder_noun = "saver"
 
-    def files_meant(self, folder):
+    def find_files(self, folder):
         return [str(file) for file in Path(folder).glob("*.saver")]
 
 
@@ -63,3 +64,13 @@ def test_a_tf_config_is_parsed_once(monkeypatch):
     monkeypatch.setattr(literal, "from_json", lambda text: texts.append(text) or parse(text))
     assert load_cluster(Loader(CATALOG), Source(str(EXAMPLES / "tf_config.json"))).task
     assert len(texts) == 1
+
+
+def test_every_name_in_a_string_resolves():
+    names = [
+        name
+        for file in (ROOT / "tfpbtool").rglob("*.py")
+        for name in mentions(r'"(tfpbtool\.[\w.]+:\w+)"', file)
+    ]
+    assert len(names) > 20
+    assert all(pkgutil.resolve_name(name) for name in names)

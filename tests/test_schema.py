@@ -6,14 +6,14 @@ import pytest
 from google.protobuf import descriptor_pb2, descriptor_pool
 from harness import COMMAND, EXAMPLES, tool
 
-from tfpbtool.schema.names import all_types, find_type
-from tfpbtool.schema.reflect import is_repeated, type_name
+from tfpbtool.schema.pool import find_type, list_all_types
+from tfpbtool.schema.reflect import get_type_name, is_repeated
 
 
 def outline(descriptor):
     return {
         field.number: (
-            (field.name, field.json_name, field.type, type_name(field), is_repeated(field)),
+            (field.name, field.json_name, field.type, get_type_name(field), is_repeated(field)),
             (field.has_presence, field.containing_oneof and field.containing_oneof.name),
             field.is_packed if hasattr(field, "is_packed") else None,
             field.enum_type and {value.name: value.number for value in field.enum_type.values},
@@ -27,8 +27,8 @@ def test_every_message_equals_tensorflows_own(corpus):
     for name in ("tensorflow.desc", "job/job.desc"):
         for file in descriptor_pb2.FileDescriptorSet.FromString((corpus / name).read_bytes()).file:
             theirs.Add(file)
-    assert len(all_types()) > 100
-    for ours in all_types():
+    assert len(list_all_types()) > 100
+    for ours in list_all_types():
         if ours.file != find_type("Trace").file:  # which TensorFlow no longer ships
             assert outline(ours) == outline(theirs.FindMessageTypeByName(ours.full_name))
 

@@ -13,8 +13,15 @@ from google.protobuf import (
     wrappers_pb2,
 )
 
-from tfpbtool.schema.pool import class_of
-from tfpbtool.schema.reflect import canonical, is_map, is_repeated, key_field, put, value_field
+from tfpbtool.schema.pool import get_class
+from tfpbtool.schema.reflect import (
+    get_key_field,
+    get_value_field,
+    is_map,
+    is_repeated,
+    put,
+    to_canonical,
+)
 
 Field = descriptor_pb2.FieldDescriptorProto
 KEYS = ["string", "bool", "int32", "int64", "uint32", "uint64", "sint64", "fixed32", "sfixed64"]
@@ -89,11 +96,11 @@ def message(rng, descriptor=None, depth=0):
     if descriptor is None and rng.random() < 0.3:
         return strategies.message(rng)
     descriptor = descriptor or rng.choice([PROTO2, PROTO3])
-    made = class_of(descriptor)()
+    made = get_class(descriptor)()
     if descriptor.name == "Any":
         made.type_url = f"type.googleapis.com/{PROTO3.full_name}"
-        made.value = canonical(
-            class_of(PROTO3)(one_float=_value(rng, PROTO3.fields_by_name["one_float"], 0))
+        made.value = to_canonical(
+            get_class(PROTO3)(one_float=_value(rng, PROTO3.fields_by_name["one_float"], 0))
         )
     elif descriptor.name == "Value":
         made.struct_value.update({"b": [1.5, None], "a": rng.choice(strategies.STRINGS)})
@@ -111,9 +118,9 @@ def add_to(rng, made, depth=0):
     extensions = POOL.FindAllExtensions(descriptor) if descriptor.extension_ranges else []
     field = rng.choice([*descriptor.fields, *sorted(extensions, key=lambda f: f.number)])
     for _ in range(rng.randint(1, 3)):
-        value = _value(rng, value_field(field), depth)
+        value = _value(rng, get_value_field(field), depth)
         if is_map(field):
-            put(made, field, _value(rng, key_field(field), depth), value)
+            put(made, field, _value(rng, get_key_field(field), depth), value)
         elif is_repeated(field):
             held = made.Extensions[field] if field.is_extension else getattr(made, field.name)
             held.append(value)

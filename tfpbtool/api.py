@@ -18,9 +18,9 @@ from tfpbtool.kinds.debug.nan.answer import find_nan
 from tfpbtool.kinds.debug.runs import find_runs
 from tfpbtool.kinds.debug.sources import recorded
 from tfpbtool.kinds.debug.summary import summarise
-from tfpbtool.kinds.profile.listing import totals
+from tfpbtool.kinds.profile.listing import sum_by_name
 from tfpbtool.kinds.profile.reading import load_resources
-from tfpbtool.kinds.profile.resources import Resource, on_device
+from tfpbtool.kinds.profile.resources import Resource, keep_on_device
 
 Place = str | os.PathLike[str]
 Row = dict[str, Any]
@@ -29,20 +29,20 @@ _DETECTING = Loader(CATALOG)
 
 
 @contextmanager
-def _keeping_secrets() -> Iterator[None]:
+def _hide_secrets() -> Iterator[None]:
     """Take the password and query of any URL out of a Trouble, as the command line does."""
     try:
         yield
     except Trouble as trouble:
-        trouble.file = urls.without_secrets(urls.shown(trouble.file))
-        trouble.fault = urls.without_secrets(trouble.fault)
-        trouble.cause = urls.without_secrets(trouble.cause)
-        trouble.remedy = urls.without_secrets(trouble.remedy)
+        trouble.file = urls.hide_secrets(urls.show_location(trouble.file))
+        trouble.fault = urls.hide_secrets(trouble.fault)
+        trouble.cause = urls.hide_secrets(trouble.cause)
+        trouble.remedy = urls.hide_secrets(trouble.remedy)
         trouble.args = (trouble.cause,)
         raise trouble from None  # a traceback would print the errors that led to it
 
 
-def _text_of(place: Place) -> str:
+def _check_location(place: Place) -> str:
     """The path or URL. A URL that pathlib has mangled is refused, without being shown."""
     text = os.fspath(place)
     if re.match(r"[a-zA-Z][a-zA-Z0-9+]+:[/\\](?!/)", text) and not os.path.lexists(text):
@@ -50,28 +50,31 @@ def _text_of(place: Place) -> str:
     return text
 
 
-@_keeping_secrets()
+@_hide_secrets()
 def load_message(place: Place, type: str | None = None, encoding: str | None = None) -> Any:
     """The protobuf message in a file, or for a record stream, a list of the intact ones."""
     ordered = None if encoding is None else CATALOG.find_encoding(encoding)
     loader = Loader(CATALOG, CATALOG.find_type(type) if type else None, ordered)
-    document = loader.load_one(_text_of(place))
+    document = loader.load_one(_check_location(place))
     if document.is_stream:
-        return [message for _, message in document.messages()]
+        return [message for _, message in document.read_messages()]
     return document.message
 
 
 class Cluster:
-    """`jobs` maps names to addresses by index. `task` is the file's own (job, index), if any."""
+    """A cluster definition.
 
-    @_keeping_secrets()
+    `jobs` maps names to addresses by index. `task` is the file's own (job, index), if any.
+    """
+
+    @_hide_secrets()
     def __init__(self, place: Place) -> None:
-        self._source = Source(_text_of(place))
+        self._source = Source(_check_location(place))
         cluster = clusters.load_cluster(_DETECTING, self._source)
         self.jobs: dict[str, dict[int, str]] = cluster.jobs
         self.task: tuple[str, int] | None = cluster.task
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def check(self, strategy: str | None = None) -> list[Row]:
         """The findings of `cluster check`."""
         if strategy not in STRATEGIES:
@@ -84,45 +87,47 @@ class Cluster:
 class Dump:
     """The debugger runs below a directory."""
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def __init__(self, place: Place) -> None:
-        self._runs = find_runs(_text_of(place))
+        self._runs = find_runs(_check_location(place))
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def summary(self) -> list[Row]:
-        """As `debug summary`."""
+        """Give a row for each run, as `debug summary --json` does."""
         return [summary.as_dict() for summary in summarise(self._runs).runs]
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def nan(self, strict: bool = False) -> Row:
-        """As `debug nan`."""
+        """Find the first harmful NaN or infinity, as `debug nan --json` does."""
         return find_nan(self._runs, strict).as_dict()
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def sources(self) -> dict[str, str]:
         """The text of the user's own files, by path. Where runs differ, that of the last."""
-        return {f.path: f.text for run in self._runs for f in recorded.of_run(run) if f.is_user}
+        return {
+            f.path: f.text for run in self._runs for f in recorded.read_sources(run) if f.is_user
+        }
 
 
 class Profile:
     """One capture, with the resources of all its hosts."""
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def __init__(self, place: Place) -> None:
-        self._resources = load_resources(_DETECTING, _text_of(place))
+        self._resources = load_resources(_DETECTING, _check_location(place))
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def resources(self, device: str | int | None = None) -> list[Row]:
-        """As `resource list`."""
+        """Give a row for each thread or stream, as `resource list --json` does."""
         return [resource.as_dict() for resource in self._on(device)]
 
-    @_keeping_secrets()
+    @_hide_secrets()
     def top(self, device: str | int | None = None) -> list[Row]:
-        """As `profile top`."""
-        return [total._asdict() for total in totals(self._on(device))]
+        """Give the time of each event name, as `profile top --json` does."""
+        return [total._asdict() for total in sum_by_name(self._on(device))]
 
     def _on(self, device: str | int | None) -> list[Resource]:
-        return on_device(self._resources, None if device is None else str(device))
+        return keep_on_device(self._resources, None if device is None else str(device))
 
 
 def load_cluster(place: Place) -> Cluster:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-MAX_MESSAGE_BYTES = 2**31 - 1
-MAX_DEPTH = 100
+MAX_MESSAGE_BYTES = 2**31 - 1  # protobuf's own limit
+MAX_DEPTH = 100  # protobuf's own limit
 # The code of a field or an enum value, in text or JSON, that the type does not have.
 UNKNOWN_NAME = "unknown-name"
 
@@ -84,7 +84,7 @@ def warn(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=2)
 
 
-def too_deep() -> OverLimit:
+def explain_too_deep() -> OverLimit:
     """The error for nesting past the limit."""
     return OverLimit(f"nested more than {MAX_DEPTH} levels deep, which is protobuf's limit")
 
@@ -100,7 +100,7 @@ def about(file: str) -> Iterator[None]:
 
 
 @contextmanager
-def missing_as_refusal() -> Iterator[None]:
+def refuse_if_missing() -> Iterator[None]:
     """What would be a plain "no" to a query is a refusal in an edit."""
     try:
         yield
@@ -108,7 +108,7 @@ def missing_as_refusal() -> Iterator[None]:
         raise Refused(error.cause, error.remedy, error.file) from error
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def find_nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is probably a misspelling of."""
     from difflib import get_close_matches
 
@@ -120,7 +120,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A remedy that offers the nearest of `choices`, or else lists some."""
     distinct = list({choice.lower(): choice for choice in choices}.values())
-    match = nearest(word, distinct)
+    match = find_nearest(word, distinct)
     if match is not None:
         return f"Did you mean '{match}'?"
     return f"Choose from: {listing(distinct)}." if distinct else ""

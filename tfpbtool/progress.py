@@ -20,7 +20,7 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
-def watched_by(watcher: Watcher) -> Iterator[None]:
+def report_to(watcher: Watcher) -> Iterator[None]:
     """Send the progress of the work inside to `watcher`."""
     token = _watcher.set(watcher)
     try:

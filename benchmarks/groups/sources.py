@@ -16,7 +16,7 @@ SHAPES = {
     "lines": ((1, 3, 2000), (1, 3, 20000)),
     "runs": ((30, 10, 100), (300, 10, 100)),
 }
-MOST_SECONDS = 5
+MAX_SECONDS = 5
 
 
 def made_dump(inputs: Inputs, shape: tuple[int, ...], root: str, word: str) -> Path:
@@ -61,5 +61,5 @@ def rows(inputs: Inputs) -> Iterator[Row]:
         for name, cost in big.items():
             yield time_ratio(f"`{name}`, ten times the {grown}", cost, usual[name], 10)
             if grown == "files" and "diff" in name:
-                measured, target = f"{cost.seconds:.3g} s", f"under {MOST_SECONDS} s"
-                yield Row("the same, on 3,000 files", measured, target, cost.seconds < MOST_SECONDS)
+                measured, target = f"{cost.seconds:.3g} s", f"under {MAX_SECONDS} s"
+                yield Row("the same, on 3,000 files", measured, target, cost.seconds < MAX_SECONDS)

@@ -130,9 +130,9 @@ def test_the_faults_of_a_run_do_not_depend_on_what_was_read(copy):
         file_of(dump, suffix).write_bytes(file_of(dump, suffix).read_bytes()[:-3])
     (fresh,), (used,) = find_runs(str(dump)), find_runs(str(dump))
     with pytest.warns(UserWarning, match="cut off"):
-        list(used.events("graph_execution_traces"))
-        assert fresh.faults() == used.faults()
-    assert len(fresh.faults()) == 2
+        list(used.read_events("graph_execution_traces"))
+        assert fresh.find_faults() == used.find_faults()
+    assert len(fresh.find_faults()) == 2
 
 
 def test_threads_whose_tensor_ids_collide_are_told_apart_by_name(copy):

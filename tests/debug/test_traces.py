@@ -10,7 +10,7 @@ from harness import tool
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfpbtool.encoding.records.tfrecord import Batch, batches, frame
+from tfpbtool.encoding.records.tfrecord import RecordBatch, frame, split_batches
 from tfpbtool.kinds.debug import executions, finiteness
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR, DebugEvent
@@ -51,10 +51,10 @@ def trace_events(draw, mode, odd):
 @given(st.data(), st.sampled_from([1, 2, 3, 4, 5, FULL_TENSOR]), st.booleans())
 def test_columns_equal_the_plain_reader(data, mode, odd):
     events = data.draw(st.lists(trace_events(mode, odd), min_size=1, max_size=8))
-    batch = Batch(0, [event.SerializeToString() for event in events])
-    plain, fast = executions.one_by_one(Run("", ""), batch), executions.by_column(batch)
+    batch = RecordBatch(0, [event.SerializeToString() for event in events])
+    plain, fast = executions.read_one_by_one(Run("", ""), batch), executions.read_by_column(batch)
     assert odd or fast is not None
-    assert plain.keys == [executions.key_of(event.graph_execution_trace) for event in events]
+    assert plain.keys == [executions.get_key(event.graph_execution_trace) for event in events]
     if fast is not None:
         assert (fast.times.tolist(), fast.kinds.tolist()) == (
             plain.times.tolist(),
@@ -64,7 +64,7 @@ def test_columns_equal_the_plain_reader(data, mode, odd):
 
 def test_a_file_that_grew_since_its_size_was_taken_is_not_damaged():
     records = [frame(bytes(40))] * 3
-    assert [type(item) for item in batches(records, size=60)] == [Batch] * 3
+    assert [type(item) for item in split_batches(records, size=60)] == [RecordBatch] * 3
 
 
 def damaged_bytes(data, pick):

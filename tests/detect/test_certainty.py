@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from strategies import field_bytes, message
 
 from tfpbtool.encoding.records.tfrecord import frame
-from tfpbtool.schema.names import all_types
+from tfpbtool.schema.pool import list_all_types
 
 ODD = SAMPLES / "odd"
 
@@ -52,7 +52,7 @@ def test_a_zlib_record_file_is_whole():
 @given(st.integers(0, 2**32))
 def test_no_whole_message_or_noise_is_called_damaged(seed):
     rng = random.Random(seed)
-    whole = message(rng, rng.choice(all_types())).SerializeToString()
+    whole = message(rng, rng.choice(list_all_types())).SerializeToString()
     for data in (whole, rng.randbytes(rng.randrange(1, 2000))):
         assert tool("verify", "-", stdin=data, code=None).code != 1
 

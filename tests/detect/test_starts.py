@@ -9,7 +9,7 @@ import pytest
 from harness import EXAMPLES, tool
 from strategies import field_bytes
 
-from tfpbtool.encoding.records import delimited
+from tfpbtool.encoding.records.framing import frame_delimited
 from tfpbtool.encoding.records.tfrecord import frame
 
 RECORDS = b"".join(frame(random.Random(size).randbytes(size)) for size in range(0, 200, 7))
@@ -39,7 +39,7 @@ def test_a_big_unknown_file_is_not_read_whole(start):
 
 
 def test_a_long_first_record_is_still_found():
-    Path("graphs").write_bytes(delimited.frame(node(b"w", bytes(17 << 20))) * 2)
+    Path("graphs").write_bytes(frame_delimited(node(b"w", bytes(17 << 20))) * 2)
     assert tool("get", "graphs", ".", "--count").out == "2\n"
 
 
@@ -71,7 +71,7 @@ def test_a_wrong_encoding_does_not_let_repair_cut_a_whole_file():
 
 def test_repair_does_not_count_the_rest_of_broken_gzip_as_nothing():
     Path("data").write_bytes(gzip.compress(RECORDS) + RECORDS)
-    assert "dropped what cannot be inflated" in tool("repair", "data", "-o", "saved").err
+    assert "may be incomplete" in tool("repair", "data", "-o", "saved").err
 
 
 @pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="open files cannot be seen")

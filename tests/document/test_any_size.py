@@ -13,11 +13,10 @@ from strategies import field_bytes, randoms
 from tfpbtool.document import sample
 from tfpbtool.encoding.binary import codec, wire
 from tfpbtool.encoding.records.tfrecord import frame
-from tfpbtool.encoding.text.format import literal
+from tfpbtool.encoding.text.format import format_literal
 from tfpbtool.message import partial
-from tfpbtool.schema.names import find_type
-from tfpbtool.schema.pool import class_of
-from tfpbtool.schema.reflect import canonical, is_map, is_repeated, put, value_field
+from tfpbtool.schema.pool import find_type, get_class
+from tfpbtool.schema.reflect import get_value_field, is_map, is_repeated, put, to_canonical
 
 TYPES = [*strategies.TYPES, "GraphDef", "MetaGraphDef", "ConfigProto"]
 
@@ -40,10 +39,10 @@ def stored_oddly(rng, data, descriptor):
             pieces.append(data[span.start : span.end])
         elif is_map(field):
             if rng.random() < 0.4:
-                entry = class_of(field.message_type).FromString(payload)
+                entry = get_class(field.message_type).FromString(payload)
                 value = field.message_type.fields_by_name["value"]
                 put(entry, value, None, strategies.value(rng, value, 2))
-                pieces.append(field_bytes(span.number, canonical(entry)))
+                pieces.append(field_bytes(span.number, to_canonical(entry)))
             pieces.append(data[span.start : span.end])
         else:
             payload = stored_oddly(rng, payload, field.message_type)
@@ -60,10 +59,10 @@ def stored_oddly(rng, data, descriptor):
 def edit_with_classes(rng, message):
     """Make one edit through the generated classes, and give the command that means the same."""
     path, parent, field, key = rng.choice(list(strategies.places(message)))
-    new = strategies.value(rng, value_field(field), 1)
+    new = strategies.value(rng, get_value_field(field), 1)
     new = new.rstrip(b"\xff") if isinstance(new, bytes) else new
     typed = new.decode() if isinstance(new, bytes) else new
-    typed = typed if isinstance(typed, str) else literal(value_field(field), new)
+    typed = typed if isinstance(typed, str) else format_literal(get_value_field(field), new)
     is_list = is_repeated(field) and not is_map(field)
     action = rng.choice(["set", "unset", "append"] if is_list else ["set", "unset"])
     if action == "set":
@@ -81,9 +80,9 @@ def edit_with_classes(rng, message):
 @given(rng=randoms)
 def test_a_whole_message_a_part_and_a_record_are_edited_as_by_protobuf(rng):
     descriptor = find_type(rng.choice(TYPES))
-    parse = class_of(descriptor).FromString
+    parse = get_class(descriptor).FromString
     files = [strategies.message(rng, descriptor) for _ in range(rng.choice([1, 2]))]
-    data = b"".join(stored_oddly(rng, canonical(file), descriptor) for file in files)
+    data = b"".join(stored_oddly(rng, to_canonical(file), descriptor) for file in files)
     message = parse(data)
     if not message.ListFields():
         return
@@ -108,7 +107,7 @@ def test_a_whole_message_a_part_and_a_record_are_edited_as_by_protobuf(rng):
     if is_damaged:
         assert small == big == record == b""
     else:
-        assert canonical(parse(small)) == canonical(message)
+        assert to_canonical(parse(small)) == to_canonical(message)
         assert (big, record) == (small, frame(small))
 
 
@@ -121,3 +120,12 @@ def test_a_stated_type_opens_though_its_first_field_is_huge():
         assert tool("get", "blob.pb", "note", "--schema", "blob.proto", *orders).out == "old\n"
     tool("set", "blob.pb", "note=new", "-i", "--schema", "blob.proto", "-t", "my.Blob")
     assert Path("blob.pb").read_bytes()[-7:] == b"\xfe\xfe" + field_bytes(2, b"new")
+
+
+def test_an_overruled_map_entry_keeps_its_bytes():
+    def job(*addresses):
+        entries = (field_bytes(2, b"\x08\x01" + field_bytes(2, each)) for each in addresses)
+        return field_bytes(1, b"worker") + b"".join(entries)
+
+    edited = tool("set", "-", "tasks[1]=c:3", "-t", "JobDef", stdin=job(b"a:1", b"b:2")).data
+    assert edited == job(b"a:1", b"c:3")

@@ -16,8 +16,7 @@ from tfpbtool.document import sample
 from tfpbtool.encoding.binary import codec
 from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.message import partial
-from tfpbtool.schema.names import find_type
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import find_type, get_class
 
 PAYLOADS = [b"first", b"", b"\xff\xfe not a message", b"last\n"]
 RAW = b"".join(map(frame, PAYLOADS))
@@ -91,7 +90,7 @@ def test_any_removal_from_a_part(seed):
 
 @pytest.mark.parametrize("words", ["set x [9000].step=1", "convert x --to delimited", "merge x x"])
 def test_a_stream_is_not_held(words):
-    event = class_of(find_type("DebugEvent"))(wall_time=2e9, source_file={"lines": ["x" * 4000]})
+    event = get_class(find_type("DebugEvent"))(wall_time=2e9, source_file={"lines": ["x" * 4000]})
     Path("x").write_bytes(frame(event.SerializeToString()) * 10_000)
     tracemalloc.start()
     tool(*words.split(), "-o", "out")
@@ -107,7 +106,7 @@ def test_the_suffix_before_that_of_compression_names_the_encoding(ending):
 
 
 def test_a_late_refusal_prints_and_writes_nothing():
-    event = class_of(find_type("DebugEvent"))(
+    event = get_class(find_type("DebugEvent"))(
         wall_time=2e9, step=1, graph_id="g"
     ).SerializeToString()
     Path("x").write_bytes(frame(event) * 20 + frame(event + b"\xf8\x07\x01"))

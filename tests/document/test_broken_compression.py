@@ -12,16 +12,16 @@ from harness import tool
 from hypothesis import given
 from strategies import field_bytes, randoms
 
-from tfpbtool.encoding.records import delimited, jsonl
+from tfpbtool.encoding.records import jsonl
+from tfpbtool.encoding.records.framing import frame_delimited
 from tfpbtool.encoding.records.tfrecord import frame
-from tfpbtool.schema.names import find_type
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import find_type, get_class
 
 PACKERS = [gzip.compress, zlib.compress]
 
 
 def example(number, size=40):
-    made = class_of(find_type("Example"))()
+    made = get_class(find_type("Example"))()
     made.features.feature["image"].bytes_list.value.append(random.Random(number).randbytes(size))
     return made.SerializeToString()
 
@@ -103,7 +103,7 @@ def test_a_record_with_a_bad_header_and_a_good_checksum_is_mended(byte):
 
 
 def _delimited_with_a_bad_length():
-    payloads = [delimited.frame(example(number)) for number in range(30)]
+    payloads = [frame_delimited(example(number)) for number in range(30)]
     payloads[20] = b"\xff\xff\x7f" + payloads[20][1:]
     return b"".join(payloads)
 
@@ -147,3 +147,25 @@ def test_the_damage_is_placed_after_all_that_inflates():
     Path("data").write_bytes(zlib.compress(whole)[:-4] + struct.pack("I", 0))
     (verdict,) = tool("verify", "data", "--json", code=1).json
     assert [damage["offset"] for damage in verdict["damage"]] == [len(whole)]
+
+
+def test_a_member_that_a_bad_header_swallows_stays_in_its_file():
+    second = bytearray(gzip.compress(b"".join(records(9, 20))))
+    second[3] |= 4  # which says that an extra field follows
+    second[10:12] = b"\xff\xff"
+    Path("data").write_bytes(gzip.compress(b"".join(records(0, 9))) + second)
+    assert "more may be saved" in tool("repair", "data", "-i", code=2).err
+
+
+def test_plain_lines_after_cut_compressed_data_stay_in_their_file():
+    stored = gzip.compress((LINE + b"\n") * 900, compresslevel=0)[:5000] + b"x\n" + LINE + b"\n"
+    Path("x.jsonl.gz").write_bytes(stored)
+    assert "more may be saved" in tool("repair", "x.jsonl.gz", "-i", code=2).err
+
+
+def test_delimited_records_after_a_break_are_saved():
+    whole = b"".join(frame_delimited(example(number)) for number in range(30))
+    first = bytearray(gzip.compress(whole))
+    first[-8] ^= 1
+    Path("data").write_bytes(first + gzip.compress(whole))
+    assert tool("repair", "data", "-t", "Example").data == whole * 2

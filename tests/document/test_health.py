@@ -11,11 +11,10 @@ from strategies import field_bytes, parse
 
 from tfpbtool.encoding.records import tfrecord
 from tfpbtool.encoding.records.tfrecord import frame
-from tfpbtool.files.checksum import checksum
-from tfpbtool.schema.names import find_type
-from tfpbtool.schema.pool import class_of
+from tfpbtool.files.checksum import compute_checksum
+from tfpbtool.schema.pool import find_type, get_class
 
-EVENT = class_of(find_type("DebugEvent"))
+EVENT = get_class(find_type("DebugEvent"))
 RECORDS = [
     frame(EVENT(wall_time=1.7e9, stack_frame_with_id={"id": f"frame{n}"}).SerializeToString())
     for n in range(5)
@@ -28,7 +27,7 @@ def flipped(data, at):
 
 
 def header(length):
-    return struct.pack("<Q", length) + checksum(struct.pack("<Q", length))
+    return struct.pack("<Q", length) + compute_checksum(struct.pack("<Q", length))
 
 
 BREAKS = {

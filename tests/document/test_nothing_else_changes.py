@@ -18,10 +18,9 @@ from strategies import randoms
 
 from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.message import differences
-from tfpbtool.schema.names import find_type
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import find_type, get_class
 
-Example = class_of(find_type("Example"))
+Example = get_class(find_type("Example"))
 ACL = "system.posix_acl_access"
 is_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 is_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs to change a file's group")

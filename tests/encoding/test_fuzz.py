@@ -16,7 +16,7 @@ from tfpbtool.encoding.binary.codec import parses, salvage
 from tfpbtool.encoding.records.framing import Record
 from tfpbtool.encoding.text import spans
 from tfpbtool.kinds import CATALOG
-from tfpbtool.schema.reflect import canonical
+from tfpbtool.schema.reflect import to_canonical
 from tfpbtool.schema.varints import WireError
 
 pytestmark = pytest.mark.fuzz
@@ -44,7 +44,7 @@ def test_framing_does_not_depend_on_how_the_bytes_arrive(encoding, rng):
 @given(rng=randoms)
 def test_wire_spans_tile_the_bytes_and_a_salvage_parses(rng):
     message = strategies.message(rng)
-    data = damaged(rng, canonical(message))
+    data = damaged(rng, to_canonical(message))
     with suppress(WireError):
         assert b"".join(data[span.start : span.end] for span in wire.scan(data)) == data
     saved, damage = salvage(data, message.DESCRIPTOR)
@@ -55,7 +55,7 @@ def test_wire_spans_tile_the_bytes_and_a_salvage_parses(rng):
 def test_text_spans_stay_in_order(rng):
     text = damaged(rng, strategies.odd_text(rng, strategies.message(rng)).encode())
     text = text.decode(errors="replace")
-    edges = [edge for entry in spans.entries(text) for edge in (entry.start, entry.end)]
+    edges = [edge for entry in spans.read_entries(text) for edge in (entry.start, entry.end)]
     assert edges == sorted(edges) and max(edges, default=0) <= len(text)
 
 

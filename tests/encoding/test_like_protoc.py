@@ -11,10 +11,10 @@ from harness import tool
 
 from tfpbtool.encoding.text.format import from_text
 from tfpbtool.errors import Unreadable
-from tfpbtool.schema.pool import class_of
-from tfpbtool.schema.reflect import canonical
+from tfpbtool.schema.pool import get_class
+from tfpbtool.schema.reflect import to_canonical
 
-EVERY = class_of(users_schema.PROTO3)
+EVERY = get_class(users_schema.PROTO3)
 READ = {
     r'one_bytes: "what\?"': {"one_bytes": b"what?"},
     r'one_bytes: "\a\b\f\v\\?\'"': {"one_bytes": b"\a\b\f\v\\?'"},
@@ -57,7 +57,7 @@ REFUSED += [
 
 @pytest.mark.parametrize("text", READ)
 def test_it_is_read(text):
-    assert canonical(from_text(text, EVERY.DESCRIPTOR)) == canonical(EVERY(**READ[text]))
+    assert to_canonical(from_text(text, EVERY.DESCRIPTOR)) == to_canonical(EVERY(**READ[text]))
 
 
 @pytest.mark.parametrize("text", REFUSED)
@@ -77,7 +77,9 @@ def test_protoc_agrees():
     result = encoded("".join(f"many_every {{ {text} }}\n" for text in READ))
     assert result.returncode == 0, result.stderr
     theirs = EVERY.FromString(result.stdout).many_every
-    assert list(map(canonical, theirs)) == [canonical(EVERY(**each)) for each in READ.values()]
+    assert list(map(to_canonical, theirs)) == [
+        to_canonical(EVERY(**each)) for each in READ.values()
+    ]
     assert [text for text in REFUSED if encoded(text).returncode == 0] == []
 
 

@@ -13,17 +13,17 @@ from strategies import damaged, field_bytes, randoms
 
 from tfpbtool.encoding.delta import BY_CONTENT
 from tfpbtool.encoding.json.codec import JsonCodec
-from tfpbtool.encoding.json.filling import filled
+from tfpbtool.encoding.json.filling import parse_fast
 from tfpbtool.encoding.json.literal import from_json
-from tfpbtool.encoding.json.mapping import readable_value, to_value
-from tfpbtool.encoding.json.parsing import parsed_by_library as json_by_library
-from tfpbtool.encoding.json.printing import indented
-from tfpbtool.encoding.text.assembling import assembled
+from tfpbtool.encoding.json.mapping import to_readable_value, to_value
+from tfpbtool.encoding.json.parsing import parse_by_library as json_by_library
+from tfpbtool.encoding.json.printing import format_indented
+from tfpbtool.encoding.text.assembling import assemble
 from tfpbtool.encoding.text.codec import TextCodec
 from tfpbtool.encoding.text.format import to_text
-from tfpbtool.encoding.text.parsing import parsed_by_library
+from tfpbtool.encoding.text.parsing import parse_by_library
 from tfpbtool.errors import Unreadable
-from tfpbtool.schema.reflect import canonical, copy_of
+from tfpbtool.schema.reflect import copy_message, to_canonical
 
 pytestmark = pytest.mark.fuzz
 
@@ -49,9 +49,9 @@ NAN_WITH_PAYLOAD = b"\xad\x01\x01\x00\xc0\x7f"
 @given(rng=randoms)
 def test_unknown_fields_are_printed_alike(shown, rng):
     message = users_schema.message(rng)
-    for data in (*rng.sample(STRANGERS, 3), damaged(rng, canonical(message))):
+    for data in (*rng.sample(STRANGERS, 3), damaged(rng, to_canonical(message))):
         with suppress(DecodeError, UnicodeDecodeError):
-            merged = type(message).FromString(canonical(message) + data)
+            merged = type(message).FromString(to_canonical(message) + data)
             library_text(merged)  # it fails on a proto2 map that is not UTF-8
             message = merged
     expected = library_text(message, print_unknown_fields=shown)
@@ -66,7 +66,7 @@ def test_a_codec_knows_when_it_has_left_something_out(codec, rng):
     target.MergeFromString(rng.choice([b"", b"", *STRANGERS, NAN_WITH_PAYLOAD]))
     rendered = codec.render(message)
     if not codec.may_differ(rendered):
-        assert canonical(codec.parse(rendered, message.DESCRIPTOR)) == canonical(message)
+        assert to_canonical(codec.parse(rendered, message.DESCRIPTOR)) == to_canonical(message)
 
 
 @given(rng=randoms)
@@ -76,10 +76,10 @@ def test_printed_text_is_read_alike_and_by_the_fast_way(rng):
     short_lists = rng.random() < 0.3
     text = library_text(message, descriptor_pool=pool, use_short_repeated_primitives=short_lists)
     expected = text_format.Parse(text, type(message)(), descriptor_pool=pool)
-    ours = assembled(text.replace("\n", rng.choice(["\n", "\r\n", " # {\n"])), message.DESCRIPTOR)
+    ours = assemble(text.replace("\n", rng.choice(["\n", "\r\n", " # {\n"])), message.DESCRIPTOR)
     if "[" not in text.replace(": [", ""):  # blocks in [ ] may be left to the library
         assert ours is not None
-    assert ours is None or canonical(ours) == canonical(expected)
+    assert ours is None or to_canonical(ours) == to_canonical(expected)
 
 
 def with_lines_changed(rng, text):
@@ -98,8 +98,8 @@ def test_the_fast_way_takes_no_text_that_the_library_refuses_or_reads_otherwise(
     message = users_schema.message(rng)
     for _ in range(5):
         text = with_lines_changed(rng, to_text(message))
-        if (ours := assembled(text, message.DESCRIPTOR)) is not None:
-            assert canonical(ours) == canonical(parsed_by_library(text, message.DESCRIPTOR))
+        if (ours := assemble(text, message.DESCRIPTOR)) is not None:
+            assert to_canonical(ours) == to_canonical(parse_by_library(text, message.DESCRIPTOR))
 
 
 @pytest.mark.parametrize("camel_case", [False, True])
@@ -114,7 +114,7 @@ def test_json_is_printed_alike(camel_case, rng):
     value = to_value(message, camel_case)
     if "more" not in str(expected):  # protobuf 4 misnames extensions
         assert json.dumps(value, sort_keys=True) == json.dumps(expected, sort_keys=True)
-    assert indented(value) == json.dumps(value, indent=2, ensure_ascii=False)
+    assert format_indented(value) == json.dumps(value, indent=2, ensure_ascii=False)
 
 
 ODD_VALUES = [None, 1, -1, 2.0, 2.5, 2**70, "1", "1e2", " 1", "x", "", "YQ", "-_8=", "NaN", "RED"]
@@ -125,8 +125,8 @@ ODD_VALUES += [[], [None], [1], {}, {"1": None}, {"01": 1}, 1e39, "\ud800", "٣"
 def test_json_is_read_alike(rng):
     message = users_schema.message(rng)
     descriptor = message.DESCRIPTOR
-    value = from_json(json.dumps(readable_value(message, camel_case=rng.random() < 0.5)))
-    assert canonical(JsonCodec().parse(json.dumps(value).encode(), descriptor)) == canonical(
+    value = from_json(json.dumps(to_readable_value(message, camel_case=rng.random() < 0.5)))
+    assert to_canonical(JsonCodec().parse(json.dumps(value).encode(), descriptor)) == to_canonical(
         message
     )
     if "more_floats" in str(value):  # older protobuf cannot read an extension that is a list
@@ -134,8 +134,8 @@ def test_json_is_read_alike(rng):
     for _ in range(5):
         field = rng.choice(descriptor.fields)
         odd = value | {rng.choice([field.name, field.json_name]): rng.choice(ODD_VALUES)}
-        if (ours := filled(odd, descriptor)) is not None:
-            assert canonical(ours) == canonical(json_by_library(odd, descriptor))
+        if (ours := parse_fast(odd, descriptor)) is not None:
+            assert to_canonical(ours) == to_canonical(json_by_library(odd, descriptor))
 
 
 @pytest.mark.parametrize("codec", [TextCodec(), JsonCodec()], ids=["text", "json"])
@@ -144,13 +144,13 @@ def test_edits_of_a_users_type_are_spliced(codec, rng):
     old = users_schema.message(rng, users_schema.PROTO2)
     old.open.SetInParent()
     data = codec.render(old)
-    new = copy_of(old)
+    new = copy_message(old)
     strategies.remove(new, rng.choice(new.ListFields())[0], None)
     for target in (new, new, new.open, new.open):
         users_schema.add_to(rng, target, depth=1)
-    assert canonical(
+    assert to_canonical(
         codec.parse(codec.splice(data, old, new, BY_CONTENT), old.DESCRIPTOR)
-    ) == canonical(new)
+    ) == to_canonical(new)
 
 
 def test_a_mistake_in_a_users_type_is_explained():

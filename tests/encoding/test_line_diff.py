@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from strategies import randoms
 
-from tfpbtool.document.editing.results import unified_diff
+from tfpbtool.document.editing.results import format_unified_diff
 
 
 def edited_lines(rng, count):
@@ -40,14 +40,14 @@ def applied(diff, old):
 def test_a_short_file_gets_the_diff_of_difflib(rng):
     old, new = (lines[:300] for lines in edited_lines(rng, rng.choice([0, 1, 50])))
     expected = list(difflib.unified_diff(old, new, "a", "b", lineterm=""))
-    assert unified_diff(old, new, "a", "b") == expected
+    assert format_unified_diff(old, new, "a", "b") == expected
 
 
 @pytest.mark.fuzz
 @given(rng=randoms)
 def test_the_diff_of_a_long_file_leads_from_old_to_new(rng):
     old, new = edited_lines(rng, 2100)
-    assert applied(unified_diff(old, new, "a", "b"), old) == new
+    assert applied(format_unified_diff(old, new, "a", "b"), old) == new
 
 
 @pytest.mark.parametrize("name", ["name: {}", "name: same"])
@@ -55,6 +55,6 @@ def test_a_change_in_every_block_shows_only_that(name):
     def graph(*device):
         return [line for n in range(3000) for line in ("node {", name.format(n), *device, "}")]
 
-    diff = unified_diff(graph("device: a"), graph("device: b", "op: c"), "a", "b")
+    diff = format_unified_diff(graph("device: a"), graph("device: b", "op: c"), "a", "b")
     changed = [line for line in diff[2:] if line[0] in "+-"]
     assert changed == ["-device: a", "+device: b", "+op: c"] * 3000

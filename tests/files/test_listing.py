@@ -54,16 +54,16 @@ def test_a_folder_is_listed_once_and_by_its_own_name():
     os.symlink("../elsewhere", "job/second")
     os.symlink("../..", "job/z/deep/loop")
     os.symlink("../job", "elsewhere/back")
-    found = places.listing("job")
+    found = places.list_folder("job")
     assert (found.files, found.unseen) == (["first/b", "z/deep/a"], [])
-    every = places.files_below("job", every_name=True)
+    every = places.list_files_below("job", every_name=True)
     assert every == ["first/b", "latest/a", "second/b", "z/deep/a"]
 
 
 def test_a_link_upwards_does_not_bring_in_the_neighbours():
     make("job/a", "other_job/b")
     os.symlink("..", "job/up")
-    found = places.listing("job")
+    found = places.list_folder("job")
     assert (found.files, [link.file for link in found.unseen]) == (["a"], ["job/up"])
 
 
@@ -104,9 +104,9 @@ def test_an_unreadable_folder_is_named(public, closed, mode, named):
         folder.chmod(0o755)
     os.chmod(closed, mode)
     with without_privilege():
-        found = places.listing("job")
+        found = places.list_folder("job")
         with pytest.raises(Inaccessible, match=f"{named}: cannot be listed: permission denied"):
-            places.files_below("job")
+            places.list_files_below("job")
     assert "w0/a" in found.files
     assert [folder.file for folder in found.unseen] == [named]
 

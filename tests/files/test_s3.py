@@ -29,7 +29,7 @@ def s3(running):
 
 
 def put_folder(s3, prefix, folder):
-    for name in places.files_below(str(folder)):
+    for name in places.list_files_below(str(folder)):
         s3.put(f"{prefix}/{name}", (folder / name).read_bytes())
 
 
@@ -57,7 +57,7 @@ def test_folder_markers_are_not_files(s3):
     for marker in ("", "/", "/variables", "/variables/", "/assets/", "/assets_$folder$"):
         s3.put(f"model{marker}", b"")
     tool("arg-attrs", "clear", "s3://bucket/model", "--all", "-o", "copy")
-    assert places.files_below("copy") == places.files_below(str(EXAMPLES / "model"))
+    assert places.list_files_below("copy") == places.list_files_below(str(EXAMPLES / "model"))
     name = "variables/variables.index"
     assert Path("copy", name).read_bytes() == (EXAMPLES / "model" / name).read_bytes()
 
@@ -67,15 +67,15 @@ def test_keys_are_taken_as_they_are(s3):
     for name in names:
         s3.put(f"odd%2C/{name}", name.encode())
     folder = "s3://bucket/odd%2C"
-    assert places.files_below(folder) == names
+    assert places.list_files_below(folder) == names
     assert [Source(places.join(folder, name)).read().decode() for name in names] == names
 
 
 def test_a_look_fetches_little(s3):
     source = Source("s3://bucket/data")
-    assert source.head(3) == DATA[:3]
+    assert source.read_head(3) == DATA[:3]
     assert (len(s3.gets), s3.sent) == (1, 1 << 16)
-    assert next(source.chunks_from(2_000_000, 9)) == DATA[2_000_000:][:9]
+    assert next(source.read_chunks_from(2_000_000, 9)) == DATA[2_000_000:][:9]
     assert s3.sent == 2 << 16
     assert source.read() == DATA
     assert s3.sent == len(DATA)
@@ -84,7 +84,7 @@ def test_a_look_fetches_little(s3):
 def test_two_versions_of_an_object_are_never_mixed(s3):
     s3.put("changing", DATA)
     source = Source("s3://bucket/changing")
-    source.head(3)
+    source.read_head(3)
     s3.put("changing", DATA[::-1])
     with pytest.raises(Inaccessible, match="no longer exists"):
         source.read()

@@ -40,7 +40,7 @@ def test_compressed_content_that_was_first_only_counted_is_whole(monkeypatch):
 
 def test_the_guard_knows_a_file_that_was_read_by_url():
     Path("input").write_bytes(b"x")
-    with guard.guarding_inputs():
+    with guard.guard_inputs():
         Source(f"file://{Path('input').resolve()}").read()
         with pytest.raises(Refused):
             guard.require_replaceable("input", None)
@@ -59,7 +59,7 @@ def test_the_guard_knows_a_file_that_was_read_by_url():
 )
 def test_secrets_are_left_out_of_a_name(place, name):
     assert Source(place).name == name
-    assert urls.without_secrets(f"{place}: no, '{place}'.") == f"{name}: no, '{name}'."
+    assert urls.hide_secrets(f"{place}: no, '{place}'.") == f"{name}: no, '{name}'."
 
 
 @pytest.mark.parametrize(
@@ -71,5 +71,5 @@ def test_other_names_stay(place):
 
 def test_a_query_stays_at_the_end():
     url = "https://h.example/a/b%20c.pb?sig=x/y"
-    assert places.base_name(url) == "b c.pb"
-    assert places.join(places.parent(url), "d") == "https://h.example/a/d?sig=x/y"
+    assert places.get_base_name(url) == "b c.pb"
+    assert places.join(places.get_parent(url), "d") == "https://h.example/a/d?sig=x/y"

@@ -81,15 +81,17 @@ def test_a_broken_connection_is_not_a_damaged_file(web):
 def test_a_page_lists_only_what_is_below_it(web):
     links = ["?C=N;O=D", "../", "/", "#top", "./cluster.pb", "/model/", "job", "mailto:a@b.example"]
     Path("www/index.html").write_text("".join(f'<A HREF="{link}">x</A>' for link in links))
-    expected = [name for name in places.files_below("www") if name not in ("data", "index.html")]
-    assert places.files_below(web.url) == expected
+    expected = [
+        name for name in places.list_files_below("www") if name not in ("data", "index.html")
+    ]
+    assert places.list_files_below(web.url) == expected
 
 
 def test_links_on_the_server_do_not_loop_or_vanish(web):
     os.symlink(".", "www/job/again")
     os.symlink("gone", "www/job/w2")
-    found = places.listing(f"{web.url}/job")
-    assert found.files == places.listing("www/job").files
+    found = places.list_folder(f"{web.url}/job")
+    assert found.files == places.list_folder("www/job").files
     assert [link.file for link in found.unseen] == [f"{web.url}/job/{n}" for n in ("again/", "w2")]
 
 
@@ -99,7 +101,7 @@ def test_odd_names_are_listed_and_read(web):
     for name in names:
         Path("www/odd", name).write_text(name)
     folder = f"{web.url}/odd{QUERY}"
-    assert places.files_below(folder) == names
+    assert places.list_files_below(folder) == names
     assert [Source(places.join(folder, name)).read().decode() for name in names] == names
 
 
@@ -170,9 +172,9 @@ def test_an_error_holds_no_secret(web, status):
 
 
 def test_a_look_fetches_little(web):
-    assert Source(f"{web.url}/data").head(3) == DATA[:3]
+    assert Source(f"{web.url}/data").read_head(3) == DATA[:3]
     assert (len(web.requests), web.sent) == (1, 1 << 16)
-    assert next(Source(f"{web.url}/data").chunks_from(2_000_000, 9)) == DATA[2_000_000:][:9]
+    assert next(Source(f"{web.url}/data").read_chunks_from(2_000_000, 9)) == DATA[2_000_000:][:9]
     with places.open_binary(f"{web.url}/data") as stream:
         stream.seek(-48, os.SEEK_END)
         assert stream.read() == DATA[-48:]
@@ -198,8 +200,8 @@ def test_verify_fetches_a_file_once(web, ranges, name):
 )
 @pytest.mark.parametrize("size", [0, 5, 1 << 16, 1 << 17, 700_001])
 def test_any_order_of_reads_gives_the_files_bytes(web, monkeypatch, settings, size):
-    monkeypatch.setattr("tfpbtool.files.remote.blocks._MOST_BLOCKS_KEPT", 3)
-    monkeypatch.setattr("tfpbtool.files.remote.blocks._MOST_BLOCKS_AT_ONCE", 2)
+    monkeypatch.setattr("tfpbtool.files.remote.blocks._MAX_BLOCKS_KEPT", 3)
+    monkeypatch.setattr("tfpbtool.files.remote.blocks._MAX_BLOCKS_AT_ONCE", 2)
     vars(web).update(settings)
     Path("www/data").write_bytes(data := DATA[:size])
     chance = random.Random(size)
@@ -215,7 +217,7 @@ def test_any_order_of_reads_gives_the_files_bytes(web, monkeypatch, settings, si
 
 def test_a_growing_file_is_read_as_it_was(web):
     source = Source(f"{web.url}/data")
-    source.head(3)
+    source.read_head(3)
     Path("www/data").write_bytes(DATA + b"more")
     assert source.read() == DATA
 
@@ -223,7 +225,7 @@ def test_a_growing_file_is_read_as_it_was(web):
 @pytest.mark.parametrize("new", [DATA[::-1], DATA[:9], b"other" + DATA], ids=len)
 def test_two_versions_of_a_file_are_never_mixed(web, new):
     source = Source(f"{web.url}/data")
-    source.head(3)
+    source.read_head(3)
     Path("www/data").write_bytes(new)
     os.utime("www/data", (1, 1))
     with pytest.raises(Inaccessible, match="changed while it was read"):

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from servers import web_server
 
 from tfpbtool.errors import Unreadable
-from tfpbtool.kinds.checkpoint.table import decompress, entries
+from tfpbtool.kinds.checkpoint.table import decompress, read_entries
 
 CHECKPOINTS = EXAMPLES / "job/checkpoints"
 KERNEL = "kernel/.ATTRIBUTES/VARIABLE_VALUE"
@@ -197,11 +197,11 @@ def test_every_cut_and_every_flip_of_an_index_is_damage():
         for at in range(len(INDEX))
         for bit in range(8)
     )
-    whole = list(entries(INDEX))
+    whole = list(read_entries(INDEX))
     unnoticed = []
     for data in (*cuts, *flips):
         with suppress(Unreadable):
-            unnoticed.append(list(entries(data)))
+            unnoticed.append(list(read_entries(data)))
     # The footer has no checksum, and a number in it can be padded without changing.
     assert unnoticed in ([], [whole])
 
@@ -217,7 +217,7 @@ def test_a_cut_index_is_damaged_and_not_unknown(copy, keep):
 
 @st.composite
 def mutated_blocks(draw):
-    content = bytearray(block(entries(draw(st.sampled_from(REAL_INDEXES)))))
+    content = bytearray(block(read_entries(draw(st.sampled_from(REAL_INDEXES)))))
     for _ in range(draw(st.integers(1, 4))):
         at = draw(st.integers(0, len(content) - 1))
         content[at : at + draw(st.integers(0, 2))] = draw(st.binary(max_size=3))

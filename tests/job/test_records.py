@@ -16,7 +16,7 @@ from tfpbtool.schema.generated.event_pb2 import Event
 from tfpbtool.schema.generated.example_pb2 import Example, SequenceExample
 from tfpbtool.schema.generated.example_view_pb2 import MergedRecords
 from tfpbtool.schema.generated.feature_pb2 import Feature, FeatureList
-from tfpbtool.schema.varints import varint
+from tfpbtool.schema.varints import encode_varint
 
 EVENTS = "events.out.tfevents.1.host"
 SCALARS = {"plugin_data": {"plugin_name": "scalars"}}
@@ -105,7 +105,9 @@ def test_the_merged_view_parses_only_what_the_real_type_does(at, inserted, remov
     at %= len(data)
     data[at : at + removed] = inserted
     data = bytes(data)
-    assert parses(MergedRecords, b"\n" + varint(len(data)) + data) == parses(SequenceExample, data)
+    assert parses(MergedRecords, b"\n" + encode_varint(len(data)) + data) == parses(
+        SequenceExample, data
+    )
 
 
 def test_a_damaged_record_keeps_its_number():

@@ -1,6 +1,9 @@
 """Dumps that real TensorFlow records, and real TensorFlow reading what we wrote."""
 
+import functools
 import importlib.util
+import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -44,9 +47,23 @@ WORDS = {
 }
 
 
-def recorded(program, mode="FULL_HEALTH", buffer=-1):
-    command = [sys.executable, HERE / "record.py", program, "dump", mode, str(buffer)]
-    subprocess.run(command, check=True, capture_output=True)
+@functools.cache
+def recorder(legacy_keras):
+    """The process that forks for each program. Keras 2 needs one of its own."""
+    return subprocess.Popen(
+        [sys.executable, HERE / "record_server.py"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "TF_USE_LEGACY_KERAS": legacy_keras},
+        text=True,
+    )
+
+
+def recorded(program, mode="FULL_HEALTH", buffer=-1, op_regex=None):
+    process = recorder(os.environ.get("TF_USE_LEGACY_KERAS", "0"))
+    request = [[str(program), os.path.abspath("dump"), mode, str(buffer)], op_regex]
+    print(json.dumps(request), file=process.stdin, flush=True)
+    assert process.stdout.readline() == "0\n", Path("dump.log").read_text()
     return "dump"
 
 
@@ -91,9 +108,9 @@ def test_the_sum_over_replicas_is_no_origin():
     assert {finding["op_type"] for finding in answer["findings"]} == {"RealDiv"}
 
 
-def test_an_op_that_a_filter_hides_is_named_as_inferred(monkeypatch):
-    monkeypatch.setenv("OP_REGEX", "Mul|AssignVariableOp")
-    found = tool("debug", "nan", recorded(HERE / "faulty/mirrored.py"), "--json", code=1).json
+def test_an_op_that_a_filter_hides_is_named_as_inferred():
+    dump = recorded(HERE / "faulty/mirrored.py", op_regex="Mul|AssignVariableOp")
+    found = tool("debug", "nan", dump, "--json", code=1).json
     assert [found["findings"][0][key] for key in ("op_type", "line", "hidden")] == [
         "RealDiv",
         14,

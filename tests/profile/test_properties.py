@@ -9,13 +9,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tfpbtool.kinds.profile import intervals
-from tfpbtool.kinds.profile.export import lanes_of
+from tfpbtool.kinds.profile.export import assign_lanes
 from tfpbtool.kinds.profile.reading import events as event_reading
-from tfpbtool.kinds.profile.reading.events import PlaneStats, columns
+from tfpbtool.kinds.profile.reading.events import PlaneStats, read_columns
 from tfpbtool.kinds.profile.work.tracks import Spans
 from tfpbtool.schema.generated.profile_view_pb2 import PlaneView, SpaceView
 from tfpbtool.schema.generated.xplane_pb2 import XEvent, XStatMetadata
-from tfpbtool.schema.varints import varint
+from tfpbtool.schema.varints import encode_varint
 
 pytestmark = pytest.mark.fuzz
 
@@ -31,7 +31,9 @@ written = st.one_of(
 )
 # As the format allows: explicit zeros, any order, a field twice, and unknown fields.
 by_hand = st.lists(st.tuples(st.sampled_from([1, 2, 3, 5, 9]), numbers), max_size=5).map(
-    lambda fields: b"".join(varint(number << 3) + varint(n % 2**64) for number, n in fields)
+    lambda fields: b"".join(
+        encode_varint(number << 3) + encode_varint(n % 2**64) for number, n in fields
+    )
 )
 
 
@@ -44,13 +46,13 @@ def test_columns_equal_the_plain_reader(events):
         [e.metadata_id, e.offset_ps, e.duration_ps, e.num_occurrences]
         for e in map(XEvent.FromString, events)
     ]
-    assert np.column_stack(columns(events)).tolist() == plain
+    assert np.column_stack(read_columns(events)).tolist() == plain
 
 
 def test_recorded_events_take_the_fast_path(monkeypatch):
-    monkeypatch.delattr(event_reading, "one_by_one")
+    monkeypatch.delattr(event_reading, "read_one_by_one")
     view = SpaceView.FromString((EXAMPLES / "train.xplane.pb").read_bytes())
-    found = [columns(line.events[:]) for plane in view.planes for line in plane.lines]
+    found = [read_columns(line.events[:]) for plane in view.planes for line in plane.lines]
     assert sum(len(durations) for _, _, durations, _ in found) == 1569
 
 
@@ -65,13 +67,13 @@ spans = st.lists(st.tuples(st.integers(-3, 12), st.integers(-1, 12)), max_size=1
 def test_busy_and_self_time_equal_a_count_of_ticks(found):
     starts, durations = np.array(found, np.int64).reshape(-1, 2).T
     ticks = [set(range(start, start + duration)) for start, duration in found]
-    assert intervals.covered(starts, durations) == len(set().union(*ticks))
+    assert intervals.measure_covered(starts, durations) == len(set().union(*ticks))
     wanted = [
         found[n][1]
         - len(set().union(*(t for m, t in enumerate(ticks) if t < own or (t == own and m > n))))
         for n, own in enumerate(ticks)
     ]
-    assert intervals.self_times(starts, durations).tolist() == wanted
+    assert intervals.measure_self_times(starts, durations).tolist() == wanted
 
 
 def as_spans(found):
@@ -91,14 +93,14 @@ def test_spans_equal_sets_of_ticks(one, other):
         assert (ticks_of(result), result.length) == (wanted, len(wanted))
         assert (result.starts[1:] > result.ends[:-1]).all()
     times = np.arange(-5, 30)
-    assert a.before(times).tolist() == [sum(tick < time for tick in x) for time in times]
+    assert a.measure_before(times).tolist() == [sum(tick < time for tick in x) for time in times]
 
 
 @given(spans)
 def test_no_events_of_one_lane_partly_overlap(found):
     starts, durations = np.array(found, np.int64).reshape(-1, 2).T
     ends = intervals.ends_of(starts, durations)
-    events = list(zip(lanes_of(starts, ends), starts, ends, strict=True))
+    events = list(zip(assign_lanes(starts, ends), starts, ends, strict=True))
     for lane, start, end in events:
         assert not any(lane == own and start < a < end < b for own, a, b in events)
 
@@ -125,8 +127,8 @@ def test_stats_in_bulk_equal_the_plain_reader(found):
         for own in found
     ]
     reader = PlaneStats(plane, "file")
-    assert list(reader.table(events).without_repeats().by_event()) == plain
-    assert reader.column(events, "1") == [own.get("1", "") for own in plain]
+    assert list(reader.read_table(events).drop_repeats().group_by_event()) == plain
+    assert reader.read_column(events, "1") == [own.get("1", "") for own in plain]
 
 
 COMMANDS = [
@@ -191,5 +193,5 @@ def test_extreme_numbers(events, timestamp):
 
 def test_an_end_beyond_64_bits_is_cut_to_fit():
     starts, durations = np.array([0, 1, 1]), np.array([2, 2**63 - 1, 2])
-    assert intervals.covered(starts, durations) == 2**63 - 1
-    assert intervals.self_times(starts, durations).tolist() == [2, 2**63 - 3, 2]
+    assert intervals.measure_covered(starts, durations) == 2**63 - 1
+    assert intervals.measure_self_times(starts, durations).tolist() == [2, 2**63 - 3, 2]

@@ -67,7 +67,7 @@ class Terminal(io.TextIOWrapper):
 def terminals(columns):
     with (
         mock.patch.dict(os.environ, COLUMNS=str(columns), NO_COLOR="1"),
-        mock.patch("tfpbtool.cli.output.progress_bar._DELAY_SECONDS", 3600),
+        mock.patch("tfpbtool.cli.output.messages._DELAY_SECONDS", 3600),
         contextlib.redirect_stdout(Terminal()) as out,
         contextlib.redirect_stderr(Terminal()) as err,
     ):
@@ -206,12 +206,12 @@ def test_any_text_fits_any_width(columns, kinds, rows):
     def laid_out(width):
         with terminals(width) as (out, _):
             screen = Screen(Messages(lambda: "never"), is_colored=False)
-            screen.table(rows, table)
+            screen.print_table(rows, table)
             for row in rows:
                 screen.say(row[0], " ", (row[1], "bold"), indent=6)
-                screen.facts([(row[2], row[3])])
+                screen.print_facts([(row[2], row[3])])
                 screen.lines([[" " * 50, row[4]]])
-                screen.code("a.py", row, slice(None))
+                screen.print_code("a.py", row, slice(None))
         return out.shown
 
     narrow = laid_out(columns)
@@ -230,7 +230,7 @@ def test_a_table_of_many_rows_fits_too(monkeypatch):
 def test_a_long_name_leaves_progress_its_percentage():
     with terminals(40) as (_, err), mock.patch.dict(os.environ, TERM="xterm"):
         with (
-            mock.patch("tfpbtool.cli.output.progress_bar._DELAY_SECONDS", 0),
+            mock.patch("tfpbtool.cli.output.messages._DELAY_SECONDS", 0),
             Messages(lambda: "never").task("Reading " + "long/" * 40, 100),
         ):
             give_up = time.monotonic() + 30

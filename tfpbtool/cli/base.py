@@ -7,18 +7,22 @@ from typing import Any
 import click
 
 from tfpbtool.cli import options
-from tfpbtool.cli.output.process import columns_of
-from tfpbtool.cli.output.text import plain, wrapped
+from tfpbtool.cli.output.process import count_columns
+from tfpbtool.cli.output.text import join_spans, wrap
 from tfpbtool.errors import did_you_mean
 
-_WIDEST = 78
+_WIDEST = 78  # columns, so that help fits a terminal of 80
 _GAP = 2
 _STACKED_INDENT = 4
 
 
 class HelpPage(click.HelpFormatter):
+    """The layout of --help. click's own breaks words, and is slow to load."""
+
     def __init__(self, width: int | None = None, max_width: int | None = None) -> None:
-        super().__init__(width=width or min(columns_of(sys.stdout), _WIDEST), max_width=max_width)
+        super().__init__(
+            width=width or min(count_columns(sys.stdout), _WIDEST), max_width=max_width
+        )
 
     def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
         start = f"{prefix or 'Usage: '}{prog} "
@@ -54,16 +58,20 @@ class HelpPage(click.HelpFormatter):
 
     def _wrap(self, text: str, hang: int = 0) -> None:
         indent = self.current_indent
-        for line in wrapped([(text, "")], self.width, indent, indent + hang):
-            self.write(plain(line) + "\n")
+        for line in wrap([(text, "")], self.width, indent, indent + hang):
+            self.write(join_spans(line) + "\n")
 
 
 class Context(click.Context):
+    """click's context, with our layout of --help."""
+
     formatter_class = HelpPage
 
 
 class Command(click.Command):
-    """Its callback returns a result that has a view. An example lacks the leading `tfpbtool`."""
+    """A command with examples. Its callback returns a view. An example lacks the leading
+    `tfpbtool`.
+    """
 
     context_class = Context
 
@@ -72,24 +80,44 @@ class Command(click.Command):
         self.examples = [f"tfpbtool {example}" for example in examples]
         options.color(self)
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the command's own options, and only name those that nearly every command has."""
+        own, common = [], []
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
+                if option.name in options.COMMON_NAMES:
+                    common.append(option.opts[-1])
+                else:
+                    own.append(row)
+        with formatter.section("Options"):
+            formatter.write_dl(own)
+            if not isinstance(self, click.Group):
+                formatter.write_text(f"Also {', '.join(common)}: see `tfpbtool --help`.")
+
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples"):
             formatter.write("".join(f"  {example}\n" for example in self.examples))
 
 
 class Group(Command, click.Group):
+    """A group of commands, which lists them in their written order and suggests a misspelt one."""
+
     command_class = Command
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        super().format_options(ctx, formatter)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def sections(self) -> Mapping[str, Iterable[str]]:
+    def list_sections(self) -> Mapping[str, Iterable[str]]:
         """The names of the commands, under the titles that --help gives them."""
         return {"Commands": self.commands}
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Each command with its first sentence, which click would cut to the line."""
-        for title, names in self.sections().items():
+        for title, names in self.list_sections().items():
             found = filter(None, (self.get_command(ctx, name) for name in names))
             rows = [(str(each.name), each.get_short_help_str(sys.maxsize)) for each in found]
             with formatter.section(title):

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 import click
+from google.protobuf.message import Message
 
 from tfpbtool.cli.output.process import Exit
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Trouble
 from tfpbtool.files import places
 from tfpbtool.kinds import CATALOG
-from tfpbtool.message.query import continuations
-from tfpbtool.schema.pool import class_of
+from tfpbtool.schema.pool import get_class
 
 _SPECIAL_OUTSIDE_QUOTES = re.compile(r"[^\w@%+=:./-]")
 _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'[\\$`"]')
@@ -34,22 +34,24 @@ LOADER = Loader(CATALOG)
 
 
 @dataclass
-class Word:
+class TypedWord:
+    """A word of a half-typed shell line, and the quote that is still open in it."""
+
     text: str = ""  # without its quotes and escapes
     quote: str = ""  # the one that is open at its end
     expands: bool = False  # it starts something with rules of its own, such as $' or "$(
 
 
-def split(line: str) -> list[Word]:
+def split(line: str) -> list[TypedWord]:
     """The words of a line. The last is the one being typed, and may be empty."""
-    words = [Word()]
+    words = [TypedWord()]
     is_started = False
     characters = iter(line)
     for character in characters:
         word = words[-1]
         if character in " \t\n" and not word.quote:
             if is_started:
-                words.append(Word())
+                words.append(TypedWord())
             is_started = False
             continue
         is_started = True
@@ -60,14 +62,14 @@ def split(line: str) -> list[Word]:
         elif character in "'\"" and not word.quote:
             word.quote = character
         elif character == "\\":
-            word.text += _unescaped(next(characters, ""), word.quote)
+            word.text += _unescape(next(characters, ""), word.quote)
         else:
             word.text += character
             word.expands |= character in "$`"
     return words
 
 
-def _unescaped(character: str, quote: str) -> str:
+def _unescape(character: str, quote: str) -> str:
     if character == "\n":
         return ""
     if quote and character not in _ESCAPED_IN_DOUBLE_QUOTES:
@@ -75,7 +77,7 @@ def _unescaped(character: str, quote: str) -> str:
     return character
 
 
-def quoted(text: str, quote: str) -> str:
+def quote_for_bash(text: str, quote: str) -> str:
     """What to insert after the open `quote`, so that bash reads it as `text`."""
     if not quote:
         return _SPECIAL_OUTSIDE_QUOTES.sub(r"\\\g<0>", text)
@@ -90,7 +92,7 @@ def quoted(text: str, quote: str) -> str:
     return before + inside + after
 
 
-def script(shell: str) -> str:
+def read_script(shell: str) -> str:
     return (files("tfpbtool.cli") / "shells" / f"tfpbtool.{shell}").read_text("utf-8")
 
 
@@ -104,7 +106,7 @@ def complete(cli: click.Command, variable: str) -> int:
 
     shell, _, instruction = os.environ[variable].partition("_")
     if instruction == "source" and shell in SHELLS:  # click's own script for bash quotes nothing
-        click.echo(script(shell), nl=False)
+        click.echo(read_script(shell), nl=False)
         return Exit.YES
     if (shell, instruction) != ("bash", "complete"):
         raise Trouble(f"{variable} is set to something unknown", "See `tfpbtool completion -h`.")
@@ -127,11 +129,14 @@ def _for_bash(word: str, line: str, replaced: str) -> str | None:
     start = re.sub(r"^--[\w-]+=", "", kept.text)
     if not line.endswith(replaced) or kept.expands or not word.startswith(start):
         return None
-    return quoted(word.removeprefix(start), kept.quote)
+    return quote_for_bash(word.removeprefix(start), kept.quote)
 
 
-def from_file(words: Callable[[str, dict[str, str], str], Iterable[object]]) -> Completer:
-    """`words` gets the file, the other parameters so far, and what has been typed of this one."""
+def complete_from_file(words: Callable[[str, dict[str, str], str], Iterable[object]]) -> Completer:
+    """Make a completer that reads the file on the command line.
+
+    `words` gets the file, the other parameters so far, and what has been typed of this one.
+    """
 
     def completer(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
         given = {k: v for k, v in context.params.items() if isinstance(v, str)}
@@ -148,15 +153,21 @@ def from_file(words: Callable[[str, dict[str, str], str], Iterable[object]]) -> 
     return completer
 
 
-@from_file
-def field_paths(file: str, _: dict[str, str], typed: str) -> Iterator[str]:
-    _position, message = next(LOADER.load_one(file).messages())
-    return continuations(message, typed)
+@complete_from_file
+def complete_field_paths(file: str, _: dict[str, str], typed: str) -> Iterator[str]:
+    _position, message = next(LOADER.load_one(file).read_messages())
+    return _continue_path(message, typed)
 
 
-def new_paths(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+def complete_new_paths(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     try:
-        blank = class_of(LOADER.catalog.find_type(context.params["name"]))()
-        return [path for path in continuations(blank, typed) if path.startswith(typed)]
+        blank = get_class(LOADER.catalog.find_type(context.params["name"]))()
+        return [path for path in _continue_path(blank, typed) if path.startswith(typed)]
     except (Trouble, AttributeError, StopIteration):  # not a type, or a path into no message
         return []
+
+
+def _continue_path(message: Message, typed: str) -> Iterator[str]:
+    from tfpbtool.message.query import list_continuations  # here, since every command loads this
+
+    return list_continuations(message, typed)

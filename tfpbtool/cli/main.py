@@ -13,7 +13,7 @@ from typing import NoReturn
 from tfpbtool import progress
 from tfpbtool.cli.output.process import Exit, prepare_standard_streams
 from tfpbtool.errors import DataWarning, NotFound, Trouble
-from tfpbtool.files.guard import guarding_inputs
+from tfpbtool.files.guard import guard_inputs
 
 # What schedulers, `timeout` and a closed terminal send. Windows has only the first.
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGXCPU")
@@ -74,7 +74,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
     choices = Choices()
     messages = Messages(lambda: choices.color, lambda: choices.pretty)
-    with warnings.catch_warnings(), progress.watched_by(messages), guarding_inputs():
+    with warnings.catch_warnings(), progress.report_to(messages), guard_inputs():
         warnings.simplefilter("ignore")
         warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: messages.warning(str(message))
@@ -83,7 +83,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
             return code
         except click.UsageError as error:
-            messages.error(root.usage_trouble(error))
+            messages.error(root.describe_usage_trouble(error))
         except click.ClickException as error:
             messages.error(Trouble(error.format_message()))
         except click.Abort:
@@ -94,7 +94,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         except BrokenPipeError:
             raise
         except OSError as error:
-            messages.error(_system_trouble(error))
+            messages.error(_describe_system_trouble(error))
         except MemoryError:
             messages.error(Trouble("there is not enough memory for this input"))
         except Exception as error:
@@ -105,7 +105,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         return Exit.TROUBLE
 
 
-def _system_trouble(error: OSError) -> Trouble:
+def _describe_system_trouble(error: OSError) -> Trouble:
     if error.errno == errno.EBADF and not error.filename:
         return Trouble("standard output is closed", "To discard it, send it to /dev/null.")
     return Trouble(error.strerror or str(error), file=error.filename or "output")

@@ -1,9 +1,7 @@
-"""Options that many commands share. A command gets them as a `loader` or an `editor`."""
+"""Options that many commands share. A command gets them as a `make_loader` or an `make_editor`."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from decimal import Decimal
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -13,7 +11,7 @@ from tfpbtool.cli.output.figures import PICOSECONDS
 from tfpbtool.document.editing.results import COMPRESSIONS, Destination
 from tfpbtool.document.loading import Loader
 from tfpbtool.kinds import CATALOG
-from tfpbtool.schema.names import all_types
+from tfpbtool.schema.pool import list_all_types
 
 _NUMBER = r"([0-9]{1,20}(?:\.[0-9]*)?|\.[0-9]+)"
 
@@ -31,7 +29,9 @@ every = click.option("--all", "every", is_flag=True, help="Edit every match.")
 
 
 def parse_duration(text: str) -> int:
-    """In picoseconds."""
+    """Give a typed time, such as `10us`, in picoseconds."""
+    from decimal import Decimal  # here, since every command loads this module
+
     match = re.fullmatch(rf"{_NUMBER} ?([a-z]*)", re.sub("[µμ]", "u", text.strip().lower()))
     if not match or (match[2] not in PICOSECONDS and (match[2] or Decimal(match[1]))):
         raise ValueError(f"'{text}' is not a time such as 10us, 1.5ms or 2s")
@@ -75,7 +75,7 @@ def parse_lines(text: str) -> slice:
     return slice(first - 1, last)
 
 
-def _named(name: str, parse: Callable[[str], object]) -> Callable[[str], object]:
+def _name_parser(name: str, parse: Callable[[str], object]) -> Callable[[str], object]:
     """A parser under the name that --help shows for it."""
 
     def convert(value: str) -> object:
@@ -88,14 +88,13 @@ def _named(name: str, parse: Callable[[str], object]) -> Callable[[str], object]
     return convert
 
 
-TIME = _named("time", parse_duration)
-WINDOW = _named("from:to", parse_window)
-SHARE = _named("percent", parse_share)
-LINES = _named("a:b", parse_lines)
-REGEX = _named("regex", parse_regex)
+TIME = _name_parser("time", parse_duration)
+WINDOW = _name_parser("from:to", parse_window)
+SHARE = _name_parser("percent", parse_share)
+LINES = _name_parser("a:b", parse_lines)
+REGEX = _name_parser("regex", parse_regex)
 
 
-@dataclass
 class Choices:
     """The shared options of one command line, as click's context object."""
 
@@ -112,23 +111,23 @@ class Choices:
     compression: str | None = None
     schemas: tuple[str, ...] = ()
 
-    def loader(self) -> Loader:
+    def make_loader(self) -> Loader:
         encoding = CATALOG.encodings.get(self.from_encoding or "")
-        return Loader.with_orders(CATALOG, self.type_name, encoding, self.schemas)
+        return Loader.from_options(CATALOG, self.type_name, encoding, self.schemas)
 
-    def destination(self) -> Destination:
+    def make_destination(self) -> Destination:
         encoding = CATALOG.encodings.get(self.to_encoding or "")
         return Destination(
             self.output, self.in_place, self.dry_run, encoding, self.allow_loss, self.compression
         )
 
-    def editor(self) -> object:
+    def make_editor(self) -> object:
         from tfpbtool.document.editing.editor import Editor  # here, so that reading starts sooner
 
-        return Editor(self.loader(), self.destination())
+        return Editor(self.make_loader(), self.make_destination())
 
 
-def _shared(*names: str, **attributes: Any) -> Callable[[F], F]:
+def _declare_shared(*names: str, **attributes: Any) -> Callable[[F], F]:
     """An option whose value goes to the `Choices`, and not to the command's arguments."""
 
     def keep(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -138,7 +137,7 @@ def _shared(*names: str, **attributes: Any) -> Callable[[F], F]:
     return click.option(*names, callback=keep, expose_value=False, **attributes)
 
 
-def _passing(name: str, make: Callable[[Choices], object]) -> Decorator[Any]:
+def _pass_argument(name: str, make: Callable[[Choices], object]) -> Decorator[Any]:
     """Gives the command one more argument, made from the `Choices`."""
 
     def decorate(function: Callable[..., object]) -> Callable[..., object]:
@@ -152,7 +151,7 @@ def _passing(name: str, make: Callable[[Choices], object]) -> Decorator[Any]:
     return decorate
 
 
-def together(*decorators: Decorator[Any]) -> Callable[[F], F]:
+def combine(*decorators: Decorator[Any]) -> Callable[[F], F]:
     """Several decorators as one."""
 
     def apply(function: F) -> F:
@@ -163,41 +162,41 @@ def together(*decorators: Decorator[Any]) -> Callable[[F], F]:
     return apply
 
 
-def type_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+def complete_type_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     """Completions for the name of a message type."""
-    names = {descriptor.name for descriptor in all_types()}
+    names = {descriptor.name for descriptor in list_all_types()}
     if "." in typed:
-        names |= {descriptor.full_name for descriptor in all_types()}
+        names |= {descriptor.full_name for descriptor in list_all_types()}
     return sorted(name for name in names if name.lower().startswith(typed.lower()))
 
 
-color: Decorator[Any] = _shared(
+color: Decorator[Any] = _declare_shared(
     "--color",
     type=click.Choice(["auto", "always", "never"]),
     metavar="WHEN",
     help="Colour: auto, always or never.",
 )
-as_json = together(
-    _shared("--json", is_flag=True, help="Print JSON."),
-    _shared("--pretty", is_flag=True, help="Lay it out as for a terminal, in a pipe too."),
+as_json = combine(
+    _declare_shared("--json", is_flag=True, help="Print JSON."),
+    _declare_shared("--pretty", is_flag=True, help="Lay it out as for a terminal, in a pipe too."),
 )
-schema: Decorator[Any] = _shared(
+schema: Decorator[Any] = _declare_shared(
     "--schema",
     "schemas",
     type=PLACE,
     multiple=True,
     help="Add the types of a .proto file or a descriptor set.",
 )
-_types = together(
-    _shared(
+_types = combine(
+    _declare_shared(
         "-t",
         "--type",
         "type_name",
         metavar="NAME",
-        shell_complete=type_names,
+        shell_complete=complete_type_names,
         help="The message type, if it is not to be detected.",
     ),
-    _shared(
+    _declare_shared(
         "--from",
         "from_encoding",
         type=_ENCODING,
@@ -205,33 +204,41 @@ _types = together(
         help="The input's encoding, if it is not to be detected.",
     ),
 )
-_orders = together(_types, schema)
-compression: Decorator[Any] = _shared(
+_overrides = combine(_types, schema)
+compression: Decorator[Any] = _declare_shared(
     "--compression",
     type=click.Choice(list(COMPRESSIONS), case_sensitive=False),
     metavar="HOW",
     help="The output's compression: gzip, zlib or none.",
 )
-_to = _shared(
+_to = _declare_shared(
     "--to",
     "to_encoding",
     type=_ENCODING,
     metavar="ENCODING",
     help=f"The output's encoding: {', '.join(CATALOG.encodings)}.",
 )
-_output = _shared("-o", "--output", type=PLACE, help="Write here, not to standard output.")
-_dry_run = _shared("--dry-run", is_flag=True, help="Show the change, and write nothing.")
-_in_place = _shared("-i", "--in-place", is_flag=True, help="Write back to the input.")
-_allow_loss = _shared("--allow-loss", is_flag=True, help="Drop what the output cannot hold.")
+_output = _declare_shared("-o", "--output", type=PLACE, help="Write here, not to standard output.")
+_dry_run = _declare_shared("--dry-run", is_flag=True, help="Show the change, and write nothing.")
+_in_place = _declare_shared("-i", "--in-place", is_flag=True, help="Write back to the input.")
+_allow_loss = _declare_shared(
+    "--allow-loss", is_flag=True, help="Drop what the output cannot hold."
+)
 
-# These give the command a `loader`.
-reads = together(_orders, _passing("loader", Choices.loader))
-reports = together(as_json, reads)
-knows_types = together(schema, _passing("loader", Choices.loader))
-# These give it a `destination`.
-output = together(_output, _passing("destination", Choices.destination))
-to = together(_to, _passing("destination", Choices.destination))
-# These give it an `editor`.
-creates = together(_output, _to, _dry_run, _allow_loss, _passing("editor", Choices.editor))
-creates_from_files = together(creates, _orders)
-edits = together(_in_place, creates_from_files)
+# These give the command a `make_loader`.
+reads = combine(_overrides, _pass_argument("loader", Choices.make_loader))
+reports = combine(as_json, reads)
+knows_types = combine(schema, _pass_argument("loader", Choices.make_loader))
+# These give it a `make_destination`.
+output = combine(_output, _pass_argument("destination", Choices.make_destination))
+to = combine(_to, _pass_argument("destination", Choices.make_destination))
+# These give it an `make_editor`.
+creates = combine(
+    _output, _to, _dry_run, _allow_loss, _pass_argument("editor", Choices.make_editor)
+)
+creates_from_files = combine(creates, _overrides)
+edits = combine(_in_place, creates_from_files)
+
+# The options that nearly every command has. Only the top-level help explains them.
+COMMON_NAMES = ("type_name", "from_encoding", "schemas", "color")
+common = combine(_overrides, color)

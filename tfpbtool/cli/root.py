@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from tfpbtool import __version__
+from tfpbtool.cli import options
 from tfpbtool.cli.base import Group
 from tfpbtool.cli.options import Choices
 from tfpbtool.cli.output.messages import Messages
@@ -18,6 +19,10 @@ from tfpbtool.errors import Trouble
 COMPLETE_VARIABLE = "_TFPBTOOL_COMPLETE"
 # section: {command: its module under commands/}
 _SECTIONS = {
+    "Any file: checkpoints, data, logs, models and other messages": {
+        **dict.fromkeys(["show", "identify", "get", "diff"], "reading"),
+        **dict.fromkeys(["verify", "repair"], "damage"),
+    },
     "One kind of file": {
         "cluster": "cluster",
         "debug": "debug",
@@ -27,10 +32,9 @@ _SECTIONS = {
         "resource": "resource",
         "arg-attrs": "arg_attrs",
     },
-    "Any message": {
-        **dict.fromkeys(["show", "identify", "get", "diff", "types"], "reading"),
+    "Editing any message": {
         **dict.fromkeys(["set", "append", "unset", "merge", "new", "edit", "convert"], "writing"),
-        **dict.fromkeys(["verify", "repair"], "damage"),
+        "types": "reading",
     },
     "Shell": {"completion": "completion"},
 }
@@ -45,7 +49,7 @@ class _CarriedError(Exception):
 
 
 @contextmanager
-def _past_click() -> Iterator[None]:
+def _carry_past_click() -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, BrokenPipeError, EOFError) as error:
@@ -53,13 +57,21 @@ def _past_click() -> Iterator[None]:
 
 
 class _Root(Group):
+    """The top-level group, which imports a command's module only when it is called."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _past_click():
+        with _carry_past_click():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
-        with _past_click():
+        with _carry_past_click():
             return super().invoke(ctx)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        super().format_options(ctx, formatter)
+        with formatter.section("Options after a command"):
+            rows = (each.get_help_record(ctx) for each in options.common(click.Command("")).params)
+            formatter.write_dl(list(filter(None, rows))[::-1])
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -71,7 +83,7 @@ class _Root(Group):
         commands = (item for item in vars(module).values() if isinstance(item, click.Command))
         return next(command for command in commands if command.name == cmd_name)
 
-    def sections(self) -> Mapping[str, Iterable[str]]:
+    def list_sections(self) -> Mapping[str, Iterable[str]]:
         return _SECTIONS
 
 
@@ -83,7 +95,10 @@ class _Root(Group):
 )
 @click.version_option(__version__, message="tfpbtool %(version)s")
 def cli() -> None:
-    """Inspect and edit TensorFlow's cluster, debugger, graph and profiler files.
+    """Inspect and edit the files of a TensorFlow job, without TensorFlow: clusters, debugger
+    dumps, profiles, models, checkpoints, data and logs.
+
+    Start with `show` to see what a file or folder holds, or `verify` to find damage in it.
 
     A FILE is a path, a directory, a URL, or - for standard input. Exit codes: 0 done or yes,
     1 no, 2 trouble, 3 the input cannot answer.
@@ -108,7 +123,7 @@ def invoke(arguments: Sequence[str] | None, choices: Choices, messages: Messages
     return present(result, choose_stream(messages, choices.color, choices.json, choices.pretty))
 
 
-def usage_trouble(error: click.UsageError) -> Trouble:
+def describe_usage_trouble(error: click.UsageError) -> Trouble:
     remedy = f"See `{error.ctx.command_path if error.ctx else 'tfpbtool'} --help`."
     if isinstance(error, click.NoSuchOption) and re.match(r"-[\d.]", error.option_name):
         cause = "a negative number looks like an option"

@@ -10,14 +10,16 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, JSONL, TFRECORD, Codec, Encoding
-from tfpbtool.encoding.records.framing import Record, numbered
+from tfpbtool.encoding.records.framing import Record, number_records
 from tfpbtool.errors import Refused, Unreadable, about, warn
 from tfpbtool.files.source import Source
-from tfpbtool.schema.pool import Descriptor, class_of
-from tfpbtool.schema.reflect import copy_of
+from tfpbtool.schema.pool import Descriptor, get_class
+from tfpbtool.schema.reflect import copy_message
 
 
 class ParsedRecord(NamedTuple):
+    """A record of a stream, with the message that it holds."""
+
     record: Record
     message: Message
 
@@ -43,7 +45,7 @@ class Document:
         self.encoding = encoding
         self.parsed = parsed
         self.view = view
-        self.codec = codec or encoding.new_codec()
+        self.codec = codec or encoding.make_codec()
         self.is_type_stated = False  # by the user or by the file's name, beyond its content
 
     @classmethod
@@ -61,7 +63,7 @@ class Document:
     def is_stream(self) -> bool:
         return self.encoding.is_stream
 
-    def through(self, view: Descriptor, parsed: Message | None = None) -> "Document":
+    def read_as(self, view: Descriptor, parsed: Message | None = None) -> "Document":
         """The same file, read as the type `view`."""
         return Document(
             self.source, self.descriptor, self.encoding, parsed=parsed, view=view, codec=self.codec
@@ -71,7 +73,7 @@ class Document:
         """One message in this document's type and encoding."""
         descriptor = self.view or self.descriptor
         try:
-            return self.codec.parse(data, descriptor) if data else class_of(descriptor)()
+            return self.codec.parse(data, descriptor) if data else get_class(descriptor)()
         except Unreadable:
             if self.view:  # the real type gives the better error
                 self.codec.parse(data, self.descriptor)
@@ -83,23 +85,23 @@ class Document:
         if self.parsed is None:
             with about(self.name):
                 if self.is_stream:
-                    self.parsed = self._only_record()
+                    self.parsed = self._read_only_record()
                 else:
                     self.parsed = self.parse(self.source.read())
         return self.parsed
 
-    def _only_record(self) -> Message:
-        first_two = list(islice(self.messages(), 2))
+    def _read_only_record(self) -> Message:
+        first_two = list(islice(self.read_messages(), 2))
         if len(first_two) != 1:
             raise Unreadable("a stream of records, where one message is needed")
         return first_two[0][1]
 
-    def messages(self) -> Iterator[tuple[int, Message]]:
+    def read_messages(self) -> Iterator[tuple[int, Message]]:
         """Each intact message with its position. Damage gets a warning."""
         if not self.is_stream:
             yield 0, self.message
             return
-        for position, parsed in numbered(self._scan_with_warnings()):
+        for position, parsed in number_records(self._scan_with_warnings()):
             yield position, parsed.message
 
     def _scan_with_warnings(self) -> Iterator[ParsedRecord | Damage]:
@@ -112,9 +114,9 @@ class Document:
         """A stream's records and its damage, in file order."""
         with about(self.name):
             for item in split_records(self.source, self.encoding):
-                yield self._parsed(item) if isinstance(item, Record) else item
+                yield self._parse_record(item) if isinstance(item, Record) else item
 
-    def _parsed(self, record: Record) -> ParsedRecord | Damage:
+    def _parse_record(self, record: Record) -> ParsedRecord | Damage:
         try:
             return ParsedRecord(record, self.parse(record.payload))
         except Unreadable as error:
@@ -140,7 +142,7 @@ class Document:
         """How many records a stream has, without parsing them."""
         return sum(isinstance(item, Record) for item in split_records(self.source, self.encoding))
 
-    def refusal_of(self, damage: Damage) -> Refused:
+    def explain_refusal(self, damage: Damage) -> Refused:
         """The error for an edit that cannot carry a part of the file over."""
         if damage.payload is not None:
             remedy = "`get` can count the records, and `merge` and `convert` copy them."
@@ -154,7 +156,7 @@ class Document:
         intact = []
         for item in self.scan():
             if isinstance(item, Damage):
-                raise self.refusal_of(item)
+                raise self.explain_refusal(item)
             intact.append(item)
         return intact
 
@@ -166,7 +168,7 @@ class Document:
     def draft(self) -> list[Message]:
         """Give messages to edit. A binary one is handed over, and parsed again if it is needed."""
         if self.encoding != BINARY:
-            return [copy_of(message) for message in self.originals]
+            return [copy_message(message) for message in self.originals]
         message = self.message
         self.parsed = None
         return [message]
@@ -174,4 +176,4 @@ class Document:
 
 def split_records(source: Source, encoding: Encoding) -> Iterator[Record | Damage]:
     """A stream's records, unparsed, and its damage."""
-    return encoding.framing.split(source.tracked_chunks(), source.size)
+    return encoding.framing.split(source.read_with_progress(), source.size)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import Message
 
-from tfpbtool.document.detection.result import Identity
+from tfpbtool.document.detection.result import Detection
 from tfpbtool.document.document import split_records
 from tfpbtool.document.kind import Catalog
 from tfpbtool.document.loading import Loader
@@ -13,7 +13,7 @@ from tfpbtool.encoding.binary.codec import salvage
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, TFRECORD
 from tfpbtool.encoding.json.literal import BadSyntax
-from tfpbtool.encoding.records.framing import Record, damage_of_break, in_position, numbered
+from tfpbtool.encoding.records.framing import Record, describe_break, fill_gaps, number_records
 from tfpbtool.errors import Unreadable, about
 from tfpbtool.files.compression import Break
 from tfpbtool.files.source import Source
@@ -21,7 +21,9 @@ from tfpbtool.files.source import Source
 
 @dataclass
 class Inspection:
-    """`intact_pieces` gives the repaired file, and fills in `records` and `damage` as it goes.
+    """A reading of a whole file that finds its damage, and what can be saved.
+
+    `iter_intact_pieces` gives the repaired file, and fills in `records` and `damage` as it goes.
 
     `source` is what can be read of the file `stored`, whose compressed data may be broken.
     """
@@ -29,34 +31,38 @@ class Inspection:
     catalog: Catalog
     stored: Source
     source: Source
-    identity: Identity
+    detection: Detection
     records: int = 0
     saved_bytes: int = 0
     damage: list[Damage] = field(default_factory=list)
 
-    def intact_pieces(self) -> Iterator[bytes]:
+    def iter_intact_pieces(self) -> Iterator[bytes]:
         with about(self.source.name):
-            yield from self._stream() if self.identity.encoding.is_stream else self._single()
+            yield from (
+                self._salvage_stream()
+                if self.detection.encoding.is_stream
+                else self._salvage_single()
+            )
 
-    def afresh(self) -> "Inspection":
+    def restart(self) -> "Inspection":
         """One that has read nothing yet, for a second pass."""
-        return Inspection(self.catalog, self.stored, self.source, self.identity)
+        return Inspection(self.catalog, self.stored, self.source, self.detection)
 
-    def _stream(self) -> Iterator[bytes]:
-        encoding = self.identity.encoding
+    def _salvage_stream(self) -> Iterator[bytes]:
+        encoding = self.detection.encoding
         frame = encoding.framing.frame
 
         def placeholder(after_gap: tuple[bytes, Message | None]) -> tuple[bytes, None] | None:
-            found = self.catalog.placeholder(self.source.plain_name, after_gap[1])
-            return None if found is None else (encoding.new_codec().render(found), None)
+            found = self.catalog.make_placeholder(self.source.plain_name, after_gap[1])
+            return None if found is None else (encoding.make_codec().render(found), None)
 
-        for payload, _ in in_position(numbered(self._counted_records()), placeholder):
+        for payload, _ in fill_gaps(number_records(self._count_records()), placeholder):
             yield frame(payload)
 
-    def _counted_records(self) -> Iterator[tuple[bytes, Message | None] | Damage]:
+    def _count_records(self) -> Iterator[tuple[bytes, Message | None] | Damage]:
         """Each payload, with its message if the type is known."""
-        document = self.identity.document
-        items = document.scan() if document else split_records(self.source, self.identity.encoding)
+        document = self.detection.document
+        items = document.scan() if document else split_records(self.source, self.detection.encoding)
         for item in items:
             if isinstance(item, Damage) and item.payload is not None:
                 item = Record(item.offset, item.length, item.payload)
@@ -68,14 +74,14 @@ class Inspection:
             record, message = (item, None) if isinstance(item, Record) else item
             yield record.payload, message
 
-    def _single(self) -> Iterator[bytes]:
-        document, fault = self.identity.document, self.identity.fault
+    def _salvage_single(self) -> Iterator[bytes]:
+        document, fault = self.detection.document, self.detection.fault
         data = self.source.read()
         if document and document.encoding == BINARY:
             if document.parsed is None:
                 data, damage = salvage(data, document.descriptor)
                 self.damage += damage
-        elif fault and not self.identity.candidates:
+        elif fault and not self.detection.candidates:
             offset = fault.character if isinstance(fault, BadSyntax) else fault.offset
             self.damage.append(Damage(offset or 0, len(data), fault.cause))
         self.records = 0 if self.damage else 1
@@ -87,30 +93,35 @@ def inspect(loader: Loader, source: Source) -> Inspection:
     stored = source
     broken: list[Damage] = []
     try:
-        identity = loader.identify(source)
+        detection = loader.identify(source)
     except Unreadable:  # broken compressed data: go on with what comes before the break
         data, broken = _read_to_break(source)
         if not broken:
             raise
         source = Source(source.place, data)
-        identity = loader.identify(source)
+        detection = loader.identify(source)
+        if (known := detection.document) and known.is_stream:  # which can read on after a break
+            source, broken = stored, []
+            known.source = stored
     # Only checksums can vouch for records that are not understood.
-    is_judged = not identity.is_foreign or (identity.encoding == TFRECORD and not loader.wanted)
-    if identity.fault and not is_judged and not broken:
+    is_judged = not detection.is_foreign or (
+        detection.encoding == TFRECORD and not loader.forced_type
+    )
+    if detection.fault and not is_judged and not broken:
         with about(source.name):
-            raise identity.fault
-    inspection = Inspection(loader.catalog, stored, source, identity, damage=broken)
-    inspection.saved_bytes = sum(map(len, inspection.intact_pieces()))
+            raise detection.fault
+    inspection = Inspection(loader.catalog, stored, source, detection, damage=broken)
+    inspection.saved_bytes = sum(map(len, inspection.iter_intact_pieces()))
     return inspection
 
 
 def _read_to_break(source: Source) -> tuple[bytes, list[Damage]]:
     """Give the content before the first break in compressed data, and the damage there."""
     content = bytearray()
-    chunks = source.chunks_and_breaks()
+    chunks = source.read_chunks_and_breaks()
     for chunk in chunks:
         if isinstance(chunk, Break):
-            damage = damage_of_break(chunk, len(content))
+            damage = describe_break(chunk, len(content))
             may_hide_data = damage.may_hide_data or next(chunks, None) is not None
             return bytes(content), [damage._replace(may_hide_data=may_hide_data)]
         content += chunk

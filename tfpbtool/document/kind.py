@@ -22,12 +22,11 @@ from tfpbtool.errors import Inaccessible, Refused, Trouble, Unreadable, did_you_
 from tfpbtool.files import places
 from tfpbtool.files.compression import split_suffix
 from tfpbtool.files.source import Source
-from tfpbtool.schema.names import find_type, is_called, load_type, short_name
-from tfpbtool.schema.pool import Descriptor
+from tfpbtool.schema.pool import Descriptor, find_type, get_short_name, is_called, load_type
 
 if TYPE_CHECKING:
-    from tfpbtool.document.batches import Batch
-    from tfpbtool.document.results import Assembly, Comparison, NotFinite
+    from tfpbtool.document.batches import MessageBatch
+    from tfpbtool.document.results import Comparison, FileSet, NotFinite
 
 
 M = TypeVar("M", bound=Message)
@@ -38,14 +37,14 @@ class Evidence(IntEnum):
 
     NONE = 0
     PLAUSIBLE = 1
-    TELLING = 2
+    STRONG = 2
 
 
-def graded(plausible: object, telling: object) -> Evidence:
+def grade(plausible: object, strong: object) -> Evidence:
     """The evidence of content that could be real, and that is no accident."""
     if not plausible:
         return Evidence.NONE
-    return Evidence.TELLING if telling else Evidence.PLAUSIBLE
+    return Evidence.STRONG if strong else Evidence.PLAUSIBLE
 
 
 def are_words(*texts: str) -> bool:
@@ -85,7 +84,7 @@ class Lookalike(NamedTuple):
     in_any_charset: bool = False  # the pattern is for the text, rather than the bytes
 
 
-class Demand(NamedTuple):
+class RequiredFormat(NamedTuple):
     """What a file must be, because the programs that read it go by its name."""
 
     file_type: AnyFileType
@@ -145,63 +144,63 @@ class Kind:
         return None
 
     def read_form(
-        self, sample: "Sample", wanted: Descriptor | None, is_ordered: bool
-    ) -> "Reading | None":
+        self, sample: "Sample", forced_type: Descriptor | None, is_ordered: bool
+    ) -> "Candidate | None":
         """The text read in one of `forms`, if it looks like one or the user says that it is."""
         return None
 
-    def files_meant(self, folder: str) -> list[str]:
+    def find_files(self, folder: str) -> list[str]:
         """The files that a folder stands for, if it holds this kind."""
         return []
 
-    def missing_files(self, files: Sequence[str]) -> list[str]:
+    def find_missing_files(self, files: Sequence[str]) -> list[str]:
         """The files that should be there as well as these."""
         return []
 
-    def assembly_at(self, source: "Source") -> "Assembly | None":
-        """The assembly that a user means by a file, a folder, or a name that is neither."""
+    def find_file_set(self, source: "Source") -> "FileSet | None":
+        """The file set that a user means by a file, a folder, or a name that is neither."""
         return None
 
-    def assemblies_in(self, files: Sequence[str]) -> "Sequence[Assembly]":
-        """The assemblies that some of these files make up."""
+    def find_file_sets(self, files: Sequence[str]) -> "Sequence[FileSet]":
+        """The file sets that some of these files make up."""
         return []
 
-    def summary(self, document: "Document") -> object | None:
+    def summarise(self, document: "Document") -> object | None:
         """What `show --summary` gives for one of `types`, and plain `show` for a stream of them."""
         return None
 
-    def overview(self, document: "Document") -> Overview | None:
+    def make_overview(self, document: "Document") -> Overview | None:
         """What `show` gives for one of `types`. Without one, it gives the text format."""
         return None
 
-    def folder_overview(
+    def make_folder_overview(
         self, folder: str, files: Sequence[str], load: LoadDocument
     ) -> FolderOverview | None:
         """Give what `show` prints for a folder of this kind. Without one, it shows each file."""
         return None
 
-    def comparison(
+    def compare(
         self, old: "Document", new: "Document", ignore_numbering: bool
     ) -> "Comparison | None":
         """What `diff` gives for two of `types`. Without one, it compares them by field."""
         return None
 
-    def demand_on(self, file: str) -> Demand | None:
+    def find_required_format(self, file: str) -> RequiredFormat | None:
         """What `verify` holds a file of this name to."""
         return None
 
-    def faults_in(self, document: "Document", with_folder: bool) -> list[str]:
+    def find_faults(self, document: "Document", with_folder: bool) -> list[str]:
         """What is wrong with a message that parses, and `with_folder`, with the files it needs."""
         return []
 
-    def merged_view(self) -> Descriptor | None:
+    def get_merged_schema(self) -> Descriptor | None:
         """A view that takes many records as its field 1, and parses only if each of them does.
 
         With one, `verify` parses a batch at a time, and no record alone.
         """
         return None
 
-    def not_finite(self, batches: "Iterable[Batch]") -> "list[NotFinite] | None":
+    def find_not_finite(self, batches: "Iterable[MessageBatch]") -> "list[NotFinite] | None":
         """What holds a NaN or an infinity in a file's messages. None says that it did not look."""
         return None
 
@@ -213,7 +212,7 @@ class Kind:
         """Whether a file is derived from those beside it, and left out of an edited copy."""
         return False
 
-    def placeholder(self, plain_name: str, record: Message | None) -> Message | None:
+    def make_placeholder(self, plain_name: str, record: Message | None) -> Message | None:
         """What stands for a lost record, in a file whose records are referred to by position."""
         return None
 
@@ -224,7 +223,7 @@ class Kind:
         """Warn of what dropping a file's damaged parts does to this kind."""
 
 
-class Reading(NamedTuple):
+class Candidate(NamedTuple):
     """One way to read a file. The document holds its message if all of it was parsed."""
 
     document: Document
@@ -269,75 +268,79 @@ class Catalog:
             raise Trouble(f"there is no encoding '{name}'", did_you_mean(name, self.encodings))
         return self.encodings[name]
 
-    def encoding_by_suffix(self, file: str) -> Encoding | None:
+    def find_encoding_by_suffix(self, file: str) -> Encoding | None:
         suffix = "." + split_suffix(file)[0].rpartition(".")[2]
         if any(suffix in kind.binary_suffixes for kind in self.kinds):
             return BINARY
         return next((found for found in GENERAL_ENCODINGS if suffix in found.suffixes), None)
 
-    def evidence_of(self, message: Message) -> Evidence:
-        file_type = self.types.get(short_name(message.DESCRIPTOR))
+    def weigh(self, message: Message) -> Evidence:
+        file_type = self.types.get(get_short_name(message.DESCRIPTOR))
         return file_type.judge(message) if file_type else Evidence.PLAUSIBLE
 
-    def kind_of(self, descriptor: Descriptor) -> Kind:
+    def find_kind(self, descriptor: Descriptor) -> Kind:
         """The kind that declares a type, or else one that has nothing to say."""
-        file_type = self.types.get(short_name(descriptor))
+        file_type = self.types.get(get_short_name(descriptor))
         return next((kind for kind in self.kinds if file_type in kind.types), Kind())
 
-    def placeholder(self, plain_name: str, record: Message | None = None) -> Message | None:
+    def make_placeholder(self, plain_name: str, record: Message | None = None) -> Message | None:
         """What stands for a lost record of this file, if its records' positions matter."""
-        answers = (kind.placeholder(plain_name, record) for kind in self.kinds)
+        answers = (kind.make_placeholder(plain_name, record) for kind in self.kinds)
         return next((answer for answer in answers if answer is not None), None)
 
-    def demand_on(self, file: str) -> Demand | None:
-        return next(filter(None, (kind.demand_on(file) for kind in self.kinds)), None)
+    def find_required_format(self, file: str) -> RequiredFormat | None:
+        return next(filter(None, (kind.find_required_format(file) for kind in self.kinds)), None)
 
-    def assembly_at(self, source: Source) -> "Assembly | None":
-        """The assembly that a place stands for. A folder that is one thing stands for no other."""
-        assembly = next(filter(None, (kind.assembly_at(source) for kind in self.kinds)), None)
-        if assembly and places.is_directory(source.place) and self.owner_of_folder(source.place):
+    def find_file_set(self, source: Source) -> "FileSet | None":
+        """The file set that a place stands for. A folder that is one thing stands for no other."""
+        file_set = next(filter(None, (kind.find_file_set(source) for kind in self.kinds)), None)
+        if (
+            file_set
+            and places.is_directory(source.place)
+            and self.find_owner_of_folder(source.place)
+        ):
             return None
-        return assembly
+        return file_set
 
-    def owner_of_folder(self, folder: str) -> Kind | None:
+    def find_owner_of_folder(self, folder: str) -> Kind | None:
         """The kind of which this folder is one thing, whatever else lies in it."""
         owners = (kind for kind in self.kinds if kind.owns_its_folder)
-        return next((kind for kind in owners if kind.files_meant(folder)), None)
+        return next((kind for kind in owners if kind.find_files(folder)), None)
 
     def find_meaning(self, folder: str) -> tuple[Kind, list[str]] | None:
         """The first kind that a folder holds, and the files that it stands for."""
         for kind in self._owners_first:
-            if files := kind.files_meant(folder):
+            if files := kind.find_files(folder):
                 return kind, files
         return None
 
-    def meaning_of_folder(self, folder: str) -> tuple[Kind, list[str]]:
-        """As `find_meaning`, for a folder that must have one."""
+    def require_meaning(self, folder: str) -> tuple[Kind, list[str]]:
+        """Give what `find_meaning` does, or raise Unreadable if the folder has no meaning."""
         if meaning := self.find_meaning(folder):
             return meaning
         *nouns, last = (kind.folder_noun for kind in self._owners_first if kind.folder_noun)
         cause = f"the directory holds no {', '.join(nouns)} or {last}"
         raise Unreadable(
-            cause, "Name a file. `tfpbtool show` lists what is there.", places.shown(folder)
+            cause, "Name a file. `tfpbtool show` lists what is there.", places.show_location(folder)
         )
 
     @property
     def _owners_first(self) -> list[Kind]:
         return sorted(self.kinds, key=lambda kind: not kind.owns_its_folder)
 
-    def files_meant(self, place: str) -> list[str]:
-        """`place` itself, or all that a directory or an assembly's name stands for."""
+    def find_files(self, place: str) -> list[str]:
+        """Give the files that a directory or a file set's name stands for, or else `place`."""
         if places.is_directory(place):
-            return self.meaning_of_folder(place)[1]
+            return self.require_meaning(place)[1]
         if place != "-" and not places.is_url(place) and not os.path.lexists(place):
             with suppress(Inaccessible):  # whoever opens the file says so
-                if assembly := self.assembly_at(Source(place)):
-                    return [assembly.place]
+                if file_set := self.find_file_set(Source(place)):
+                    return [file_set.place]
         return [place]
 
-    def single_file(self, place: str) -> str:
-        """`place` itself, or the one file that a directory stands for."""
-        first, *others = self.files_meant(place)
+    def find_single_file(self, place: str) -> str:
+        """Give the one file that a directory stands for, or else `place` itself."""
+        first, *others = self.find_files(place)
         if others:
             cause = f"the directory stands for {len(others) + 1} files, where one is needed"
             raise Unreadable(cause, f"Name one, such as {first}.", place)

@@ -2,24 +2,25 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from tfpbtool.document.document import Document
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.document.editing.results import EncodedFile, Preview, suffix_of
+from tfpbtool.document.editing.results import EncodedFile, Preview, get_suffix
 from tfpbtool.document.inspection import Inspection, inspect
 from tfpbtool.document.loading import Loader
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, DELIMITED, JSONL, TFRECORD
 from tfpbtool.encoding.records import jsonl, tfrecord
-from tfpbtool.encoding.records.framing import Window
+from tfpbtool.encoding.records.framing import Record, Window
 from tfpbtool.errors import Refused, Unreadable, plural, warn
-from tfpbtool.files import writers
-from tfpbtool.files.checksum import length_in
+from tfpbtool.files import atomic
+from tfpbtool.files.checksum import read_length
 from tfpbtool.files.compression import holds_member
 from tfpbtool.files.source import Source
-from tfpbtool.message.unknown import unknown_fields
+from tfpbtool.message.unknown import find_unknown_fields
 from tfpbtool.schema.varints import WireError, read_varint
 
 # A longer stretch of damage is not searched, and is taken to hold more.
@@ -30,9 +31,9 @@ _MAX_OBJECTS_TRIED = 1000  # in one damaged line
 def repair(editor: Editor, place: str) -> None:
     """Write the intact records or fields of a file, or of those that a directory stands for."""
     writer = editor.writer
-    files = editor.catalog.files_meant(place)
+    files = editor.catalog.find_files(place)
     with writer.lock_inputs(place, files):
-        writers.require_at_rest([file for file in files if writer.will_replace(file)])
+        atomic.require_at_rest([file for file in files if writer.will_replace(file)])
         inspections = [inspect(editor.loader, Source(file)) for file in files]
         _require_something_saved(inspections)
         repaired = [_encode_repaired(editor, inspection) for inspection in inspections]
@@ -58,10 +59,10 @@ def _require_not_whole_otherwise(loader: Loader, inspection: Inspection) -> None
     if loader.encoding is None:
         return
     try:
-        other = inspect(loader.without_orders(), inspection.stored)
+        other = inspect(loader.drop_options(), inspection.stored)
     except Unreadable:
         return
-    encoding = other.identity.encoding
+    encoding = other.detection.encoding
     if encoding != loader.encoding and not other.damage:
         cause = f"as {encoding} the file is whole, and a repair as {loader.encoding} would cut it"
         raise Refused(cause, "Check --from, or name another file with -o.", other.source.name)
@@ -77,26 +78,41 @@ def _require_nothing_more_to_save(inspection: Inspection) -> None:
 
 def _find_doubtful_damage(inspection: Inspection) -> Iterator[Damage]:
     yield from (damage for damage in inspection.damage if damage.may_hide_data)
-    encoding = inspection.identity.encoding
-    chunks = (each for each in inspection.source.chunks_and_breaks() if isinstance(each, bytes))
-    window = Window(jsonl.in_utf8(chunks) if encoding == JSONL else chunks)
+    encoding = inspection.detection.encoding
+    if inspection.stored.compression and _ends_in_plain_record(inspection):
+        yield inspection.damage[-1]
+    chunks = (
+        each for each in inspection.source.read_chunks_and_breaks() if isinstance(each, bytes)
+    )
+    window = Window(jsonl.to_utf8(chunks) if encoding == JSONL else chunks)
     for damage in sorted(inspection.damage, key=lambda damage: damage.offset):
         drops_bytes = damage.length > 0 and damage.rescued is None and not damage.is_cut
         if drops_bytes and _may_hold_more(inspection, window, damage):
             yield damage
 
 
+def _ends_in_plain_record(inspection: Inspection) -> bool:
+    """Whether records were appended as they are to compressed data, which takes them for noise."""
+    document, encoding = inspection.detection.document, inspection.detection.encoding
+    if encoding not in (TFRECORD, JSONL):
+        return False
+    tail = b"".join(deque(inspection.stored.read_stored_chunks(), maxlen=2))
+    if encoding == JSONL:
+        return _is_record(tail.rstrip().rpartition(b"\n")[2], document)
+    return any(isinstance(last, Record) for last in deque(tfrecord.split([tail], None), maxlen=1))
+
+
 def _may_hold_more(inspection: Inspection, window: Window, damage: Damage) -> bool:
-    document, encoding = inspection.identity.document, inspection.identity.encoding
+    document, encoding = inspection.detection.document, inspection.detection.encoding
     while window.end < damage.offset and window.hold(window.end, 1):
         pass
     if damage.length > _MAX_SEARCHED_BYTES.get(encoding, 0):
         return not _is_all_zeros(window, damage)
     window.hold(damage.offset, damage.length)
-    dropped = window.at(damage.offset, damage.length)
+    dropped = window.get_bytes(damage.offset, damage.length)
     if encoding == TFRECORD:
         is_whole_record = dropped == tfrecord.frame(dropped[tfrecord.HEADER : -tfrecord.FOOTER])
-        is_one_record = length_in(dropped[: tfrecord.HEADER]) == len(dropped) - tfrecord.OVERHEAD
+        is_one_record = read_length(dropped[: tfrecord.HEADER]) == len(dropped) - tfrecord.OVERHEAD
         return is_whole_record or (not is_one_record and holds_member(dropped))
     if encoding == JSONL:
         return _holds_json_record(dropped, document)
@@ -106,7 +122,7 @@ def _may_hold_more(inspection: Inspection, window: Window, damage: Damage) -> bo
 def _is_all_zeros(window: Window, damage: Damage) -> bool:
     offset, end = damage.offset, damage.offset + damage.length
     while offset < end and window.hold(offset, 1):
-        piece = window.at(offset, end - offset)
+        piece = window.get_bytes(offset, end - offset)
         if piece.strip(b"\0"):
             return False
         offset += len(piece)
@@ -143,7 +159,9 @@ def _is_record(payload: bytes, document: Document | None) -> bool:
         message = document.parse(payload) if document else None
     except Unreadable:
         return False
-    return message is not None and bool(message.ListFields()) and not any(unknown_fields(message))
+    return (
+        message is not None and bool(message.ListFields()) and not any(find_unknown_fields(message))
+    )
 
 
 def _describe_change(damage: Damage) -> str:
@@ -152,33 +170,33 @@ def _describe_change(damage: Damage) -> str:
     if damage.length:
         return f"dropped {plural(damage.length, 'byte')} at {damage}"
     if damage.may_hide_data:
-        return f"dropped what cannot be inflated or trusted at {damage}"
+        return f"what was kept may be incomplete or altered, because of the damage at {damage}"
     return f"kept all that inflates up to {damage}"
 
 
 def _warn_of_changes(editor: Editor, inspection: Inspection) -> None:
     for damage in inspection.damage:
         warn(f"{inspection.stored.name}: {_describe_change(damage)}")
-    if inspection.damage and (document := inspection.identity.document):
-        editor.catalog.kind_of(document.descriptor).check_repair(document)
+    if inspection.damage and (document := inspection.detection.document):
+        editor.catalog.find_kind(document.descriptor).check_repair(document)
 
 
 def _encode_repaired(editor: Editor, inspection: Inspection) -> EncodedFile:
     source = inspection.stored
-    encoding = inspection.identity.encoding
+    encoding = inspection.detection.encoding
     _require_repairable(inspection)
     remedy = "`repair` keeps the file's encoding. Run `convert` on the result."
     if editor.destination.encoding not in (None, encoding):
         raise Refused("`repair` keeps the file's encoding", "Run `convert` on the result.")
     if not (editor.destination.encoding or editor.writer.is_copying_folder):
-        allowed = {*encoding.suffixes, suffix_of(source.plain_name)}
+        allowed = {*encoding.suffixes, get_suffix(source.plain_name)}
         allowed |= {*BINARY.suffixes} if encoding.is_binary else {".txt", ".json"}
         editor.destination.require_fitting_name(str(encoding), allowed, remedy)
     changes = [_describe_change(damage).removeprefix("dropped ") for damage in inspection.damage]
     preview = Preview(source.name, [f"- {source.name}: {change}" for change in changes])
 
     def pieces() -> Iterable[bytes]:
-        return inspection.afresh().intact_pieces()
+        return inspection.restart().iter_intact_pieces()
 
     return EncodedFile(
         source, pieces(), encoding, lambda: preview, lambda: not changes, remake=pieces
@@ -186,7 +204,7 @@ def _encode_repaired(editor: Editor, inspection: Inspection) -> EncodedFile:
 
 
 def _require_repairable(inspection: Inspection) -> None:
-    document, encoding, fault, *_ = inspection.identity
+    document, encoding, fault, *_ = inspection.detection
     if fault is None or encoding.is_stream or (document and encoding == BINARY):
         return
     by_hand = "Name the type with --type." if encoding == BINARY else "Mend it in an editor."

@@ -18,8 +18,10 @@ class NotFinite(NamedTuple):
     sentence: str
 
 
-class Verdict(NamedTuple):
-    """`records` counts what is intact, in `unit`s, and is None for a file that is missing.
+class VerifyResult(NamedTuple):
+    """What `verify` found in one file, or in one set of files.
+
+    `records` counts what is intact, in `unit`s, and is None for a file that is missing.
 
     `not_finite` is None if no values were looked at.
     """
@@ -31,9 +33,12 @@ class Verdict(NamedTuple):
     unit: str = "record"
 
     @classmethod
-    def missing(cls, file: str) -> "Verdict":
+    def missing(cls, file: str) -> "VerifyResult":
         return cls(
-            places.shown(file), None, [whole_file_damage("the file is missing")], not_finite=[]
+            places.show_location(file),
+            None,
+            [make_whole_file_damage("the file is missing")],
+            not_finite=[],
         )
 
     @property
@@ -41,14 +46,16 @@ class Verdict(NamedTuple):
         return not self.damage and not self.not_finite
 
 
-def whole_file_damage(fault: str) -> Damage:
+def make_whole_file_damage(fault: str) -> Damage:
     """A fault that lies at no particular byte."""
     return Damage(0, 0, fault)
 
 
 @dataclass
 class Comparison:
-    """`subject` says what was compared, in the plural.
+    """What `diff` found.
+
+    `subject` says what was compared, in the plural.
 
     `named_paths` gives, for a path with indices, the same path by names. `echoes` gives, for a
     path, the other paths at which its change comes again and has no row of its own.
@@ -61,8 +68,11 @@ class Comparison:
     is_only_numbering: bool = False
 
 
-class Assembly(ABC):
-    """Commands ask it their questions, rather than each of its files."""
+class FileSet(ABC):
+    """Several files that are one thing and no message, such as a model's saved variables.
+
+    Commands ask it their questions, rather than each of its files.
+    """
 
     noun: str
     place: str  # of the file that stands for all in a report
@@ -72,16 +82,16 @@ class Assembly(ABC):
     @property
     def file(self) -> str:
         """Its place, as it may be printed."""
-        return places.shown(self.place)
+        return places.show_location(self.place)
 
     @abstractmethod
-    def summary(self) -> object:
+    def summarise(self) -> object:
         """What `show` gives: a result that has a view of its own."""
 
     @abstractmethod
-    def verdict(self, finite: bool) -> Verdict:
+    def verify(self, finite: bool) -> VerifyResult:
         """Read all of it. With `finite`, look for NaNs and infinities too."""
 
     @abstractmethod
-    def differences(self, other: "Assembly") -> Iterator[Difference]:
+    def compare(self, other: "FileSet") -> Iterator[Difference]:
         """How another of the same class differs from this one."""

@@ -18,29 +18,34 @@ from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
 from tfpbtool.schema.varints import WireError, read_varint
 
-HEAD_BYTES = 1 << 16
-_SAMPLE_RECORDS = 8
-_PARSE_WHOLE_BYTES = 16 << 20
+HEAD_BYTES = 1 << 16  # enough for several records, and cheap to read over a network
+_SAMPLE_RECORDS = 8  # so that one odd record does not decide
+_PARSE_WHOLE_BYTES = 16 << 20  # a guess at a larger file would cost seconds for each type
 
 
 class FirstRecords(NamedTuple):
+    """The payloads at the start of a stream."""
+
     payloads: list[bytes]
     is_torn: bool  # there was damage among them
 
 
 class Sample:
-    """`head` is the first bytes, and `text` the same as text, or None if they are binary."""
+    """The start of a file, from which its type is detected.
+
+    `head` is the first bytes, and `text` the same as text, or None if they are binary.
+    """
 
     def __init__(self, source: Source) -> None:
         self.source = source
         try:
-            self.head = source.head(HEAD_BYTES)
+            self.head = source.read_head(HEAD_BYTES)
         except Unreadable:  # broken gzip data, of which a record stream can use the start
-            pieces = islice(source.chunks_and_breaks(HEAD_BYTES), _SAMPLE_RECORDS)
+            pieces = islice(source.read_chunks_and_breaks(HEAD_BYTES), _SAMPLE_RECORDS)
             self.head = b"".join(each for each in pieces if isinstance(each, bytes))[:HEAD_BYTES]
             if not self.head:
                 raise
-        self.text = charset.text_start(self.head)
+        self.text = charset.decode_start(self.head)
         self._records: dict[Encoding, FirstRecords] = {}
 
     @property
@@ -52,10 +57,10 @@ class Sample:
         """Whether the file is judged by its start, so that a stray one takes little memory."""
         size = self.source.size
         if size is None:
-            size = len(self.source.head(_PARSE_WHOLE_BYTES + 1))
+            size = len(self.source.read_head(_PARSE_WHOLE_BYTES + 1))
         return size > _PARSE_WHOLE_BYTES
 
-    def likely_encodings(self) -> list[Encoding]:
+    def list_likely_encodings(self) -> list[Encoding]:
         """The general encodings that are worth trying, the likeliest first."""
         if self.text is None:
             return [TFRECORD] if self._is_tfrecord() else [BINARY, DELIMITED]
@@ -74,20 +79,20 @@ class Sample:
         if b"\0\0\0\0" not in self.head:
             return False
         from tfpbtool.encoding.records import tfrecord
-        from tfpbtool.files.checksum import length_in
+        from tfpbtool.files.checksum import read_length
 
-        if length_in(self.head[: tfrecord.HEADER]) is not None:
+        if read_length(self.head[: tfrecord.HEADER]) is not None:
             return True
         # A stream whose first header is damaged is nearly all intact records.
         items = tfrecord.split([self.head], None)
         intact_bytes = sum(item.length for item in items if isinstance(item, Record))
         return intact_bytes * 2 > len(self.head)
 
-    def first_records(self, encoding: Encoding) -> FirstRecords:
+    def read_first_records(self, encoding: Encoding) -> FirstRecords:
         if encoding not in self._records:
-            with closing(self.source.chunks_and_breaks(HEAD_BYTES)) as chunks:
+            with closing(self.source.read_chunks_and_breaks(HEAD_BYTES)) as chunks:
                 if encoding == DELIMITED and self.is_too_big_to_try:
-                    items = self._first_delimited(chunks)
+                    items = self._read_first_delimited(chunks)
                 else:
                     found = encoding.framing.split(chunks, self.source.size)
                     items = list(islice(found, _SAMPLE_RECORDS))
@@ -95,9 +100,9 @@ class Sample:
             self._records[encoding] = FirstRecords(payloads, len(payloads) < len(items))
         return self._records[encoding]
 
-    def _first_delimited(self, chunks: Iterator[Chunk]) -> list[Record | Damage]:
+    def _read_first_delimited(self, chunks: Iterator[Chunk]) -> list[Record | Damage]:
         """Any bytes read as a length, so only a first record that is a message may be long."""
-        count = (_PARSE_WHOLE_BYTES + _first_message_bytes(self.head)) // HEAD_BYTES
+        count = (_PARSE_WHOLE_BYTES + _measure_first_message_bytes(self.head)) // HEAD_BYTES
         found = DELIMITED.framing.split(islice(chunks, count), self.source.size)
         items = list(islice(found, _SAMPLE_RECORDS))
         is_cut_here = next(chunks, None) is not None and len(items) < _SAMPLE_RECORDS
@@ -106,7 +111,7 @@ class Sample:
     @cached_property
     def text_entries(self) -> list[spans.Entry]:
         """The first fields, if this is the text format."""
-        return spans.entries((self.text or "")[:8192])
+        return spans.read_entries((self.text or "")[:8192])
 
     @cached_property
     def text_field_names(self) -> set[str]:
@@ -120,7 +125,7 @@ class Sample:
         keys = set()
         depth = 0
         previous = ""
-        for token in spans.tokens(self.text or ""):
+        for token in spans.iter_tokens(self.text or ""):
             depth += (token[0] in "{[") - (token[0] in "}]")
             if token[0] == ":" and depth == 1:
                 keys.add(previous.strip('"'))
@@ -128,11 +133,11 @@ class Sample:
         return keys
 
 
-def _first_message_bytes(head: bytes) -> int:
+def _measure_first_message_bytes(head: bytes) -> int:
     """The length that a file starts with, if the start of a message follows it."""
     try:
         length, start = read_varint(head, 0)
     except WireError:
         return 0
-    fault = wire.first_fault(head[start : start + length])
+    fault = wire.find_first_fault(head[start : start + length])
     return length if fault is None or fault.is_cut else 0

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfpbtool import progress
-from tfpbtool.document.detection.result import Identity
+from tfpbtool.document.detection.result import Detection
 from tfpbtool.document.kind import Catalog
-from tfpbtool.document.results import Assembly
+from tfpbtool.document.results import FileSet
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.errors import Inaccessible
 from tfpbtool.files import places
@@ -21,16 +21,18 @@ _SHARD_NAME = re.compile(r"(.*)-(\d{1,9})-of-(\d{1,9})(\D.*)?", re.S)
 
 
 class Survey(NamedTuple):
-    """`entries` are the assemblies, and the `files` that are in none, by name.
+    """All that lies below a folder.
+
+    `entries` are the file sets, and the `files` that are in none, by name.
 
     `unseen` has the errors of folders that cannot be listed, and of links that lead nowhere.
     """
 
     files: list[str]
-    entries: list[Assembly | str]
+    entries: list[FileSet | str]
     unseen: list[Inaccessible]
 
-    def tracked_entries(self, description: str) -> Iterator[Assembly | str]:
+    def track_entries(self, description: str) -> Iterator[FileSet | str]:
         """The entries, with progress. Where there are few, each shows its own instead."""
         if len(self.entries) <= _FEW_FILES:
             yield from self.entries
@@ -43,24 +45,24 @@ class Survey(NamedTuple):
 
 def survey(catalog: Catalog, folder: str) -> Survey:
     """The files below a folder, without those of version control."""
-    listed = places.listing(folder)
+    listed = places.list_folder(folder)
     names = (name for name in listed.files if _VERSION_CONTROL.isdisjoint(name.split("/")))
     files = [places.join(folder, name) for name in names]
-    assemblies = [found for kind in catalog.kinds for found in kind.assemblies_in(files)]
-    taken = {part for assembly in assemblies for part in assembly.parts}
-    entries: dict[str, Assembly | str] = {file: file for file in files if file not in taken}
-    entries.update((assembly.place, assembly) for assembly in assemblies)
-    in_order = [entries[name] for name in sorted(entries, key=listing_order)]
+    file_sets = [found for kind in catalog.kinds for found in kind.find_file_sets(files)]
+    taken = {part for file_set in file_sets for part in file_set.parts}
+    entries: dict[str, FileSet | str] = {file: file for file in files if file not in taken}
+    entries.update((file_set.place, file_set) for file_set in file_sets)
+    in_order = [entries[name] for name in sorted(entries, key=make_sort_key)]
     return Survey(files, in_order, listed.unseen)
 
 
-def listing_order(file: str) -> tuple[str, str, str]:
+def make_sort_key(file: str) -> tuple[str, str, str]:
     """Folder by folder, with numbers by their value, so that step-9 comes before step-10."""
-    folder = places.parent(file)
-    return _with_padded_numbers(folder), folder, _with_padded_numbers(file)
+    folder = places.get_parent(file)
+    return _pad_numbers(folder), folder, _pad_numbers(file)
 
 
-def _with_padded_numbers(name: str) -> str:
+def _pad_numbers(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
 
 
@@ -69,14 +71,17 @@ def is_regular(file: str) -> bool:
     return places.is_url(file) or os.path.isfile(file)
 
 
-def is_known(identity: Identity) -> bool:
+def is_known(detection: Detection) -> bool:
     """Whether a file is ours to read. TFRecords are, whatever they hold, by their checksums."""
-    is_typed = identity.document is not None and not identity.is_foreign
-    return is_typed or identity.encoding == TFRECORD
+    is_typed = detection.document is not None and not detection.is_foreign
+    return is_typed or detection.encoding == TFRECORD
 
 
 class ShardSet(NamedTuple):
-    """`files` are those that are there, by number, of the `total` that their names state."""
+    """Files that are numbered as the parts of one data set, such as train-00002-of-00004.
+
+    `files` are those that are there, by number, of the `total` that their names state.
+    """
 
     pattern: str
     total: int
@@ -90,11 +95,11 @@ class ShardSet(NamedTuple):
         return next((number for number in numbers if number not in self.files), None)
 
 
-def shard_sets(files: Iterable[str]) -> list[ShardSet]:
+def find_shard_sets(files: Iterable[str]) -> list[ShardSet]:
     found: dict[tuple[str, int], dict[int, str]] = defaultdict(dict)
     for file in files:
-        if match := _SHARD_NAME.fullmatch(places.base_name(file)):
+        if match := _SHARD_NAME.fullmatch(places.get_base_name(file)):
             stem, number, total, suffix = match.groups("")
-            pattern = places.join(places.parent(file), f"{stem}-*-of-{total}{suffix}")
-            found[places.shown(pattern), int(total)][int(number)] = file
+            pattern = places.join(places.get_parent(file), f"{stem}-*-of-{total}{suffix}")
+            found[places.show_location(pattern), int(total)][int(number)] = file
     return [ShardSet(pattern, total, shards) for (pattern, total), shards in found.items()]

@@ -21,19 +21,18 @@ from tfpbtool.encoding import charset
 from tfpbtool.errors import Unreadable, about, listing
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.schema.names import with_nested
-from tfpbtool.schema.pool import Descriptor, register_strict_twin
+from tfpbtool.schema.pool import Descriptor, add_nested, register_strict_twin
 
 _IMPORT = re.compile(r"""\bimport\s+(?:(?:public|weak)\s+)?["']([^"'\n]+)["']\s*;""")
 _WELL_KNOWN = re.compile(r"google/protobuf/(\w+)\.proto")
 
 
-def types_in(place: str) -> list[Descriptor]:
+def load_types(place: str) -> list[Descriptor]:
     """The message types of a schema and of all that it imports, in a pool of their own."""
     source = Source(place)
     with about(source.name):
         is_text = source.plain_name.endswith(".proto") or _is_proto_text(source)
-        files = _files_in(_compiled(source) if is_text else source.read())
+        files = _parse_files(_compile(source) if is_text else source.read())
         own = [name for name in files if not _WELL_KNOWN.fullmatch(name)]
         pool = _build_pool(files, own)
         if required := [
@@ -44,7 +43,7 @@ def types_in(place: str) -> list[Descriptor]:
             strict, pool = pool, _build_pool(files, own)
             register_strict_twin(pool, strict)
     by_file = (pool.FindFileByName(name).message_types_by_name for name in own)
-    return list(with_nested(found for types in by_file for found in types.values()))
+    return list(add_nested(found for types in by_file for found in types.values()))
 
 
 def _build_pool(
@@ -58,11 +57,14 @@ def _build_pool(
 
 
 def _is_proto_text(source: Source) -> bool:
-    """For a schema that comes without a name, through a pipe."""
-    return bool(re.search(r"(?m)^\s*message\s+\w+\s*\{", charset.text_start(source.read()) or ""))
+    """Whether the content is .proto source.
+
+    A schema that comes through a pipe has no name to tell.
+    """
+    return bool(re.search(r"(?m)^\s*message\s+\w+\s*\{", charset.decode_start(source.read()) or ""))
 
 
-def _files_in(data: bytes) -> dict[str, FileDescriptorProto]:
+def _parse_files(data: bytes) -> dict[str, FileDescriptorProto]:
     try:
         files = FileDescriptorSet.FromString(data).file
     except DecodeError:
@@ -84,7 +86,7 @@ def _add(
         pool.FindFileByName(name)
         return
     except KeyError:
-        file = files.get(name) or _well_known(name, importers[-1])
+        file = files.get(name) or _load_well_known(name, importers[-1])
     if name in importers:
         raise Unreadable(f"{name} imports itself")
     for imported in file.dependency:
@@ -101,7 +103,7 @@ def _find_required(messages: Iterable[DescriptorProto]) -> Iterator[FieldDescrip
         yield from (field for field in message.field if field.label == field.LABEL_REQUIRED)
 
 
-def _well_known(name: str, importer: str) -> FileDescriptorProto:
+def _load_well_known(name: str, importer: str) -> FileDescriptorProto:
     """One of protobuf's own files, which a descriptor set may leave out."""
     match = _WELL_KNOWN.fullmatch(name)
     if not match:
@@ -111,11 +113,11 @@ def _well_known(name: str, importer: str) -> FileDescriptorProto:
     return FileDescriptorProto.FromString(module.DESCRIPTOR.serialized_pb)
 
 
-def _compiled(source: Source) -> bytes:
+def _compile(source: Source) -> bytes:
     """The descriptor set of a .proto file, from buf's compiler."""
     installed = metadata.distribution("buf-bin")
     program = next(file for file in installed.files or () if file.stem == "buf")
-    texts = _with_imports(source)
+    texts = _read_with_imports(source)
     with tempfile.TemporaryDirectory() as folder:
         # buf compiles a whole folder, so it gets one that holds only what is needed.
         for name, text in texts.items():
@@ -127,11 +129,11 @@ def _compiled(source: Source) -> bytes:
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
     if done.returncode:
         first, *_ = done.stderr.decode(errors="replace").splitlines() or [f"exit {done.returncode}"]
-        raise _not_compiled(first, texts)
+        raise _explain_failure(first, texts)
     return done.stdout
 
 
-def _not_compiled(complaint: str, texts: dict[str, str]) -> Unreadable:
+def _explain_failure(complaint: str, texts: dict[str, str]) -> Unreadable:
     """The compiler's message, which does not name an import that it misses."""
     cause = f"the schema does not compile: {complaint}"
     imported = {name for text in texts.values() for name in _IMPORT.findall(text)}
@@ -142,18 +144,18 @@ def _not_compiled(complaint: str, texts: dict[str, str]) -> Unreadable:
     return Unreadable(cause)
 
 
-def _with_imports(source: Source) -> dict[str, str]:
+def _read_with_imports(source: Source) -> dict[str, str]:
     """The text of a file, and of each import found from its folder, one above, or this one."""
-    own_name = f"{places.base_name(source.place).rpartition('.')[0] or 'schema'}.proto"
+    own_name = f"{places.get_base_name(source.place).rpartition('.')[0] or 'schema'}.proto"
     texts = {own_name: charset.decode(source.read())}
     roots = [*Path(os.path.abspath(source.place)).parents, Path.cwd()]
-    wanted = _IMPORT.findall(texts[own_name])
-    while wanted:
-        name = wanted.pop()
+    forced_type = _IMPORT.findall(texts[own_name])
+    while forced_type:
+        name = forced_type.pop()
         stays_inside = not (os.path.isabs(name) or ".." in Path(name).parts)
         found = next((root / name for root in roots if os.path.isfile(root / name)), None)
         if found and stays_inside and name not in texts and not _WELL_KNOWN.fullmatch(name):
             with about(str(found)):
                 texts[name] = charset.decode(Source(str(found)).read())
-            wanted += _IMPORT.findall(texts[name])
+            forced_type += _IMPORT.findall(texts[name])
     return texts

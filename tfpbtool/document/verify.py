@@ -4,19 +4,19 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tfpbtool.document.batches import Batch, TfRecordScan, single_batches
-from tfpbtool.document.detection.result import Identity
+from tfpbtool.document.batches import MessageBatch, TfRecordScan, iter_single_batches
+from tfpbtool.document.detection.result import Detection
 from tfpbtool.document.document import Document
 from tfpbtool.document.inspection import inspect
-from tfpbtool.document.kind import Demand
+from tfpbtool.document.kind import RequiredFormat
 from tfpbtool.document.loading import Loader
-from tfpbtool.document.results import Assembly, NotFinite, Verdict, whole_file_damage
+from tfpbtool.document.results import FileSet, NotFinite, VerifyResult, make_whole_file_damage
 from tfpbtool.document.survey import (
     ShardSet,
+    find_shard_sets,
     is_known,
     is_regular,
-    listing_order,
-    shard_sets,
+    make_sort_key,
     survey,
 )
 from tfpbtool.encoding.damage import Damage
@@ -29,11 +29,14 @@ from tfpbtool.schema.pool import find_missing_required, has_required_fields
 
 @dataclass
 class Verification:
-    """`troubles` are the inputs that could not be judged, and `passed_over` the files of no
-    known kind in the folders."""
+    """All that one `verify` command found.
+
+    `troubles` are the inputs that could not be judged, and `passed_over` the files of no known kind
+    in the folders.
+    """
 
     looks_at_values: bool = False
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[VerifyResult] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
 
@@ -50,6 +53,8 @@ def verify(loader: Loader, named: Sequence[str], finite: bool = False) -> Verifi
 
 
 class _Verifier:
+    """Verifies files and folders one after another, and gathers the results."""
+
     def __init__(self, loader: Loader, finite: bool) -> None:
         self._loader = loader
         self._catalog = loader.catalog
@@ -62,11 +67,11 @@ class _Verifier:
             self._add_folder(place)
             return
         source = Source(place)
-        assembly = None if self._loader.wanted else self._catalog.assembly_at(source)
-        if assembly is None or assembly.pointer:
+        file_set = None if self._loader.forced_type else self._catalog.find_file_set(source)
+        if file_set is None or file_set.pointer:
             self._add_file(source, in_folder=False)
-        if assembly:
-            self.result.verdicts.append(assembly.verdict(self._finite))
+        if file_set:
+            self.result.verdicts.append(file_set.verify(self._finite))
 
     def _add_folder(self, folder: str) -> None:
         result = self.result
@@ -74,27 +79,27 @@ class _Verifier:
         start = len(result.verdicts)
         answers_before = start + len(result.troubles)
         result.troubles += found.unseen
-        for entry in found.tracked_entries("Verifying"):
+        for entry in found.track_entries("Verifying"):
             try:
-                if isinstance(entry, Assembly):
-                    result.verdicts.append(entry.verdict(self._finite))
+                if isinstance(entry, FileSet):
+                    result.verdicts.append(entry.verify(self._finite))
                 elif is_regular(entry):
                     self._add_file(Source(entry), in_folder=True)
                 else:
                     result.passed_over.append(entry)
             except Trouble as trouble:
                 result.troubles.append(trouble)
-        for shards in shard_sets(found.files):
+        for shards in find_shard_sets(found.files):
             if not self._record_files.isdisjoint(shards.files.values()):
                 self._add_rest_of(shards)
         result.verdicts[start:] = sorted(
-            result.verdicts[start:], key=lambda verdict: listing_order(verdict.file)
+            result.verdicts[start:], key=lambda verdict: make_sort_key(verdict.file)
         )
         for kind in self._catalog.kinds:
-            result.verdicts += map(Verdict.missing, kind.missing_files(found.files))
+            result.verdicts += map(VerifyResult.missing, kind.find_missing_files(found.files))
         if len(result.verdicts) + len(result.troubles) == answers_before:
             raise Unreadable(
-                "the directory holds no file of a known kind", file=places.shown(folder)
+                "the directory holds no file of a known kind", file=places.show_location(folder)
             )
 
     def _add_rest_of(self, shards: ShardSet) -> None:
@@ -109,66 +114,74 @@ class _Verifier:
             if source.name in passed_over:
                 self.result.passed_over.remove(source.name)
                 fault = "it does not begin as TFRecords do, unlike other shards of its set"
-                damage = [whole_file_damage(fault)] if source.head(1) else []
-                self.result.verdicts.append(Verdict(source.name, 0, damage, not_finite=[]))
+                damage = [make_whole_file_damage(fault)] if source.read_head(1) else []
+                self.result.verdicts.append(VerifyResult(source.name, 0, damage, not_finite=[]))
 
     def _add_file(self, source: Source, in_folder: bool) -> None:
         try:
-            identity = self._loader.identify(source)
+            detection = self._loader.identify(source)
         except Unreadable:  # broken compression, which an inspection reads up to
-            self.result.verdicts.append(self._inspected(source))
+            self.result.verdicts.append(self._inspect(source))
             return
-        if identity.encoding == TFRECORD:
+        if detection.encoding == TFRECORD:
             self._record_files.add(source.place)
-        demand = None if self._loader.wanted else self._catalog.demand_on(source.place)
-        if demand and (fault := _unmet(demand, source, identity)):
-            self.result.verdicts.append(Verdict(source.name, 0, [whole_file_damage(fault)], []))
-        elif in_folder and not (demand or is_known(identity) or self._is_named_as_records(source)):
+        required = (
+            None if self._loader.forced_type else self._catalog.find_required_format(source.place)
+        )
+        if required and (fault := _describe_wrong_format(required, source, detection)):
+            self.result.verdicts.append(
+                VerifyResult(source.name, 0, [make_whole_file_damage(fault)], [])
+            )
+        elif in_folder and not (
+            required or is_known(detection) or self._is_named_as_records(source)
+        ):
             self.result.passed_over.append(source.name)
-        elif identity.document:
-            self.result.verdicts.append(self._verdict(identity.document, in_folder))
+        elif detection.document:
+            self.result.verdicts.append(self._verify_document(detection.document, in_folder))
         else:
-            self.result.verdicts.append(self._inspected(source))
+            self.result.verdicts.append(self._inspect(source))
 
     def _is_named_as_records(self, source: Source) -> bool:
         named = (each for each in self._catalog.types.values() if each.encoding == TFRECORD)
         return any(file_type.is_named_by(source.plain_name) for file_type in named)
 
-    def _inspected(self, source: Source) -> Verdict:
+    def _inspect(self, source: Source) -> VerifyResult:
         inspection = inspect(self._loader, source)
-        return Verdict(source.name, inspection.records, inspection.damage)
+        return VerifyResult(source.name, inspection.records, inspection.damage)
 
-    def _verdict(self, document: Document, in_folder: bool) -> Verdict:
+    def _verify_document(self, document: Document, in_folder: bool) -> VerifyResult:
         verdict = self._read_through(document, in_folder)
         if verdict.damage or not has_required_fields(document.descriptor):
             return verdict
         return verdict._replace(damage=list(_find_incomplete_messages(document)))
 
-    def _read_through(self, document: Document, in_folder: bool) -> Verdict:
-        kind = self._catalog.kind_of(document.descriptor)
+    def _read_through(self, document: Document, in_folder: bool) -> VerifyResult:
+        kind = self._catalog.find_kind(document.descriptor)
         if document.encoding == TFRECORD:
-            scan = TfRecordScan(document, kind.merged_view())
-            batches = scan.batches()
-            not_finite = self._not_finite(document, batches)
+            scan = TfRecordScan(document, kind.get_merged_schema())
+            batches = scan.read_batches()
+            not_finite = self._find_not_finite(document, batches)
             deque(batches, maxlen=0)  # whatever the kind has left unread
-            return Verdict(document.name, scan.records, scan.damage, not_finite)
+            return VerifyResult(document.name, scan.records, scan.damage, not_finite)
         if document.parsed is None:
-            verdict = self._inspected(document.source)
+            verdict = self._inspect(document.source)
             if verdict.damage:
                 return verdict
         else:
-            verdict = Verdict(document.name, 1, [])
-        faults = [] if document.is_stream else kind.faults_in(document, in_folder)
+            verdict = VerifyResult(document.name, 1, [])
+        faults = [] if document.is_stream else kind.find_faults(document, in_folder)
         return verdict._replace(
-            damage=list(map(whole_file_damage, faults)),
-            not_finite=self._not_finite(document, single_batches(document)),
+            damage=list(map(make_whole_file_damage, faults)),
+            not_finite=self._find_not_finite(document, iter_single_batches(document)),
         )
 
-    def _not_finite(self, document: Document, batches: Iterable[Batch]) -> list[NotFinite] | None:
+    def _find_not_finite(
+        self, document: Document, batches: Iterable[MessageBatch]
+    ) -> list[NotFinite] | None:
         if not self._finite:
             return None
         with about(document.name):
-            return self._catalog.kind_of(document.descriptor).not_finite(batches)
+            return self._catalog.find_kind(document.descriptor).find_not_finite(batches)
 
 
 def _find_incomplete_messages(document: Document) -> Iterator[Damage]:
@@ -183,17 +196,19 @@ def _find_incomplete_messages(document: Document) -> Iterator[Damage]:
             yield Damage(offset, length, f"the required {listing(missing, 5)} is missing")
 
 
-def _unmet(demand: Demand, source: Source, identity: Identity) -> str | None:
+def _describe_wrong_format(
+    required: RequiredFormat, source: Source, detection: Detection
+) -> str | None:
     """How a file is not what its name says. One that is merely damaged is left to say where."""
-    document = identity.document
+    document = detection.document
     if document is None:
-        found = identity.note or listing(identity.candidates)
-    elif document.descriptor != demand.file_type.descriptor:
+        found = detection.note or listing(detection.candidates)
+    elif document.descriptor != required.file_type.descriptor:
         found = f"it is a {document.descriptor.name}"
-    elif document.encoding != demand.encoding:
+    elif document.encoding != required.encoding:
         found = f"it is {document.encoding}"
     elif source.compression:
         found = f"it is compressed with {source.compression}"
     else:
         return None
-    return f"a file of this name must be a {demand.encoding} {demand.file_type.name}: {found}"
+    return f"a file of this name must be a {required.encoding} {required.file_type.name}: {found}"

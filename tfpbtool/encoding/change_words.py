@@ -5,7 +5,7 @@ from typing import Literal
 KindOfChange = Literal["added", "removed", "changed"]
 
 
-def kind_of_change(old: object, new: object) -> KindOfChange:
+def name_change(old: object, new: object) -> KindOfChange:
     """None stands for a value that is not there."""
     if old is None:
         return "added"

@@ -17,7 +17,7 @@ _INDENT = re.compile(r"[ \t]*")
 
 def decode(data: bytes) -> str:
     """The text, with LF for lines that end in CR alone."""
-    return _with_line_feeds(decode_exactly(data))
+    return _use_line_feeds(decode_exactly(data))
 
 
 def decode_exactly(data: bytes) -> str:
@@ -27,11 +27,11 @@ def decode_exactly(data: bytes) -> str:
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding).removeprefix("\ufeff")
         fault = f"not valid {error.encoding.upper()}"
-        where = position(before, len(before))
+        where = find_position(before, len(before))
         raise Unreadable(fault, "Save it as UTF-8.", position=where) from error
 
 
-def _with_line_feeds(text: str) -> str:
+def _use_line_feeds(text: str) -> str:
     # Otherwise a `#` comment would swallow the rest of the file.
     return text if "\n" in text else text.replace("\r", "\n")
 
@@ -46,24 +46,26 @@ def encode_like(original: bytes, text: str) -> bytes:
     return bom + text.encode(charset_of(original[len(bom) :]))
 
 
-def text_start(head: bytes) -> str | None:
+def decode_start(head: bytes) -> str | None:
     """The first bytes of a file as text, or None if it is binary."""
-    text = _with_line_feeds(head.decode(charset_of(head), "replace"))
+    text = _use_line_feeds(head.decode(charset_of(head), "replace"))
     is_binary = re.search(_CONTROL, text) and re.search(_CONTROL, re.sub(_VALUE, "", text))
     return None if is_binary else text
 
 
-def newline_of(text: str) -> str:
+def find_newline(text: str) -> str:
     """The line end that most lines have."""
     return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
 
 
-def position(text: str, offset: int) -> Position:
+def find_position(text: str, offset: int) -> Position:
     """The line and column of a character."""
     return Position(text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
 
 
-class Lines:
+class LineFinder:
+    """Answers questions about the lines of a text, at no more cost when a line is very long."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         self._starts = [0, *(line_end.end() for line_end in re.finditer("\n", text))]

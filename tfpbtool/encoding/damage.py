@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Damage(NamedTuple):
-    """`length` bytes from `offset`, which held `records` records as far as that can be told."""
+    """A stretch of a file that cannot be read.
+
+    `length` bytes from `offset`, which held `records` records as far as that can be told.
+    """
 
     offset: int
     length: int

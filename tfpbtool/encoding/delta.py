@@ -1,24 +1,148 @@
-"""What differs between two messages. Every splicer, `diff` and `--dry-run` start here."""
+"""What differs between two messages. Every splicer, `diff` and `--dry-run` start here.
+
+Equal elements are paired first. Between those, elements are paired by their names, then by how much
+they share, and only then by position.
+"""
 
 import struct
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product, zip_longest
 from typing import Any, AnyStr, TypeVar
 
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value as JsonValue
 
-from tfpbtool.encoding.alignment import Pair, by_key, by_likeness, paired
 from tfpbtool.errors import Unreadable
 from tfpbtool.schema.pool import Field
-from tfpbtool.schema.reflect import Key, Value, canonical, is_map, is_repeated, name_of
+from tfpbtool.schema.reflect import Key, Value, get_name, is_map, is_repeated, to_canonical
+
+# An old and a new index, with None for what was added or removed.
+Pair = tuple[int | None, int | None]
+Match = tuple[int, int]
+# Finds, in rising order, the elements of two stretches that belong together.
+Matcher = Callable[[range, range], list[Match]]
+
+# The most comparisons that a quadratic search may take.
+_DIFFLIB_BUDGET = 4_000_000
+_LIKENESS_BUDGET = 400
 
 # Older protobuf takes 0.0 and -0.0 for equal.
 _EQUALITY_IS_EXACT = JsonValue(number_value=0.0) != JsonValue(number_value=-0.0)
 
 Stored = TypeVar("Stored")
 Item = TypeVar("Item")
+
+
+def pair_up(old: range, new: range, matchers: Sequence[Matcher]) -> Iterator[Pair]:
+    """Every index of both stretches, in order. Each matcher works on what the last one left."""
+    if not (old and new and matchers):
+        yield from zip_longest(old, new)
+        return
+    old_start, new_start = old.start, new.start
+    for i, j in matchers[0](old, new):
+        if (i, j) != (old_start, new_start):
+            yield from pair_up(range(old_start, i), range(new_start, j), matchers[1:])
+        yield i, j
+        old_start, new_start = i + 1, j + 1
+    yield from pair_up(range(old_start, old.stop), range(new_start, new.stop), matchers[1:])
+
+
+def match_by_key(old_key: Callable[[int], Hashable], new_key: Callable[[int], Hashable]) -> Matcher:
+    """Matches the elements that have equal keys."""
+
+    def match(old: range, new: range) -> list[Match]:
+        found = _match_common(list(map(old_key, old)), list(map(new_key, new)))
+        return [(old[i], new[j]) for i, j in found]
+
+    return match
+
+
+def match_by_likeness(likeness: Callable[[int, int], int]) -> Matcher:
+    """Matches the elements that are most alike, where one stretch is longer than the other."""
+
+    def match(old: range, new: range) -> list[Match]:
+        if len(old) == len(new) or not 0 < len(old) * len(new) <= _LIKENESS_BUDGET:
+            return []
+        i, j = max(product(old, new), key=lambda pair: likeness(*pair))
+        before = match(range(old.start, i), range(new.start, j))
+        after = match(range(i + 1, old.stop), range(j + 1, new.stop))
+        return [*before, (i, j), *after]
+
+    return match
+
+
+def _match_common(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[Match]:
+    """A long run of keys that both have in the same order."""
+    shorter = min(len(a), len(b))
+    head = next((n for n in range(shorter) if a[n] != b[n]), shorter)
+    tail = next((n for n in range(shorter - head) if a[~n] != b[~n]), shorter - head)
+    inner = _match_common_inside(a[head : len(a) - tail], b[head : len(b) - tail])
+    return [
+        *enumerate(range(head)),
+        *((head + i, head + j) for i, j in inner),
+        *enumerate(range(len(b) - tail, len(b)), len(a) - tail),
+    ]
+
+
+def _match_common_inside(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[Match]:
+    if not a or not b:
+        return []
+    if kept := _match_after_removals(a, b):
+        return kept
+    anchors = _match_unique_in_order(a, b)
+    if not anchors:
+        return _match_by_difflib(a, b)
+    found: list[Match] = []
+    a_start = b_start = 0
+    for i, j in [*anchors, (len(a), len(b))]:
+        between = _match_by_difflib(a[a_start:i], b[b_start:j])
+        found += [(a_start + x, b_start + y) for x, y in between]
+        found.append((i, j))
+        a_start, b_start = i + 1, j + 1
+    return found[:-1]
+
+
+def _match_after_removals(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[Match]:
+    """The matches if `b` is `a` less some elements, and otherwise none."""
+    found: list[Match] = []
+    for i, key in enumerate(a):
+        if len(found) < len(b) and b[len(found)] == key:
+            found.append((i, len(found)))
+    return found if len(found) == len(b) else []
+
+
+def _match_unique_in_order(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[Match]:
+    """The longest run of keys that each side has once."""
+    in_a, in_b = Counter(a), Counter(b)
+    index_in_b = {key: j for j, key in enumerate(b) if in_a[key] == in_b[key] == 1}
+    return find_longest_rise([(i, index_in_b[key]) for i, key in enumerate(a) if key in index_in_b])
+
+
+def find_longest_rise(pairs: list[Match]) -> list[Match]:
+    """The most pairs whose second halves rise, found by patience sorting."""
+    tops: list[int] = []
+    piles = []
+    for _, j in pairs:
+        pile = bisect(tops, j)
+        tops[pile : pile + 1] = [j]
+        piles.append(pile)
+    rise: list[Match] = []
+    for pair, pile in zip(reversed(pairs), reversed(piles), strict=True):
+        if pile == len(tops) - 1 - len(rise):
+            rise.append(pair)
+    return rise[::-1]
+
+
+def _match_by_difflib(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[Match]:
+    if not 0 < len(a) * len(b) <= _DIFFLIB_BUDGET:
+        return []
+    from difflib import SequenceMatcher
+
+    blocks = SequenceMatcher(None, a, b).get_matching_blocks()
+    return [(i + n, j + n) for i, j, size in blocks for n in range(size)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +197,7 @@ class Pairing:
         _, indices = self._removed.setdefault((id(parent), field.number), (parent, set()))
         indices.add(index)
 
-    def removed_from(self, parent: Message, field: Field) -> set[int]:
+    def get_removed(self, parent: Message, field: Field) -> set[int]:
         _, indices = self._removed.get((id(parent), field.number), (parent, set()))
         return indices
 
@@ -81,24 +205,24 @@ class Pairing:
 BY_CONTENT = Pairing()
 
 
-def same(old: object, new: object) -> bool:
+def are_same(old: object, new: object) -> bool:
     """Whether two values are equal to the bit, so that NaN is NaN and 0.0 is not -0.0."""
     if isinstance(old, float) and isinstance(new, float):
-        return identity(old) == identity(new)
+        return make_key(old) == make_key(new)
     if isinstance(old, Message) and not _EQUALITY_IS_EXACT:
-        return identity(old) == identity(new)
+        return make_key(old) == make_key(new)
     return bool(old == new)
 
 
-def identity(value: object) -> Hashable:
-    """A key that is equal exactly for values that are the `same`."""
+def make_key(value: object) -> Hashable:
+    """A key that is equal exactly for values that are the `are_same`."""
     if isinstance(value, Message):
-        return canonical(value)
+        return to_canonical(value)
     hashable: Hashable = struct.pack("d", value) if isinstance(value, float) else value
     return hashable
 
 
-def changes(
+def find_changes(
     old: Message, new: Message, pairing: Pairing = BY_CONTENT
 ) -> Iterator[tuple[Field, list[Change]]]:
     """The fields that differ, one level deep, by rising number."""
@@ -106,27 +230,27 @@ def changes(
     for field in sorted(before.keys() | after.keys(), key=lambda field: field.number):
         a, b = before.get(field), after.get(field)
         if is_map(field):
-            found = _map_changes(a or {}, b or {})
+            found = _find_map_changes(a or {}, b or {})
         elif field in pairing.lists_in_order:
-            found = _changes_in_order(a or [], b or [], pairing.removed_from(new, field))
+            found = _find_changes_in_order(a or [], b or [], pairing.get_removed(new, field))
         elif is_repeated(field):
             is_same = field.type == field.TYPE_BYTES and a == b  # a profile's events, at one go
             found = [] if is_same else list_changes((a or [])[:], (b or [])[:])
         else:
-            found = [] if same(a, b) else [Change(None, a, b)]
+            found = [] if are_same(a, b) else [Change(None, a, b)]
         if found:
             yield field, found
 
 
-def _map_changes(old: Mapping[Any, Value], new: Mapping[Any, Value]) -> list[Change]:
+def _find_map_changes(old: Mapping[Any, Value], new: Mapping[Any, Value]) -> list[Change]:
     keys = {*old, *new}
     if any(isinstance(key, bytes) for key in keys):  # proto2 parses it, but cannot look it up
         raise Unreadable("a map has a key that is not UTF-8")
     entries = (Change(key, old.get(key), new.get(key)) for key in sorted(keys))
-    return [entry for entry in entries if not same(entry.old, entry.new)]
+    return [entry for entry in entries if not are_same(entry.old, entry.new)]
 
 
-def _changes_in_order(
+def _find_changes_in_order(
     old: Sequence[Value], new: Sequence[Value], removed: set[int]
 ) -> list[Change]:
     """Pair the elements by position, but for those at the indices `removed`."""
@@ -134,7 +258,7 @@ def _changes_in_order(
     remaining = iter(new)
     for index, before in enumerate(old):
         after = None if index in removed else next(remaining, None)
-        if not same(before, after):
+        if not are_same(before, after):
             found.append(Change(index, before, after))
     return found + [Change(len(old), None, added) for added in remaining]
 
@@ -142,36 +266,36 @@ def _changes_in_order(
 def list_changes(old: Sequence[Value], new: Sequence[Value]) -> list[Change]:
     """The elements that were added, removed or changed, in order."""
     if len(old) != len(new):
-        return _aligned_changes(old, new)
+        return _find_aligned_changes(old, new)
     pairs = enumerate(zip(old, new, strict=True))
-    in_place = [Change(index, a, b) for index, (a, b) in pairs if not same(a, b)]
-    names = [(name_of(change.old), name_of(change.new)) for change in in_place]
+    in_place = [Change(index, a, b) for index, (a, b) in pairs if not are_same(a, b)]
+    names = [(get_name(change.old), get_name(change.new)) for change in in_place]
     are_numbers = bool(old) and isinstance(old[0], int | float)  # whose position is their meaning
     if len(in_place) < 2 or are_numbers or all(a and a == b for a, b in names):
         return in_place
-    aligned = _aligned_changes(old, new)
+    aligned = _find_aligned_changes(old, new)
     has_moved_name = {a for a, b in names if a and a != b} & {b for _, b in names}
     return aligned if has_moved_name or len(aligned) < len(in_place) else in_place
 
 
-def _aligned_changes(old: Sequence[Value], new: Sequence[Value]) -> list[Change]:
+def _find_aligned_changes(old: Sequence[Value], new: Sequence[Value]) -> list[Change]:
     found, position = [], 0
-    for i, j in _aligned(old, new, identity):
+    for i, j in _align_by_content(old, new, make_key):
         change = Change(position, None if i is None else old[i], None if j is None else new[j])
         position += i is not None
-        if not same(change.old, change.new):
+        if not are_same(change.old, change.new):
             found.append(change)
     return found
 
 
 def align(
-    old: Sequence[Item], new: Sequence[Item], key: Callable[[Item], Hashable] = identity
+    old: Sequence[Item], new: Sequence[Item], key: Callable[[Item], Hashable] = make_key
 ) -> Iterator[Pair]:
     """Pairs of old and new indices, in order, with None for what was added or removed."""
     if len(old) != len(new):
-        return _aligned(old, new, key)
+        return _align_by_content(old, new, key)
     in_place: list[Pair] = list(enumerate(range(len(new))))
-    aligned = list(_aligned(old, new, key))
+    aligned = list(_align_by_content(old, new, key))
 
     def count_changes(pairs: Sequence[Pair]) -> int:
         return sum(i is None or j is None or key(old[i]) != key(new[j]) for i, j in pairs)
@@ -179,18 +303,20 @@ def align(
     return iter(min(in_place, aligned, key=count_changes))
 
 
-def _aligned(
+def _align_by_content(
     old: Sequence[Item], new: Sequence[Item], key: Callable[[Item], Hashable]
 ) -> Iterator[Pair]:
-    matchers = [by_key(lambda i: key(old[i]), lambda j: key(new[j]))]
+    matchers = [match_by_key(lambda i: key(old[i]), lambda j: key(new[j]))]
     if old and isinstance(old[0], Message):
         # An element without a name gets a key that matches nothing.
-        names = by_key(lambda i: name_of(old[i]) or object(), lambda j: name_of(new[j]) or object())
-        matchers += [names, by_likeness(lambda i, j: _shared_fields(old[i], new[j]))]
-    return paired(range(len(old)), range(len(new)), matchers)
+        names = match_by_key(
+            lambda i: get_name(old[i]) or object(), lambda j: get_name(new[j]) or object()
+        )
+        matchers += [names, match_by_likeness(lambda i, j: _count_shared_fields(old[i], new[j]))]
+    return pair_up(range(len(old)), range(len(new)), matchers)
 
 
-def _shared_fields(old: object, new: object) -> int:
+def _count_shared_fields(old: object, new: object) -> int:
     assert isinstance(old, Message) and isinstance(new, Message)
     values = dict(new.ListFields())
     return sum(field in values and values[field] == value for field, value in old.ListFields())
@@ -203,13 +329,13 @@ def locate_in_map(
     by_key: dict[Key, list[Stored]] = {}
     for key, entry in zip(keys, stored, strict=True):
         by_key.setdefault(key, []).append(entry)
-    place = _key_placer(keys, found)
+    place = _make_key_placer(keys, found)
     for change in found:
         own = by_key.get(change.key, [])
         yield change, own, 0 if own else place(change.key)
 
 
-def _key_placer(keys: list[Any], found: Sequence[Change]) -> Callable[[Any], int]:
+def _make_key_placer(keys: list[Any], found: Sequence[Change]) -> Callable[[Any], int]:
     """Tells where a new map key goes among the stored ones: in their order, if they have one."""
     removed = [change.key for change in found if change.new is None]
     if len(removed) == 1 == sum(change.old is None for change in found):  # a renamed key stays put
@@ -222,8 +348,8 @@ def _key_placer(keys: list[Any], found: Sequence[Change]) -> Callable[[Any], int
     return lambda key: len(keys)
 
 
-def patched(original: AnyStr, patches: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
-    """`original` with each (start, end) range replaced. Insertions at one place keep order."""
+def apply_patches(original: AnyStr, patches: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
+    """Replace each (start, end) range of `original`. Insertions at one place keep their order."""
     pieces: list[AnyStr] = []
     done = 0
     for start, end, replacement in sorted(patches, key=lambda patch: patch[:2]):

@@ -39,22 +39,22 @@ class Codec(ABC):
 
     @abstractmethod
     def splice(self, data: bytes, old: Message, new: Message, pairing: "Pairing") -> bytes:
-        """`data`, which holds `old`, changed as little as possible to hold `new`."""
+        """Change `data`, which holds `old`, as little as possible to hold `new`."""
 
     def may_differ(self, rendered: bytes) -> bool:
         """Whether what was just rendered could read back otherwise, or lacks an unknown field."""
         return True
 
-    def extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
+    def list_extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
         """What `data` holds besides its message, such as comments."""
         return []
 
-    def other_values(self, data: bytes) -> dict[str, str]:
+    def read_other_values(self, data: bytes) -> dict[str, str]:
         """The named values that `data` holds besides its message, as JSON, for `diff`."""
         return {}
 
-    def plain(self, data: bytes) -> Written:
-        """`data` in the encoding's standard form, where it also reads looser ones."""
+    def make_plain(self, data: bytes) -> Written:
+        """Put `data` in the encoding's standard form, where it also reads looser ones."""
         return Written(data, [])
 
 
@@ -65,22 +65,22 @@ class Encoding(NamedTuple):
     codec_class: str  # as module:name
     suffixes: tuple[str, ...] = ()
     is_binary: bool = False
-    framing_module: str | None = None
+    framing_name: str | None = None
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def is_stream(self) -> bool:
-        return self.framing_module is not None
+        return self.framing_name is not None
 
-    def new_codec(self) -> Codec:
+    def make_codec(self) -> Codec:
         codec: Codec = resolve_name(self.codec_class)()
         return codec
 
     @property
     def framing(self) -> "Framing":
-        framing: Framing = resolve_name(f"{self.framing_module}:FRAMING")
+        framing: Framing = resolve_name(str(self.framing_name))
         return framing
 
 
@@ -94,15 +94,18 @@ TFRECORD = Encoding(
     _BINARY_CODEC,
     (".tfrecord", ".tfrecords"),
     is_binary=True,
-    framing_module="tfpbtool.encoding.records.tfrecord",
+    framing_name="tfpbtool.encoding.records.tfrecord:FRAMING",
 )
 DELIMITED = Encoding(
-    "delimited", _BINARY_CODEC, is_binary=True, framing_module="tfpbtool.encoding.records.delimited"
+    "delimited",
+    _BINARY_CODEC,
+    is_binary=True,
+    framing_name="tfpbtool.encoding.records.framing:DELIMITED_FRAMING",
 )
 JSONL = Encoding(
     "jsonl",
     "tfpbtool.encoding.json.codec:JsonLineCodec",
     (".jsonl",),
-    framing_module="tfpbtool.encoding.records.jsonl",
+    framing_name="tfpbtool.encoding.records.jsonl:FRAMING",
 )
 GENERAL_ENCODINGS = (BINARY, TEXT, JSON, TFRECORD, DELIMITED, JSONL)

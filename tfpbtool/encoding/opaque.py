@@ -12,6 +12,8 @@ RECORD_TYPE: Descriptor = BytesValue.DESCRIPTOR
 
 
 class OpaqueCodec(Codec):
+    """Reads a record as one string of bytes, and writes it back unchanged."""
+
     keeps_unknown_fields = True
     is_opaque = True
 

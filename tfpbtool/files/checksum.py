@@ -12,16 +12,18 @@ if TYPE_CHECKING:
 Crc = TypeVar("Crc", int, "NDArray[np.int64]")
 
 
-def masked(crc: Crc) -> Crc:
+def mask(crc: Crc) -> Crc:
     """A CRC-32C as TensorFlow stores it."""
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
-def checksum(data: bytes) -> bytes:
+def compute_checksum(data: bytes) -> bytes:
     """The four bytes that follow `data` in a TFRecord."""
-    return struct.pack("<I", masked(crc32c(data)))
+    return struct.pack("<I", mask(crc32c(data)))
 
 
-def length_in(header: bytes) -> int | None:
+def read_length(header: bytes) -> int | None:
     """The payload length, if these 12 bytes are the header of a TFRecord."""
-    return int.from_bytes(header[:8], "little") if checksum(header[:8]) == header[8:] else None
+    return (
+        int.from_bytes(header[:8], "little") if compute_checksum(header[:8]) == header[8:] else None
+    )

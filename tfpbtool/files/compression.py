@@ -7,26 +7,31 @@ import os
 import re
 import zlib
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from typing import IO, NamedTuple, TypeVar
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
-# How much of a file `compression_of` needs.
+# How much of a file `detect_compression` needs.
 SNIFFED_BYTES = 1 << 12
 
-_BLOCK_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 16  # of stored data; after an error, this much is inflated byte by byte
 # Random bytes do not inflate for this long, so that what does is no accident.
 _MIN_PROBED_BYTES = 64
 _ENOUGH_AFTER_HEADER = 256  # which is more than a block's Huffman tables take
 # A cut member takes the next one's bytes for its own, and fails within a deflate block or two.
 _MAX_BYTES_TO_FAILURE = 1 << 20
+_HEADER_BYTES = 10  # GZIP's, without a name; ZLIB's is shorter
 _TRAILER_BYTES = 8  # GZIP's checksum and length; ZLIB's is shorter
 
 _Returned = TypeVar("_Returned")
 
 
 class Compression(Enum):
-    """Each value is zlib's `wbits` for that container."""
+    """A way to compress a whole file.
+
+    Each value is zlib's `wbits` for that container.
+    """
 
     GZIP = 31
     ZLIB = 15
@@ -64,7 +69,7 @@ def split_suffix(name: str) -> tuple[str, Compression | None]:
     return (stem, _SUFFIXES[suffix]) if suffix in _SUFFIXES else (name.lower(), None)
 
 
-def compression_of(head: bytes) -> Compression | None:
+def detect_compression(head: bytes) -> Compression | None:
     """How a file that starts with these bytes is compressed, if it is."""
     if _is_record_header(head[:12]):
         return None
@@ -99,12 +104,12 @@ def _is_record_header(head: bytes) -> bool:
     """A TFRecord starts with a length, which can look like any magic number, and its checksum."""
     if head[4:8] != bytes(4):
         return False
-    from tfpbtool.files.checksum import length_in
+    from tfpbtool.files.checksum import read_length
 
-    return length_in(head) is not None
+    return read_length(head) is not None
 
 
-def compressed(chunks: Iterable[bytes], compression: Compression | None) -> Iterator[bytes]:
+def compress(chunks: Iterable[bytes], compression: Compression | None) -> Iterator[bytes]:
     """The chunks as a file of this compression. A gzip header gets no name or time."""
     if compression is None:
         yield from chunks
@@ -144,35 +149,46 @@ class _Members:
         self._stream = stream
         self._compression = compression
         self._size = size
+        self._has_content = False  # whether the current member has given any
 
     def inflate_all(self) -> Iterator[Chunk]:
         start: int | None = 0
         while start is not None:
+            self._has_content = False
             end = yield from self._inflate_member(start)
             if end.is_whole:
                 start = self._skip_zeros(end.offset)
             else:
-                start = self._find_member(max(end.offset, start + 1))
-                yield self._describe_break(end, start)
+                next_member = self._find_member(max(end.offset, start + 1))
+                yield self._describe_break(start, end, next_member)
+                start = next_member
 
     def _inflate_member(self, offset: int) -> Generator[bytes, None, _MemberEnd]:
         """Yield a member's content. If it is cut off, take nothing of the next member for it."""
         inflater = zlib.decompressobj(self._compression.value)
         start = offset
         while block := self._read(offset, _BLOCK_BYTES):
-            inner = (found for found in self._members_in(block, offset) if found > start)
+            inner = (found for found in self._find_members_in(block, offset) if found > start)
             for stop in inner:
-                end = yield from self._feed(inflater, block[: stop - offset], offset)
+                end = yield from self._take(inflater, block[: stop - offset], offset)
                 if end:
                     return end
                 block, offset = block[stop - offset :], stop
                 # A record can hold a compressed file too, but then this member goes on after it.
                 if self._fails_soon(inflater.copy(), offset):
                     return _MemberEnd(offset)
-            if end := (yield from self._feed(inflater, block, offset)):
+            if end := (yield from self._take(inflater, block, offset)):
                 return end
             offset += len(block)
         return _MemberEnd(offset)
+
+    def _take(
+        self, inflater: "zlib._Decompress", data: bytes, offset: int
+    ) -> Generator[bytes, None, _MemberEnd | None]:
+        """Feed the current member, and note whether it gives any content."""
+        with suppress(zlib.error):
+            self._has_content = self._has_content or bool(inflater.copy().decompress(data, 1))
+        return self._feed(inflater, data, offset)
 
     def _feed(
         self, inflater: "zlib._Decompress", data: bytes, offset: int
@@ -197,7 +213,7 @@ class _Members:
         end = _discard_content(self._feed(inflater, data, offset))
         return not end.is_whole if end else len(data) < _MAX_BYTES_TO_FAILURE
 
-    def _members_in(self, block: bytes, offset: int) -> Iterator[int]:
+    def _find_members_in(self, block: bytes, offset: int) -> Iterator[int]:
         """Yield each offset in the block at which a joined member may start."""
         for header in _HEADERS[self._compression].finditer(block):
             head = block[header.start() : header.start() + SNIFFED_BYTES]
@@ -219,7 +235,7 @@ class _Members:
 
     def _find_member(self, offset: int) -> int | None:
         while block := self._read(offset, _BLOCK_BYTES):
-            if (found := next(self._members_in(block, offset), None)) is not None:
+            if (found := next(self._find_members_in(block, offset), None)) is not None:
                 return found
             offset += len(block)
         return None
@@ -232,10 +248,12 @@ class _Members:
                 return offset - len(rest)
         return None
 
-    def _describe_break(self, end: _MemberEnd, next_member: int | None) -> Break:
+    def _describe_break(self, start: int, end: _MemberEnd, next_member: int | None) -> Break:
         subject = f"the {self._compression} data"
         if not end.error:
-            return Break(f"{subject} is cut off")
+            # A damaged header can state a name or an extra field that swallows all of the member.
+            is_swallowed = not self._has_content and end.offset - start > _HEADER_BYTES
+            return Break(f"{subject} is cut off", skips_data=is_swallowed)
         unread = self._skip_zeros(end.offset + _TRAILER_BYTES)
         skips_data = unread is not None and (next_member is None or unread < next_member)
         if end.error.endswith(("incorrect data check", "incorrect length check")):

@@ -8,10 +8,12 @@ if TYPE_CHECKING:
 
 
 class Shared(Protocol):
+    """Bytes that several readers can read, each at its own position."""
+
     def read_at(self, offset: int, count: int) -> bytes:
         """Up to `count` bytes, and none only at the end."""
 
-    def length(self) -> int: ...
+    def measure_length(self) -> int: ...
 
     def rest(self) -> None:
         """A reader is done, though another may come."""
@@ -27,7 +29,7 @@ class Spool:
         self._file.seek(offset)
         return self._file.read(count)
 
-    def length(self) -> int:
+    def measure_length(self) -> int:
         return self._file.seek(0, io.SEEK_END)
 
     def rest(self) -> None:
@@ -35,6 +37,8 @@ class Spool:
 
 
 class Cursor(io.RawIOBase):
+    """A file object over shared bytes, with a position of its own."""
+
     def __init__(self, file: Shared) -> None:
         self._file = file
         self._position = 0
@@ -49,7 +53,7 @@ class Cursor(io.RawIOBase):
         if whence == io.SEEK_CUR:
             offset += self._position
         elif whence == io.SEEK_END:
-            offset += self._file.length()
+            offset += self._file.measure_length()
         if offset < 0:
             raise OSError("a position before the start of the file")
         self._position = offset

@@ -42,7 +42,7 @@ class Permissions(NamedTuple):
         return self._replace(mode=self.mode | (self.mode & 0o444) >> 2)
 
 
-def strictest(inputs: Iterable[Permissions]) -> Permissions | None:
+def choose_strictest(inputs: Iterable[Permissions]) -> Permissions | None:
     """Give permissions that let in only those who may read all inputs, or None for everyone."""
     private = [each for each in inputs if not each.is_public]
     if not private:
@@ -124,6 +124,8 @@ def _read_attributes(file: str | int) -> dict[str, bytes]:
 
 
 class _Input(NamedTuple):
+    """What is remembered of a file or folder that the command has read."""
+
     permissions: Permissions
     holds: str | None = None  # the name of its message type, once that is known
 
@@ -132,7 +134,7 @@ _inputs: ContextVar[dict[tuple[int, int], _Input]] = ContextVar("inputs")
 
 
 @contextmanager
-def guarding_inputs() -> Iterator[None]:
+def guard_inputs() -> Iterator[None]:
     """Remember the files that are read inside."""
     token = _inputs.set({})
     try:
@@ -157,26 +159,26 @@ def note_read(file: str | int) -> None:
 
 def note_type(path: str, type_name: str) -> None:
     """Remember the message type of a file that was read."""
-    inputs, key = _inputs.get({}), _key_of(path)
+    inputs, key = _inputs.get({}), _get_key(path)
     if key in inputs:
         inputs[key] = inputs[key]._replace(holds=type_name)
 
 
 def require_replaceable(path: str, type_name: str | None) -> None:
     """Refuse to put anything in the place of an input but a message of its own type."""
-    found = _inputs.get({}).get(_key_of(path))
+    found = _inputs.get({}).get(_get_key(path))
     if found and not os.path.isdir(path) and (type_name is None or found.holds != type_name):
         raise Refused(
             "this is an input, which the result would replace", "Name another file.", path
         )
 
 
-def permissions_for_output() -> Permissions | None:
+def choose_output_permissions() -> Permissions | None:
     """Give permissions that shut out all who may not read an input, or None if all may."""
-    return strictest(found.permissions for found in _inputs.get({}).values())
+    return choose_strictest(found.permissions for found in _inputs.get({}).values())
 
 
-def _key_of(path: str) -> tuple[int, int]:
+def _get_key(path: str) -> tuple[int, int]:
     """The device and inode, which are the same under each of a file's names."""
     with suppress(OSError, ValueError):
         status = os.stat(path)

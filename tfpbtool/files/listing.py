@@ -9,16 +9,19 @@ from typing import NamedTuple
 
 from tfpbtool.errors import Inaccessible, warn
 from tfpbtool.files import urls
+from tfpbtool.files.urls import describe_dead_link, describe_error
 
 _LEADS_NOWHERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
 
 @dataclass
 class Listing:
-    """`files` are relative paths with `/`. A link that leads nowhere counts as a file.
+    """The files in a folder, and what of it could not be seen.
 
-    `unlisted` has the error of each folder that could not be listed, and `unfollowed` that of
-    each link that leads nowhere, or to a folder above.
+    `files` are relative paths with `/`. A link that leads nowhere counts as a file.
+
+    `unlisted` has the error of each folder that could not be listed, and `unfollowed` that of each
+    link that leads nowhere, or to a folder above.
     """
 
     files: list[str] = field(default_factory=list)
@@ -30,7 +33,7 @@ class Listing:
         """All that may hide further files. With any of it, no answer covers the whole folder."""
         return self.unlisted + self.unfollowed
 
-    def checked_files(self) -> list[str]:
+    def require_checked_files(self) -> list[str]:
         """The files. An unlisted folder is an error, and an unfollowed link a warning."""
         if self.unlisted:
             raise self.unlisted[0]
@@ -48,10 +51,14 @@ class Listing:
         self.files = [name for name in self.files if name not in escapes]
         for name in sorted(escapes):
             cause = "it is left out, because its name leads out of the directory"
-            self.unfollowed.append(Inaccessible(cause, file=urls.shown(urls.join(folder, name))))
+            self.unfollowed.append(
+                Inaccessible(cause, file=urls.show_location(urls.join(folder, name)))
+            )
 
 
 class _Folder(NamedTuple):
+    """A folder that is yet to be listed, with the folders that lead to it."""
+
     path: str
     prefix: str  # of the names in it
     above: frozenset[str]  # the real paths of the folders on the way to it
@@ -66,7 +73,7 @@ def exists_locally(path: str) -> bool:
     return True
 
 
-def files_in(folder: str) -> list[str]:
+def list_files(folder: str) -> list[str]:
     """The names in one folder, but for those of folders."""
     with os.scandir(folder) as entries:
         return [entry.name for entry in entries if not os.path.isdir(entry)]
@@ -90,7 +97,7 @@ def walk(root: str, every_name: bool) -> Listing:
             cause = "the link is not followed, because it leads to a directory above"
             listing.unfollowed.append(Inaccessible(cause, file=folder.path))
             continue
-        for entry in _subfolders(folder, listing):
+        for entry in _list_subfolders(folder, listing):
             below = _Folder(entry.path, f"{folder.prefix}{entry.name}/", folder.above | {real})
             # Links wait until last, so that a folder goes by its own name where it has one.
             if entry.is_symlink():
@@ -100,12 +107,7 @@ def walk(root: str, every_name: bool) -> Listing:
     return listing
 
 
-def dead_link(path: str) -> Inaccessible:
-    """The error for a link that leads nowhere."""
-    return Inaccessible(f"the link to {os.readlink(path)} leads nowhere", file=path)
-
-
-def _subfolders(folder: _Folder, listing: Listing) -> list[os.DirEntry[str]]:
+def _list_subfolders(folder: _Folder, listing: Listing) -> list[os.DirEntry[str]]:
     """The folders in this one. All else in it goes into `listing`."""
     try:
         os.stat(os.path.join(folder.path, os.curdir))  # its mode may allow a list, but no entry
@@ -114,7 +116,7 @@ def _subfolders(folder: _Folder, listing: Listing) -> list[os.DirEntry[str]]:
     except OSError as error:
         if not folder.prefix:
             raise
-        listing.note_unlisted(trouble(folder.path, error))
+        listing.note_unlisted(describe_error(folder.path, error))
         return []
     subfolders = []
     for entry in entries:
@@ -132,12 +134,7 @@ def _is_folder(entry: os.DirEntry[str], listing: Listing) -> bool:
         return entry.is_dir()
     except OSError as error:
         if error.errno in _LEADS_NOWHERE:
-            listing.unfollowed.append(dead_link(entry.path))
+            listing.unfollowed.append(describe_dead_link(entry.path))
         else:
-            listing.note_unlisted(trouble(entry.path, error))
+            listing.note_unlisted(describe_error(entry.path, error))
         return False
-
-
-def trouble(path: str, error: OSError) -> Inaccessible:
-    """The system's error, as one that names `path`."""
-    return Inaccessible((error.strerror or str(error)).lower(), file=path)

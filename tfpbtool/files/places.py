@@ -6,48 +6,60 @@ from typing import IO, TYPE_CHECKING
 
 from tfpbtool.errors import Inaccessible, warn
 from tfpbtool.files import guard
-from tfpbtool.files.access import DENIED, accessing
 from tfpbtool.files.cursor import Cursor
-from tfpbtool.files.listing import Listing, exists_locally, files_in, walk
-from tfpbtool.files.urls import base_name, is_url, is_web, join, parent, shown
+from tfpbtool.files.listing import Listing, exists_locally, list_files, walk
+from tfpbtool.files.urls import (
+    DENIED,
+    explain_errors,
+    get_base_name,
+    get_parent,
+    is_url,
+    is_web,
+    join,
+    show_location,
+)
 
 if TYPE_CHECKING:
     from tfpbtool.files.remote.blocks import RemoteFile, Server
 
 __all__ = [
-    "accessing",
-    "base_name",
     "exists",
-    "files_below",
+    "explain_errors",
+    "get_base_name",
+    "get_parent",
     "is_directory",
     "is_remote",
     "is_url",
     "join",
-    "listing",
+    "list_files_below",
+    "list_folder",
     "open_binary",
-    "parent",
-    "remote_file",
-    "shown",
+    "open_remote_file",
+    "show_location",
 ]
 
 
 def is_remote(place: str) -> bool:
     """Whether this is a URL of anything but a local file."""
-    return is_url(_path(place))
+    return is_url(_to_path(place))
 
 
 def is_directory(place: str) -> bool:
     if not is_remote(place):
-        return place != "-" and os.path.isdir(_path(place))
-    with accessing(place):
-        return _server(place).is_directory()
+        return place != "-" and os.path.isdir(_to_path(place))
+    with explain_errors(place):
+        return _open_server(place).is_directory()
 
 
 def exists(place: str) -> bool:
     """Whether there is something here. A failure to find out is never a silent no."""
     try:
-        with accessing(place):
-            return _server(place).exists() if is_remote(place) else exists_locally(_path(place))
+        with explain_errors(place):
+            return (
+                _open_server(place).exists()
+                if is_remote(place)
+                else exists_locally(_to_path(place))
+            )
     except Inaccessible as trouble:
         if trouble.code != DENIED:
             raise
@@ -56,25 +68,25 @@ def exists(place: str) -> bool:
         return False
 
 
-def files_below(folder: str, recursive: bool = True, every_name: bool = False) -> list[str]:
-    """The checked files of `listing`."""
-    return listing(folder, recursive, every_name).checked_files()
+def list_files_below(folder: str, recursive: bool = True, every_name: bool = False) -> list[str]:
+    """The checked files of `list_folder`."""
+    return list_folder(folder, recursive, every_name).require_checked_files()
 
 
-def listing(folder: str, recursive: bool = True, every_name: bool = False) -> Listing:
+def list_folder(folder: str, recursive: bool = True, every_name: bool = False) -> Listing:
     """The sorted files in a folder, and what could not be seen there, for the caller to name.
 
     Links are followed, and a folder that they give several names is listed once. A copy needs
     it under `every_name`.
     """
-    with accessing(folder):
+    with explain_errors(folder):
         if is_remote(folder):
-            found = _server(folder).listing(recursive)
+            found = _open_server(folder).list_folder(recursive)
             found.leave_out_escapes(folder)
         else:
-            path = _path(folder)
+            path = _to_path(folder)
             guard.note_read(path)
-            found = walk(path, every_name) if recursive else Listing(files_in(path))
+            found = walk(path, every_name) if recursive else Listing(list_files(path))
     found.files.sort()
     return found
 
@@ -82,23 +94,23 @@ def listing(folder: str, recursive: bool = True, every_name: bool = False) -> Li
 def open_binary(place: str) -> IO[bytes]:
     """A stream that can seek. Of a URL, it fetches little more than is read."""
     if is_remote(place):
-        return io.BufferedReader(Cursor(remote_file(place)))
-    guard.note_read(_path(place))
-    return open(_path(place), "rb")
+        return io.BufferedReader(Cursor(open_remote_file(place)))
+    guard.note_read(_to_path(place))
+    return open(_to_path(place), "rb")
 
 
-def remote_file(url: str) -> "RemoteFile":
+def open_remote_file(url: str) -> "RemoteFile":
     from tfpbtool.files.remote.blocks import RemoteFile
 
-    with accessing(url):
-        return RemoteFile(url, _server(url).open())
+    with explain_errors(url):
+        return RemoteFile(url, _open_server(url).open())
 
 
-def _path(place: str) -> str:
+def _to_path(place: str) -> str:
     return place.removeprefix("file://")
 
 
-def _server(url: str) -> "Server":
+def _open_server(url: str) -> "Server":
     if is_web(url):
         from tfpbtool.files.remote.web import Web
 

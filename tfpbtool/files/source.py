@@ -17,7 +17,7 @@ from tfpbtool.files.compression import (
     Break,
     Chunk,
     Compression,
-    compression_of,
+    detect_compression,
     inflate,
     split_suffix,
 )
@@ -26,8 +26,8 @@ from tfpbtool.files.cursor import Cursor, Spool
 if TYPE_CHECKING:
     from tfpbtool.files.remote.blocks import RemoteFile
 
-CHUNK_BYTES = 1 << 21
-_SURELY_FINE_BYTES = 1 << 27
+CHUNK_BYTES = 1 << 21  # large enough that the steps in Python do not count
+_SURELY_FINE_BYTES = 1 << 27  # content of an unknown size is counted first, beyond this
 _NEW = "<new>"
 
 
@@ -40,7 +40,7 @@ class Source:
         `place` may hold a password or a signature, so `name` is the one to print.
         """
         self.place = place
-        self.name = "<stdin>" if place == "-" else places.shown(place)
+        self.name = "<stdin>" if place == "-" else places.show_location(place)
         self._content = content
         self._in_memory = content is not None
 
@@ -60,14 +60,14 @@ class Source:
     @property
     def plain_name(self) -> str:
         """The base name in lower case and without `.gz`, for judging by suffix."""
-        return split_suffix(places.base_name(self.place))[0]
+        return split_suffix(places.get_base_name(self.place))[0]
 
     @cached_property
     def compression(self) -> Compression | None:
         if self._in_memory:
             return None
         with self._open() as stream:
-            return compression_of(stream.read(SNIFFED_BYTES))
+            return detect_compression(stream.read(SNIFFED_BYTES))
 
     @property
     def size(self) -> int | None:
@@ -80,10 +80,10 @@ class Source:
             return self._remote.size
         return None
 
-    def head(self, size: int) -> bytes:
+    def read_head(self, size: int) -> bytes:
         """The first bytes of the content."""
         head = b""
-        with closing(self.chunks(size)) as chunks:
+        with closing(self.read_chunks(size)) as chunks:
             while len(head) < size and (chunk := next(chunks, b"")):
                 head += chunk
         return head[:size]
@@ -104,13 +104,13 @@ class Source:
     def _read_up_to_limit(self) -> bytes:
         """What may be too large is first only counted, so that a refusal takes little memory."""
         kept, size = io.BytesIO(), 0  # unlike joined pieces, it gives its bytes without a copy
-        for chunk in self.chunks():
+        for chunk in self.read_chunks():
             size += len(chunk)
             self._check_size(size)
             if size <= _SURELY_FINE_BYTES:
                 kept.write(chunk)
         if kept.tell() < size:
-            kept.writelines(self.chunks_from(kept.tell(), CHUNK_BYTES))
+            kept.writelines(self.read_chunks_from(kept.tell(), CHUNK_BYTES))
         return kept.getvalue()
 
     def forget(self) -> None:
@@ -118,15 +118,15 @@ class Source:
         if not self._in_memory:
             self._content = None
 
-    def chunks(self, size: int = CHUNK_BYTES) -> Generator[bytes, None, None]:
+    def read_chunks(self, size: int = CHUNK_BYTES) -> Generator[bytes, None, None]:
         """Yield the content in pieces. Raises Unreadable at a break in compressed data."""
-        with closing(self.chunks_and_breaks(size)) as chunks:
+        with closing(self.read_chunks_and_breaks(size)) as chunks:
             for chunk in chunks:
                 if isinstance(chunk, Break):
                     raise Unreadable(chunk.cause, file=self.name)
                 yield chunk
 
-    def chunks_and_breaks(self, size: int = CHUNK_BYTES) -> Generator[Chunk, None, None]:
+    def read_chunks_and_breaks(self, size: int = CHUNK_BYTES) -> Generator[Chunk, None, None]:
         """Yield the content in pieces, and read on after each break in compressed data."""
         if self._content is not None:
             yield from _read_in(io.BytesIO(self._content), size)
@@ -135,14 +135,14 @@ class Source:
         with self._open() as stream:
             yield from inflate(stream, compression, size) if compression else _read_in(stream, size)
 
-    def tracked_chunks(self) -> Iterator[Chunk]:
-        """As `chunks_and_breaks`, with progress."""
+    def read_with_progress(self) -> Iterator[Chunk]:
+        """Yield what `read_chunks_and_breaks` does, and show progress."""
         with progress.task(f"Reading {self.plain_name[-40:]}", self.size) as advance:
-            for chunk in self.chunks_and_breaks():
+            for chunk in self.read_chunks_and_breaks():
                 yield chunk
                 advance(len(chunk) if isinstance(chunk, bytes) else 0)
 
-    def chunks_from(self, offset: int, size: int) -> Iterator[bytes]:
+    def read_chunks_from(self, offset: int, size: int) -> Iterator[bytes]:
         """The content from `offset` on, in pieces. Only compressed data is read before it."""
         if self._content is not None:
             content = self._content
@@ -153,22 +153,22 @@ class Source:
                 stream.seek(offset)
                 yield from _read_in(stream, size)
             return
-        for chunk in self.chunks(size):
+        for chunk in self.read_chunks(size):
             if offset < len(chunk):
                 yield chunk[offset:]
             offset = max(offset - len(chunk), 0)
 
-    def stored_chunks(self) -> Iterator[bytes]:
+    def read_stored_chunks(self) -> Iterator[bytes]:
         """The file as it is stored, compressed or not."""
         with self._open() as stream:
             yield from _read_in(stream, CHUNK_BYTES)
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
-        with places.accessing(self.name), self._new_stream() as stream:
+        with places.explain_errors(self.name), self._open_stream() as stream:
             yield stream
 
-    def _new_stream(self) -> IO[bytes]:
+    def _open_stream(self) -> IO[bytes]:
         if places.is_remote(self.place):
             return io.BufferedReader(Cursor(self._remote))
         if places.is_url(self.place) or self.is_local_file:
@@ -177,7 +177,7 @@ class Source:
 
     @cached_property
     def _remote(self) -> "RemoteFile":
-        return places.remote_file(self.place)
+        return places.open_remote_file(self.place)
 
     @cached_property
     def _spool(self) -> Spool:

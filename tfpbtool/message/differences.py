@@ -7,11 +7,11 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from tfpbtool.encoding.binary import raw
-from tfpbtool.encoding.delta import BY_CONTENT, Change, Pairing, align, changes, list_changes
-from tfpbtool.encoding.text.format import literal
-from tfpbtool.message.path import extended
+from tfpbtool.encoding.delta import BY_CONTENT, Change, Pairing, align, find_changes, list_changes
+from tfpbtool.encoding.text.format import format_literal
+from tfpbtool.message.path import extend_path
 from tfpbtool.schema.pool import Field
-from tfpbtool.schema.reflect import Value, canonical, unknown_bytes, value_field
+from tfpbtool.schema.reflect import Value, get_unknown_bytes, get_value_field, to_canonical
 
 # Two streams are aligned this many records at a time, by digests. A longer run of added or removed
 # records is still reported rightly, but as changes to the records that stand in its place.
@@ -33,56 +33,56 @@ class Difference(NamedTuple):
     old: Value | None
     new: Value | None
 
-    def text_of(self, value: Value) -> str:
+    def format_value(self, value: Value) -> str:
         """The old or new value as one line of text."""
         if self.field is None and isinstance(value, bytes):
-            return raw.one_line(value)
+            return raw.format_one_line(value)
         if self.field is None and isinstance(value, str):
             return value
-        return literal(self.field, value)
+        return format_literal(self.field, value)
 
 
-def differences(
+def find_differences(
     old: Message, new: Message, path: str = "", pairing: Pairing = BY_CONTENT
 ) -> Iterator[Difference]:
     """How two messages of one type differ. `path` leads to them."""
-    for field, found in changes(old, new, pairing):
+    for field, found in find_changes(old, new, pairing):
         for change in found:
-            inner_path = extended(path, field.name, change.key)
-            yield from differences_of(change, value_field(field), inner_path, pairing)
-    old_unknown, new_unknown = unknown_bytes(old), unknown_bytes(new)
+            inner_path = extend_path(path, field.name, change.key)
+            yield from follow_change(change, get_value_field(field), inner_path, pairing)
+    old_unknown, new_unknown = get_unknown_bytes(old), get_unknown_bytes(new)
     if old_unknown != new_unknown:
-        where = extended(path, "<unknown>", None)
+        where = extend_path(path, "<unknown>", None)
         yield Difference(where, None, old_unknown or None, new_unknown or None)
 
 
-def differences_of(
+def follow_change(
     change: Change, field: Field | None, path: str, pairing: Pairing = BY_CONTENT
 ) -> Iterator[Difference]:
     """Follow the change of one value, or without `field` of one record, all the way down."""
     if change.is_inside_message:
-        yield from differences(*change.messages, path, pairing)
+        yield from find_differences(*change.messages, path, pairing)
     else:
         yield Difference(path, field, change.old, change.new)
 
 
-def record_differences(
+def compare_streams(
     read_old: Callable[[], Iterator[Message]], read_new: Callable[[], Iterator[Message]]
 ) -> Iterator[Difference]:
     """Compare two streams in flat memory. Each is read once more as far as it differs."""
     old, new = read_old(), read_new()
     old_position = new_position = 0
-    for old_range, new_range in _differing_ranges(read_old(), read_new()):
+    for old_range, new_range in _find_differing_ranges(read_old(), read_new()):
         old_run = islice(old, old_range.start - old_position, old_range.stop - old_position)
         new_run = islice(new, new_range.start - new_position, new_range.stop - new_position)
         old_position, new_position = old_range.start, new_range.stop
         for old_records, new_records in _take_together(old_run, new_run):
             for change in list_changes(old_records, new_records):
-                yield from differences_of(change, None, f"[{old_position + change.index}]")
+                yield from follow_change(change, None, f"[{old_position + change.index}]")
             old_position += len(old_records)
 
 
-def _differing_ranges(
+def _find_differing_ranges(
     old: Iterator[Message], new: Iterator[Message]
 ) -> Iterator[tuple[range, range]]:
     """Yield the positions of each run of records that lies between two equal pairs."""
@@ -90,7 +90,7 @@ def _differing_ranges(
 
     def refill(digests: list[bytes], records: Iterator[Message]) -> None:
         for record in islice(records, _ALIGNED_RECORDS - len(digests)):
-            digests.append(blake2b(canonical(record), digest_size=16).digest())
+            digests.append(blake2b(to_canonical(record), digest_size=16).digest())
 
     a: list[bytes] = []
     b: list[bytes] = []
@@ -131,9 +131,9 @@ def _take_together(
     yield parts
 
 
-def diff_lines(found: Iterable[Difference]) -> Iterator[str]:
+def format_diff_lines(found: Iterable[Difference]) -> Iterator[str]:
     """A `-` line for each old value, and a `+` line for each new one."""
     for difference in found:
         for sign, value in (("-", difference.old), ("+", difference.new)):
             if value is not None:
-                yield f"{sign} {difference.path}: {difference.text_of(value)}"
+                yield f"{sign} {difference.path}: {difference.format_value(value)}"

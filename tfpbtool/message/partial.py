@@ -15,14 +15,14 @@ from functools import cache
 from itertools import count
 
 from tfpbtool.encoding.binary import wire
-from tfpbtool.message.path import At, Hop, Where
+from tfpbtool.message.path import At, PathStep, Where
 from tfpbtool.message.query import matches
-from tfpbtool.schema.pool import Descriptor, Field, class_of
-from tfpbtool.schema.reflect import entry_type, is_map, is_repeated, key_of, value_field
-from tfpbtool.schema.varints import varint
+from tfpbtool.schema.pool import Descriptor, Field, get_class
+from tfpbtool.schema.reflect import get_entry_type, get_key, get_value_field, is_map, is_repeated
+from tfpbtool.schema.varints import encode_varint
 
 # The steps from a message to a value that is needed whole. With no steps, that is the message.
-FieldPath = Sequence[Hop]
+FieldPath = Sequence[PathStep]
 
 # A shorter message is parsed faster than Python can find its fields.
 _MIN_SKIPPED_BYTES = 1 << 10
@@ -53,13 +53,13 @@ class PartialMessage:
                 yield self._originals[stored]
             else:
                 pieces = list(self._restore(data[span.payload : span.end]))
-                yield wire.header(data, span, sum(map(len, pieces)))
+                yield wire.make_header(data, span, sum(map(len, pieces)))
                 yield from pieces
 
     def _make_stub(self, number: int, skipped: memoryview) -> bytes:
-        content = self._token + varint(len(self._originals))
-        start = varint(number << 3 | wire.GROUP)
-        end = varint(number << 3 | wire.GROUP_END)
+        content = self._token + encode_varint(len(self._originals))
+        start = encode_varint(number << 3 | wire.GROUP)
+        end = encode_varint(number << 3 | wire.GROUP_END)
         stub = b"%b\n%c%b%b" % (start, len(content), content, end)
         self._originals[stub] = skipped
         return stub
@@ -76,7 +76,7 @@ class PartialMessage:
         pieces: list[wire.Buffer] = []
         for first, run in runs:
             field = descriptor.fields_by_number.get(first.number)
-            entering = _paths_into(field, paths) if field else []
+            entering = _select_paths_into(field, paths) if field else []
             if field and not entering:
                 pieces.append(self._make_stub(first.number, run))
             elif field and field.message_type and not _is_stored_in_pieces(field, runs):
@@ -103,9 +103,9 @@ class PartialMessage:
                 reduced = self._reduce_entry(payload, field, paths)
             else:
                 inner = [rest for path in paths for rest in self._follow(path, payload, index)]
-                reduced = self._reduce_message(payload, entry_type(field), inner)
+                reduced = self._reduce_message(payload, get_entry_type(field), inner)
             if self._token in reduced:
-                reduced = wire.with_payload(run, span, reduced)
+                reduced = wire.replace_payload(run, span, reduced)
                 self._originals[reduced] = stored
                 yield reduced
             else:
@@ -120,33 +120,33 @@ class PartialMessage:
         if not isinstance(pick, Where):
             return [rest]
         if self._can_pick_by_value and step.field:
-            element_type = entry_type(step.field)
+            element_type = get_entry_type(step.field)
             compared = self._reduce_message(payload, element_type, [pick.path.hops])
-            if not matches(class_of(element_type).FromString(compared), pick):
+            if not matches(get_class(element_type).FromString(compared), pick):
                 return [pick.path.hops]
         return [pick.path.hops, rest]
 
     def _reduce_entry(self, entry: memoryview, field: Field, paths: Sequence[FieldPath]) -> bytes:
         """Reduce the value of a map's entry. A stub beside it would make all the entry unknown."""
         spans = list(wire.scan(entry))
-        value_type = value_field(field).message_type
+        value_type = get_value_field(field).message_type
         is_plain = [span.number for span in spans] == [_MAP_KEY, _MAP_VALUE]
         if value_type is None or not is_plain or spans[1].wire_type != wire.LENGTH:
             return bytes(entry)
         key_bytes, value = bytes(entry[: spans[0].end]), spans[1]
-        key = key_of(class_of(entry_type(field)).FromString(key_bytes))
+        key = get_key(get_class(get_entry_type(field)).FromString(key_bytes))
         inner = [
             rest for step, *rest in paths if not isinstance(step.pick, At) or step.pick.key == key
         ]
         payload = self._reduce_message(entry[value.payload : value.end], value_type, inner)
-        return key_bytes + wire.with_payload(entry, value, payload)
+        return key_bytes + wire.replace_payload(entry, value, payload)
 
 
 def _split_into_runs(data: memoryview) -> Iterator[tuple[wire.Span, memoryview]]:
     """Yield each stretch of values of one field: its first value, and the bytes of all."""
     end = 0
     while end < len(data):
-        first = wire.field_at(data, end)
+        first = wire.read_field(data, end)
         end = wire.end_of_run(data, first)
         yield first, data[first.start : end]
 
@@ -170,10 +170,10 @@ def _is_stored_in_pieces(field: Field, runs: Sequence[tuple[wire.Span, memoryvie
     return bool(others) or len(run) > first.end - first.start
 
 
-def _paths_into(field: Field, paths: Sequence[FieldPath]) -> list[FieldPath]:
+def _select_paths_into(field: Field, paths: Sequence[FieldPath]) -> list[FieldPath]:
     """Give the paths that enter a field. A path into another of its oneof needs all of it."""
     if oneof := field.containing_oneof:
         rivals = {oneof.name, *(member.name for member in oneof.fields)} - {field.name}
         if any(path[0].name in rivals for path in paths):
-            return [[Hop(field.name, field)]]
+            return [[PathStep(field.name, field)]]
     return [path for path in paths if path[0].name == field.name]

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from google.protobuf import text_encoding
 
-from tfpbtool.errors import MAX_DEPTH, Trouble, did_you_mean, too_deep
+from tfpbtool.errors import MAX_DEPTH, Trouble, did_you_mean, explain_too_deep
 from tfpbtool.message.values import parse_value
 from tfpbtool.schema.pool import Descriptor, Field
 from tfpbtool.schema.reflect import (
     Key,
     Value,
+    get_key_field,
+    get_type_name,
+    get_value_field,
     is_map,
     is_repeated,
-    key_field,
-    type_name,
-    value_field,
 )
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
@@ -27,16 +27,16 @@ _STEP = re.compile(rf"\.?(\w+)|{_SUBSCRIPT}")
 _ASSIGNMENT = re.compile(rf"((?:{_SUBSCRIPT}|[^=\[])*)=", re.S)
 
 
-class Step(NamedTuple):
+class WrittenStep(NamedTuple):
     """A field's name, or if `is_subscript`, what stands between brackets."""
 
     text: str
     is_subscript: bool
 
 
-def parse_steps(path: str) -> list[Step]:
+def parse_steps(path: str) -> list[WrittenStep]:
     """The steps of a path. `.` is the whole message, and has none."""
-    found: list[Step] = []
+    found: list[WrittenStep] = []
     position = int(path == "." or path.startswith(".["))
     while position < len(path):
         match = _STEP.match(path, position)
@@ -45,12 +45,12 @@ def parse_steps(path: str) -> list[Step]:
                 f"bad path '{path}' at character {position + 1}",
                 'A path looks like job[0].name or attr["a key"].s',
             )
-        found.append(Step(match[1] or match[2], is_subscript=not match[1]))
+        found.append(WrittenStep(match[1] or match[2], is_subscript=not match[1]))
         position = match.end()
     return found
 
 
-def unquoted(text: str) -> str:
+def unquote(text: str) -> str:
     """The text without its quotes and escapes, if it is quoted."""
     if not re.fullmatch(_QUOTED, text, re.S):
         return text
@@ -68,21 +68,20 @@ def split_assignment(assignment: str) -> tuple[str, str]:
     return match[1], assignment[match.end() :]
 
 
-def subscript(key: Key) -> str:
+def format_subscript(key: Key) -> str:
     """An index or map key as a path has it, in brackets, and in quotes if it needs them."""
     is_bare = isinstance(key, str) and re.fullmatch(r"[\w/:.-]+", key)
     return f"[{key if is_bare else json.dumps(key, ensure_ascii=False)}]"
 
 
-def extended(path: str, field_name: str, key: Key) -> str:
+def extend_path(path: str, field_name: str, key: Key) -> str:
     """The path that goes on into a field, and with a key, into one of its values."""
     longer = f"{path}.{field_name}".lstrip(".")
-    return longer if key is None else longer + subscript(key)
+    return longer if key is None else longer + format_subscript(key)
 
 
-@dataclass(frozen=True)
 class Every:
-    """`[*]`"""
+    """The subscript `[*]`, which picks every element."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +95,11 @@ class At:
         return int(self.key)
 
 
-@dataclass(frozen=True)
-class Where:
-    """`[name=a]`: the elements in which `path` leads to `value`, of the type of `field`."""
+class Where(NamedTuple):
+    """A subscript that picks elements by a value.
+
+    `[name=a]`: the elements in which `path` leads to `value`, of the type of `field`.
+    """
 
     path: "Path"
     field: Field
@@ -109,8 +110,7 @@ class Where:
 Pick = Every | At | Where
 
 
-@dataclass
-class Hop:
+class PathStep(NamedTuple):
     """Into a field, and with `pick`, into some of its values. A oneof's name has no field."""
 
     name: str
@@ -127,19 +127,18 @@ class Hop:
         return self.field is not None and is_map(self.field)
 
 
-@dataclass
-class Path:
+class Path(NamedTuple):
     """A path: a pick among a stream's `records`, if it has one, and then hops into fields."""
 
     text: str
     records: Pick | None
-    hops: list[Hop]
+    hops: list[PathStep]
 
     @property
     def depth(self) -> int:
         """How many messages deep it leads. A map's entry is one too."""
         fields = [hop.field for hop in self.hops if hop.field is not None]
-        return sum(is_map(field) + bool(value_field(field).message_type) for field in fields)
+        return sum(is_map(field) + bool(get_value_field(field).message_type) for field in fields)
 
 
 def compile_path(text: str, descriptor: Descriptor, stream: bool = False) -> Path:
@@ -151,15 +150,15 @@ def compile_path(text: str, descriptor: Descriptor, stream: bool = False) -> Pat
         path.records = _list_pick(steps.pop(0).text, descriptor, "the stream")
     for step in steps:
         if step.is_subscript:
-            path.hops[-1:] = [_picked(path.hops[-1] if path.hops else None, step.text, text)]
+            path.hops[-1:] = [_pick(path.hops[-1] if path.hops else None, step.text, text)]
         else:
-            path.hops.append(_hop(_type_after(path, descriptor), step.text))
+            path.hops.append(_step_into(_find_type_after(path, descriptor), step.text))
     if path.depth > MAX_DEPTH:
-        raise too_deep()
+        raise explain_too_deep()
     return path
 
 
-def _type_after(path: Path, root: Descriptor) -> Descriptor:
+def _find_type_after(path: Path, root: Descriptor) -> Descriptor:
     if not path.hops:
         return root
     last = path.hops[-1]
@@ -167,34 +166,36 @@ def _type_after(path: Path, root: Descriptor) -> Descriptor:
         pick = "KEY" if last.is_map else "0"
         remedy = f"Pick one with {last.name}[{pick}], or all with {last.name}[*]."
         raise Trouble(f"{last.name} holds several values", remedy)
-    inner = value_field(last.field).message_type if last.field else None
+    inner = get_value_field(last.field).message_type if last.field else None
     if inner is None:
-        kind = type_name(last.field) if last.field else "oneof"
+        kind = get_type_name(last.field) if last.field else "oneof"
         raise Trouble(f"{last.name} is a {kind} and has no fields, in '{path.text}'")
     return inner
 
 
-def _hop(descriptor: Descriptor, name: str) -> Hop:
+def _step_into(descriptor: Descriptor, name: str) -> PathStep:
     for field in descriptor.fields:
         if name in (field.name, field.json_name):
-            return Hop(field.name, field)
+            return PathStep(field.name, field)
     if name in descriptor.oneofs_by_name:
-        return Hop(name, None)
+        return PathStep(name, None)
     raise Trouble(
         f"{descriptor.name} has no field '{name}'", did_you_mean(name, descriptor.fields_by_name)
     )
 
 
-def _picked(hop: Hop | None, subscript: str, path: str) -> Hop:
+def _pick(hop: PathStep | None, subscript: str, path: str) -> PathStep:
     if hop is None or hop.field is None or not hop.is_whole:
         raise Trouble(f"[{subscript}] follows something that is no list or map, in '{path}'")
     if not is_map(hop.field):
-        return Hop(hop.name, hop.field, _list_pick(subscript, hop.field.message_type, hop.name))
+        return PathStep(
+            hop.name, hop.field, _list_pick(subscript, hop.field.message_type, hop.name)
+        )
     if subscript == "*":
-        return Hop(hop.name, hop.field, Every())
-    key = parse_value(key_field(hop.field), unquoted(subscript))
+        return PathStep(hop.name, hop.field, Every())
+    key = parse_value(get_key_field(hop.field), unquote(subscript))
     assert isinstance(key, str | int)  # as every map's keys are
-    return Hop(hop.name, hop.field, At(key))
+    return PathStep(hop.name, hop.field, At(key))
 
 
 def _list_pick(subscript: str, element: Descriptor | None, name: str) -> Pick:
@@ -209,5 +210,5 @@ def _list_pick(subscript: str, element: Descriptor | None, name: str) -> Pick:
     path = compile_path(key.strip(), element)
     if not path.hops or path.hops[-1].field is None or path.hops[-1].is_whole:
         raise Trouble(f"[{subscript}] must compare one value")
-    wanted = parse_value(value_field(path.hops[-1].field), unquoted(value))
-    return Where(path, value_field(path.hops[-1].field), wanted, subscript)
+    wanted = parse_value(get_value_field(path.hops[-1].field), unquote(value))
+    return Where(path, get_value_field(path.hops[-1].field), wanted, subscript)

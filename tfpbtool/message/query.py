@@ -8,18 +8,27 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.delta import identity
+from tfpbtool.encoding.delta import make_key
 from tfpbtool.encoding.json.literal import Json
 from tfpbtool.errors import NotFound, did_you_mean, plural
-from tfpbtool.message.path import At, Every, Hop, Path, Pick, Where, compile_path, subscript
+from tfpbtool.message.path import (
+    At,
+    Every,
+    Path,
+    PathStep,
+    Pick,
+    Where,
+    compile_path,
+    format_subscript,
+)
 from tfpbtool.message.values import as_json as value_as_json
-from tfpbtool.message.values import bare
+from tfpbtool.message.values import format_bare
 from tfpbtool.schema.pool import Field
-from tfpbtool.schema.reflect import Key, Value, is_map, is_repeated, value_field
+from tfpbtool.schema.reflect import Key, Value, get_value_field, is_map, is_repeated
 
 Records = Iterable[tuple[int, Message]]
 
-_MOST_KEYS = 200
+_MAX_KEYS = 200
 
 
 class ListIndex:
@@ -71,8 +80,8 @@ class Slot(NamedTuple):
 Indexes = dict[int, ListIndex]
 
 
-def slots(
-    message: Message, hops: Sequence[Hop], create: bool = False, indexes: Indexes | None = None
+def find_slots(
+    message: Message, hops: Sequence[PathStep], create: bool = False, indexes: Indexes | None = None
 ) -> Iterator[Slot]:
     """The places that the hops lead to. With `create`, missing map keys are followed too.
 
@@ -80,24 +89,24 @@ def slots(
     `[field=value]`, for a run of paths that are the same up to that value.
     """
     hop, rest = hops[0], hops[1:]
-    field = hop.field or _chosen_member(message, hop.name)
+    field = hop.field or _find_chosen_member(message, hop.name)
     held = getattr(message, field.name)
     keys: Sequence[Key] = []
     if indexes is not None and isinstance(hop.pick, Where):
-        keys, indexes = _looked_up(held, hop.pick, indexes), None
-    keys = keys or _keys(held, field, hop.pick, create)
+        keys, indexes = _look_up(held, hop.pick, indexes), None
+    keys = keys or _list_keys(held, field, hop.pick, create)
     misses = 0
     for key in keys:
         slot = Slot(message, field, key)
         try:
-            yield from slots(slot.value, rest, create, indexes) if rest else [slot]
+            yield from find_slots(slot.value, rest, create, indexes) if rest else [slot]
         except NotFound:
             misses += 1
             if not isinstance(hop.pick, Every) or misses == len(keys):
                 raise
 
 
-def _chosen_member(message: Message, oneof: str) -> Field:
+def _find_chosen_member(message: Message, oneof: str) -> Field:
     if (name := message.WhichOneof(oneof)) is None:
         raise NotFound(f"no field of the oneof {oneof} is set")
     return message.DESCRIPTOR.fields_by_name[name]
@@ -107,44 +116,44 @@ class MissingKey(NotFound):
     """A map has no such key."""
 
 
-def _looked_up(items: Sequence[Message], where: Where, indexes: Indexes) -> list[int]:
+def _look_up(items: Sequence[Message], where: Where, indexes: Indexes) -> list[int]:
     def as_key(value: Value) -> Hashable:
-        return identity(value) if isinstance(value, Message) else value
+        return make_key(value) if isinstance(value, Message) else value
 
     if id(items) not in indexes:
-        indexes[id(items)] = ListIndex(items, lambda item: map(as_key, _compared(item, where)))
+        indexes[id(items)] = ListIndex(items, lambda item: map(as_key, _read_compared(item, where)))
     return indexes[id(items)].find(as_key(where.value))
 
 
-def _keys(held: Any, field: Field, pick: Pick | None, create: bool) -> Sequence[Key]:
+def _list_keys(held: Any, field: Field, pick: Pick | None, create: bool) -> Sequence[Key]:
     if pick is None:
         return [None]
     if not is_map(field):
-        return indices(held, pick, field.name)
+        return find_indices(held, pick, field.name)
     if not isinstance(pick, At):
         return sorted(held)
     if pick.key not in held and not create:
         remedy = did_you_mean(str(pick.key), map(str, sorted(held)))
-        raise MissingKey(f"there is no {field.name}{subscript(pick.key)}", remedy)
+        raise MissingKey(f"there is no {field.name}{format_subscript(pick.key)}", remedy)
     return [pick.key]
 
 
-def indices(items: Sequence[Message], pick: Pick, name: str) -> list[int]:
+def find_indices(items: Sequence[Message], pick: Pick, name: str) -> list[int]:
     if isinstance(pick, Every):
         return list(range(len(items)))
     if isinstance(pick, At):
         if not -len(items) <= pick.index < len(items):
-            raise out_of_range(pick.index, len(items), name)
+            raise explain_out_of_range(pick.index, len(items), name)
         return [pick.index % len(items)]
     if found := [index for index, item in enumerate(items) if matches(item, pick)]:
         return found
     field = pick.field
-    present = (bare(field, value) for item in items for value in _compared(item, pick))
-    remedy = did_you_mean(bare(field, pick.value), present)
+    present = (format_bare(field, value) for item in items for value in _read_compared(item, pick))
+    remedy = did_you_mean(format_bare(field, pick.value), present)
     raise NotFound(f"nothing in {name} has {pick.text}", remedy)
 
 
-def out_of_range(index: int, count: int, name: str) -> NotFound:
+def explain_out_of_range(index: int, count: int, name: str) -> NotFound:
     return NotFound(
         f"index {index} is out of range: {name} has {plural(count, 'item')}",
         f"The last is [{count - 1}]." if count else "",
@@ -152,12 +161,12 @@ def out_of_range(index: int, count: int, name: str) -> NotFound:
 
 
 def matches(item: Message, where: Where) -> bool:
-    return where.value in _compared(item, where)
+    return where.value in _read_compared(item, where)
 
 
-def _compared(item: Message, where: Where) -> list[Value]:
+def _read_compared(item: Message, where: Where) -> list[Value]:
     try:
-        return [slot.value for slot in slots(item, where.path.hops)]
+        return [slot.value for slot in find_slots(item, where.path.hops)]
     except NotFound:
         return []
 
@@ -171,12 +180,12 @@ class Found(NamedTuple):
     key: Key = None
 
 
-def values(records: Records, path: Path, stream: bool) -> Iterator[Found]:
+def find_values(records: Records, path: Path, stream: bool) -> Iterator[Found]:
     """Every value that the path names, with lists and maps taken apart."""
     missing: NotFound | None = NotFound(f"no record has {path.text}") if stream else None
-    for _, message in chosen_records(records, path, stream):
+    for _, message in choose_records(records, path, stream):
         try:
-            yield from list(_values_in(message, path))
+            yield from list(_find_values(message, path))
             missing = None
         except NotFound as error:
             if not stream or isinstance(path.records, At):
@@ -186,12 +195,12 @@ def values(records: Records, path: Path, stream: bool) -> Iterator[Found]:
         raise missing
 
 
-def _values_in(message: Message, path: Path) -> Iterator[Found]:
+def _find_values(message: Message, path: Path) -> Iterator[Found]:
     if not path.hops:
         yield Found(None, message)
         return
-    for slot in slots(message, path.hops):
-        field = value_field(slot.field)
+    for slot in find_slots(message, path.hops):
+        field = get_value_field(slot.field)
         if not slot.is_whole:
             yield Found(field, slot.value, slot.exists)
         elif is_map(slot.field):
@@ -200,7 +209,7 @@ def _values_in(message: Message, path: Path) -> Iterator[Found]:
             yield from (Found(field, element) for element in slot.value)
 
 
-def chosen_records(records: Records, path: Path, stream: bool) -> Iterator[tuple[int, Message]]:
+def choose_records(records: Records, path: Path, stream: bool) -> Iterator[tuple[int, Message]]:
     """The records that a path picks with its leading subscript, or else all with its field."""
     pick = path.records
     if isinstance(pick, At):
@@ -230,7 +239,7 @@ def _record_at(records: Records, index: int) -> tuple[int, Message]:
         latest.append(record)
     if index < 0 and len(latest) == -index:
         return latest[0]
-    raise out_of_range(index, latest[-1][0] + 1 if latest else 0, "the stream")
+    raise explain_out_of_range(index, latest[-1][0] + 1 if latest else 0, "the stream")
 
 
 def as_json(found: list[Found], path: Path, stream: bool) -> Json:
@@ -247,7 +256,7 @@ def as_json(found: list[Found], path: Path, stream: bool) -> Json:
     return converted if several or whole or len(found) != 1 else converted[0]
 
 
-def continuations(message: Message, typed: str) -> Iterator[str]:
+def list_continuations(message: Message, typed: str) -> Iterator[str]:
     """Paths one step longer than what is complete of `typed`. A final `.` means there is more."""
     record = re.match(r"(\[[^\]]*\]\.)?", typed)
     lead = record[0] if record else ""
@@ -256,22 +265,22 @@ def continuations(message: Message, typed: str) -> Iterator[str]:
     parent, _, name = stem.rpartition(".")
     if parent:
         hops = compile_path(parent, message.DESCRIPTOR).hops
-        message = next(slots(message, hops, create=True)).value
+        message = next(find_slots(message, hops, create=True)).value
     prefix = f"{lead}{parent}." if parent else lead
     for field in message.DESCRIPTOR.fields:
         alone = sum(other.name.startswith(name) for other in message.DESCRIPTOR.fields) == 1
         if is_repeated(field) and (field.name == name or (alone and field.name.startswith(name))):
             yield prefix + field.name
-            yield from (prefix + field.name + step for step in _picks(message, field))
+            yield from (prefix + field.name + step for step in _list_picks(message, field))
         else:
-            yield prefix + field.name + ("" if is_repeated(field) else _more(field))
+            yield prefix + field.name + ("" if is_repeated(field) else _choose_ending(field))
 
 
-def _picks(message: Message, field: Field) -> Iterator[str]:
+def _list_picks(message: Message, field: Field) -> Iterator[str]:
     held = getattr(message, field.name)
     keys = sorted(held) if is_map(field) else range(len(held))
-    return (subscript(key) + _more(field) for key in islice(keys, _MOST_KEYS))
+    return (format_subscript(key) + _choose_ending(field) for key in islice(keys, _MAX_KEYS))
 
 
-def _more(field: Field) -> str:
-    return "." if value_field(field).message_type else ""
+def _choose_ending(field: Field) -> str:
+    return "." if get_value_field(field).message_type else ""

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.delta import Change, align, changes, identity
+from tfpbtool.encoding.delta import Change, align, find_changes, make_key
 from tfpbtool.message.query import Slot
-from tfpbtool.schema.reflect import copy_of, is_map, is_repeated, name_of, put
+from tfpbtool.schema.reflect import copy_message, get_name, is_map, is_repeated, put
 
 
 def transplant(target: Message, old: Message, new: Message) -> None:
@@ -15,10 +15,10 @@ def transplant(target: Message, old: Message, new: Message) -> None:
 
     `target` is `old` plus what text cannot show, such as unknown fields, and it keeps that.
     """
-    for field, found in changes(old, new):
+    for field, found in find_changes(old, new):
         if field.message_type and is_repeated(field) and not is_map(field):
             lists = (getattr(message, field.name) for message in (target, old, new))
-            elements = transplanted_list(*lists)
+            elements = transplant_list(*lists)
             target.ClearField(field.name)
             getattr(target, field.name).extend(elements)
             continue
@@ -41,21 +41,21 @@ def _apply(slot: Slot, change: Change) -> None:
         put(target, field, key, change.new_value)
 
 
-def transplanted_list(
+def transplant_list(
     targets: Sequence[Message], old: Sequence[Message], new: Sequence[Message]
 ) -> list[Message]:
     """`new`, in which each element has what its forerunner in `targets` held, wherever it moved."""
     elements = list(new)
-    for j, i in _forerunners(old, new).items():
-        elements[j] = copy_of(targets[i])
+    for j, i in _find_forerunners(old, new).items():
+        elements[j] = copy_message(targets[i])
         transplant(elements[j], old[i], new[j])
     return elements
 
 
-def _forerunners(old: Sequence[Message], new: Sequence[Message]) -> dict[int, int]:
+def _find_forerunners(old: Sequence[Message], new: Sequence[Message]) -> dict[int, int]:
     """The old index of each new element that has one: an equal one, a namesake, or a neighbour."""
     neighbours = {j: i for i, j in align(old, new) if i is not None and j is not None}
-    found = {j: i for j, i in neighbours.items() if identity(old[i]) == identity(new[j])}
+    found = {j: i for j, i in neighbours.items() if make_key(old[i]) == make_key(new[j])}
 
     def match_rest(key: Callable[[Message], Hashable]) -> None:
         free: dict[Hashable, deque[int]] = defaultdict(deque)
@@ -65,7 +65,7 @@ def _forerunners(old: Sequence[Message], new: Sequence[Message]) -> dict[int, in
             if j not in found and key(element) != "" and free[key(element)]:
                 found[j] = free[key(element)].popleft()
 
-    match_rest(identity)
-    match_rest(name_of)
+    match_rest(make_key)
+    match_rest(get_name)
     taken = set(found.values())
     return {j: i for j, i in neighbours.items() if i not in taken} | found

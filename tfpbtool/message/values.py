@@ -11,11 +11,18 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding.json.literal import BadSyntax, Json, from_json
 from tfpbtool.encoding.json.mapping import from_value, to_value
-from tfpbtool.encoding.text.format import from_text, literal, to_text
-from tfpbtool.encoding.text.spans import tokens
+from tfpbtool.encoding.text.format import format_literal, from_text, to_text
+from tfpbtool.encoding.text.spans import iter_tokens
 from tfpbtool.errors import Refused, Unreadable, did_you_mean
-from tfpbtool.schema.pool import Descriptor, Field, class_of
-from tfpbtool.schema.reflect import Value, element_name, holding, is_map, is_repeated, owner_type
+from tfpbtool.schema.pool import Descriptor, Field, get_class
+from tfpbtool.schema.reflect import (
+    Value,
+    get_element_name,
+    get_owner_type,
+    is_map,
+    is_repeated,
+    wrap_value,
+)
 
 _BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
@@ -25,27 +32,27 @@ def parse_value(field: Field, text: str) -> Value:
     if field.message_type:
         return parse_message(field.message_type, text)
     if field.enum_type:
-        return _enum(field, text)
-    kind = element_name(field)
+        return _parse_enum(field, text)
+    kind = get_element_name(field)
     if kind == "bytes":
         return os.fsencode(text)
     if kind == "string":
-        return valid_string(text)
+        return require_valid_string(text)
     if kind == "bool":
         if text.lower() not in _BOOLEANS:
             raise Refused(f"'{text}' does not fit {field.name}, a bool", "Use true or false.")
         return _BOOLEANS[text.lower()]
-    return _float(field, text) if kind in ("float", "double") else _integer(field, text)
+    return _parse_float(field, text) if kind in ("float", "double") else _parse_integer(field, text)
 
 
-def valid_string(text: str) -> str:
+def require_valid_string(text: str) -> str:
     if re.search("[\ud800-\udfff]", text):
         raise Refused(f"{text!a} is not valid UTF-8, as a protobuf string must be")
     return text
 
 
-def _integer(field: Field, text: str) -> int:
-    kind = "int32" if field.enum_type else element_name(field)
+def _parse_integer(field: Field, text: str) -> int:
+    kind = "int32" if field.enum_type else get_element_name(field)
     bits = int(kind[-2:])
     low = 0 if kind.startswith(("uint", "fixed")) else -(2 ** (bits - 1))
     high = low + 2**bits - 1
@@ -59,8 +66,8 @@ def _integer(field: Field, text: str) -> int:
     )
 
 
-def _float(field: Field, text: str) -> float:
-    kind = element_name(field)
+def _parse_float(field: Field, text: str) -> float:
+    kind = get_element_name(field)
     try:
         number = float(text)
         code = "<f" if kind == "float" else "<d"
@@ -76,14 +83,14 @@ def _float(field: Field, text: str) -> float:
     )
 
 
-def _enum(field: Field, text: str) -> int:
+def _parse_enum(field: Field, text: str) -> int:
     assert field.enum_type is not None
     by_name = {value.name: value.number for value in field.enum_type.values}
     for name, number in by_name.items():
         if name.lower() == text.lower():
             return int(number)
     if re.fullmatch(r"-?[0-9]+", text):
-        number = _integer(field, text)
+        number = _parse_integer(field, text)
         if number in by_name.values() or not field.enum_type.is_closed:
             return number
     raise Refused(f"'{text}' is not a {field.enum_type.name}", did_you_mean(text, by_name))
@@ -91,7 +98,7 @@ def _enum(field: Field, text: str) -> int:
 
 def parse_message(descriptor: Descriptor, text: str) -> Message:
     """A message as text format, with or without braces, or as JSON."""
-    text = valid_string(text).strip()
+    text = require_valid_string(text).strip()
     try:
         if re.match(r'\{\s*"', text):
             return from_value(from_json(text), descriptor)
@@ -105,18 +112,18 @@ def parse_text(descriptor: Descriptor, text: str) -> Message:
     """Text format that a user typed. protobuf would turn a float that is too large into inf."""
     message = from_text(text, descriptor)
     has_large_number = re.search(r"\d[eE]\+?\d\d|\d{39}", text)
-    if has_large_number and _infinities(to_text(message)) > _infinities(text):
+    if has_large_number and _count_infinities(to_text(message)) > _count_infinities(text):
         raise Unreadable("a number is too large for its float field", "Write inf if you mean it.")
     return message
 
 
-def _infinities(text: str) -> int:
-    return sum(bool(re.fullmatch(r"(?i)-?inf(inity)?f?", token[0])) for token in tokens(text))
+def _count_infinities(text: str) -> int:
+    return sum(bool(re.fullmatch(r"(?i)-?inf(inity)?f?", token[0])) for token in iter_tokens(text))
 
 
 def parse_all(field: Field, text: str) -> object:
     """A whole list or map: `[a, b]` as text format or JSON, or a JSON object."""
-    parent = owner_type(field)
+    parent = get_owner_type(field)
     if not text.lstrip().startswith(("[", "{") if is_map(field) else "["):
         pick = "KEY" if is_map(field) else "0"
         raise Refused(
@@ -124,19 +131,19 @@ def parse_all(field: Field, text: str) -> object:
             f"Set one with {field.name}[{pick}]=VALUE, all with a list in [ ], or use `append`.",
         )
     # JSON would take bytes for base64, and has no list form of a map.
-    if element_name(field) != "bytes" and not (is_map(field) and text.lstrip().startswith("[")):
+    if get_element_name(field) != "bytes" and not (is_map(field) and text.lstrip().startswith("[")):
         with suppress(BadSyntax):
             return getattr(from_value({field.name: from_json(text)}, parent), field.name)
     return getattr(parse_message(parent, f"{field.name}: {text}"), field.name)
 
 
-def bare(field: Field | None, value: Value) -> str:
+def format_bare(field: Field | None, value: Value) -> str:
     """A scalar without quotes, or a message as text format on one line."""
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, Message):
         return to_text(value, one_line=True)
-    return value if isinstance(value, str) else literal(field, value)
+    return value if isinstance(value, str) else format_literal(field, value)
 
 
 def as_json(field: Field | None, value: Value) -> Json:
@@ -149,16 +156,16 @@ def as_json(field: Field | None, value: Value) -> Json:
         return b64encode(value).decode()
     if field is None or isinstance(value, str | bool):
         return value
-    found = to_value(holding(class_of(owner_type(field))(), field, None, value))
+    found = to_value(wrap_value(get_class(get_owner_type(field))(), field, None, value))
     if field.name in found:
         return found[field.name][0] if is_repeated(field) else found[field.name]
     if field.enum_type:  # a default, which JSON leaves out
-        return literal(field, value)
-    return str(value) if element_name(field).endswith("64") else value
+        return format_literal(field, value)
+    return str(value) if get_element_name(field).endswith("64") else value
 
 
 def set_strings(message: Message, fields: Mapping[str, str | None]) -> None:
     """Set each of these string fields whose value is not None."""
     for name, value in fields.items():
         if value is not None:
-            setattr(message, name, valid_string(value))
+            setattr(message, name, require_valid_string(value))

@@ -9,20 +9,20 @@ from tfpbtool.schema.generated.types_pb2 import DataType
 _RENAMED = {"float": "float32", "double": "float64", "half": "float16"}
 
 
-def _python_name(enum_name: str) -> str:
+def _get_python_name(enum_name: str) -> str:
     base, ref, _ = enum_name[3:].lower().partition("_ref")
     return _RENAMED.get(base, base) + ref
 
 
 # number: (Python name, enum name)
-DTYPE_NAMES = {number: (_python_name(name), name) for name, number in DataType.items()}
+DTYPE_NAMES = {number: (_get_python_name(name), name) for name, number in DataType.items()}
 
 
-def dtype_name(number: int) -> str:
+def get_dtype_name(number: int) -> str:
     return DTYPE_NAMES[number][0] if number in DTYPE_NAMES else f"dtype {number}"
 
 
-def item_bytes(dtype: str) -> int | None:
+def get_item_bytes(dtype: str) -> int | None:
     """The bytes that one value takes in memory, or None if that varies or is not known."""
     if dtype in ("bool", "int2", "uint2", "int4", "uint4"):
         return 1
@@ -30,13 +30,13 @@ def item_bytes(dtype: str) -> int | None:
     return int(match[1]) // 8 if match else None
 
 
-def typed_shape(dtype: str, sizes: Sequence[int] | None) -> str:
+def format_typed_shape(dtype: str, sizes: Sequence[int] | None) -> str:
     """A tensor's type as people write it, `float32[?,28]`. An unknown rank is None."""
     if sizes is None:
         return f"{dtype}[*]"
     return f"{dtype}[{','.join('?' if size == -1 else str(size) for size in sizes)}]"
 
 
-def sizes_of(shape: TensorShapeProto) -> list[int] | None:
+def get_sizes(shape: TensorShapeProto) -> list[int] | None:
     """The size of each dimension, or None for an unknown rank."""
     return None if shape.unknown_rank else [dim.size for dim in shape.dim]

@@ -6,7 +6,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from tfpbtool.schema.pool import Descriptor, Field, class_of
+from tfpbtool.schema.pool import Descriptor, Field, get_class
 
 M = TypeVar("M", bound=Message)
 Scalar = str | bytes | int | float | bool
@@ -33,55 +33,57 @@ def is_map(field: Field) -> bool:
     return field.message_type is not None and bool(field.message_type.GetOptions().map_entry)
 
 
-def entry_type(field: Field) -> Descriptor:
+def get_entry_type(field: Field) -> Descriptor:
     """The type of a map's entries, or of any field that holds messages."""
     if field.message_type is None:
         raise TypeError(f"{field.full_name} holds no messages")
     return field.message_type
 
 
-def owner_type(field: Field) -> Descriptor:
+def get_owner_type(field: Field) -> Descriptor:
     """The message type that has this field."""
     if field.containing_type is None:
         raise TypeError(f"{field.full_name} is in no message")
     return field.containing_type
 
 
-def key_field(map_field: Field) -> Field:
-    return entry_type(map_field).fields_by_name["key"]
+def get_key_field(map_field: Field) -> Field:
+    return get_entry_type(map_field).fields_by_name["key"]
 
 
-def value_field(field: Field) -> Field:
+def get_value_field(field: Field) -> Field:
     """The field that gives the type of one value: itself, or a map's value."""
-    return entry_type(field).fields_by_name["value"] if is_map(field) else field
+    return get_entry_type(field).fields_by_name["value"] if is_map(field) else field
 
 
-def type_name(field: Field) -> str:
+def get_type_name(field: Field) -> str:
     if is_map(field):
-        return f"map<{type_name(key_field(field))}, {type_name(value_field(field))}>"
-    return f"repeated {element_name(field)}" if is_repeated(field) else element_name(field)
+        return (
+            f"map<{get_type_name(get_key_field(field))}, {get_type_name(get_value_field(field))}>"
+        )
+    return f"repeated {get_element_name(field)}" if is_repeated(field) else get_element_name(field)
 
 
-def element_name(field: Field) -> str:
+def get_element_name(field: Field) -> str:
     named = field.message_type or field.enum_type
     return str(named.full_name).removeprefix("tensorflow.") if named else _SCALAR_NAMES[field.type]
 
 
-def default_of(field: Field) -> Value:
+def get_default(field: Field) -> Value:
     """The default of one element of a list."""
     if field.message_type:
-        return class_of(field.message_type)()
+        return get_class(field.message_type)()
     defaults: dict[str, Value] = {"string": "", "bytes": b"", "bool": False}
-    return defaults.get(element_name(field), 0)
+    return defaults.get(get_element_name(field), 0)
 
 
-def copy_of(message: M) -> M:
+def copy_message(message: M) -> M:
     copy = type(message)()
     copy.CopyFrom(message)
     return copy
 
 
-def canonical(message: Message) -> bytes:
+def to_canonical(message: Message) -> bytes:
     """Bytes that are equal exactly when the messages are, NaN and -0.0 included."""
     return message.SerializeToString(deterministic=True)
 
@@ -99,7 +101,7 @@ def put(message: Message, field: Field, key: Key, value: Value) -> None:
         getattr(message, field.name)[key] = value
 
 
-def holding(like: M, field: Field, key: Key, value: Value) -> M:
+def wrap_value(like: M, field: Field, key: Key, value: Value) -> M:
     """A new message of the same type with this one value in it, for a codec to encode."""
     message = type(like)()
     if is_repeated(field) and not is_map(field):
@@ -109,23 +111,23 @@ def holding(like: M, field: Field, key: Key, value: Value) -> M:
     return message
 
 
-def unknown_bytes(message: Message) -> bytes:
+def get_unknown_bytes(message: Message) -> bytes:
     """The unknown fields of this message itself, as they are on the wire."""
     if not len(UnknownFieldSet(message)):
         return b""
-    rest = copy_of(message)
+    rest = copy_message(message)
     for field, _ in message.ListFields():
         rest.ClearField(field.name)
     return rest.SerializeToString()
 
 
-def key_of(entry: Message) -> Key:
+def get_key(entry: Message) -> Key:
     """The key of a map's entry."""
     key: Key = getattr(entry, entry.DESCRIPTOR.fields[0].name)
     return key
 
 
-def value_of(entry: Message) -> Value:
+def get_value(entry: Message) -> Value:
     """The value of a map's entry."""
     value: Value = getattr(entry, entry.DESCRIPTOR.fields[1].name)
     return value
@@ -138,7 +140,7 @@ def as_type(message: object, message_class: type[M]) -> M:
     return message
 
 
-def name_of(value: object) -> str:
+def get_name(value: object) -> str:
     """What a message is called, by its field `name` or that of its first field. It may be empty."""
     if not isinstance(value, Message) or not value.DESCRIPTOR.fields:
         return ""
@@ -148,23 +150,23 @@ def name_of(value: object) -> str:
     return name if isinstance(name, str) else ""
 
 
-def content_of(message: Message, field: Field) -> Any:
+def get_content(message: Message, field: Field) -> Any:
     """The scalar, message, list or map that the field holds."""
     if field.is_extension:
         return message.Extensions[field]  # type: ignore[index]
     return getattr(message, field.name)
 
 
-def holding_only(like: Message, field: Field, key: Key, value: Value) -> Message:
+def wrap_any_value(like: Message, field: Field, key: Key, value: Value) -> Message:
     """A new message of the same type with this one value in it."""
     if not field.is_extension:
-        return holding(like, field, key, value)
+        return wrap_value(like, field, key, value)
     message = type(like)()
     if is_repeated(field):
-        content_of(message, field).append(value)
+        get_content(message, field).append(value)
     elif isinstance(value, Message):
-        content_of(message, field).SetInParent()
-        content_of(message, field).CopyFrom(value)
+        get_content(message, field).SetInParent()
+        get_content(message, field).CopyFrom(value)
     else:
         message.Extensions[field] = value  # type: ignore[index]
     return message

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfpbtool.errors import Unreadable
-from tfpbtool.schema.dtypes import dtype_name
+from tfpbtool.schema.dtypes import get_dtype_name
 from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 from tfpbtool.schema.varints import read_varint
 
@@ -41,21 +41,21 @@ _NOT_FINITE_BITS = {
     "float8_e4m3fn": (1, 0x7F, 0x7F),
     **{f"float8_{name}fnuz": (1, 0xFF, 0x80) for name in ("e4m3", "e4m3b11", "e5m2")},
 }
-_MOST_IMPLIED_VALUES = 1 << 28
+_MAX_IMPLIED_VALUES = 1 << 28  # a few bytes can state a huge shape
 
 
 def to_array(tensor: TensorProto) -> Array:
     """The tensor's values. NumPy has no bfloat16, so that comes as float32, which holds it."""
-    dtype, shape = dtype_name(tensor.dtype), [dim.size for dim in tensor.tensor_shape.dim]
+    dtype, shape = get_dtype_name(tensor.dtype), [dim.size for dim in tensor.tensor_shape.dim]
     if dtype not in _STORAGE:
         raise Unreadable(f"a {dtype} tensor cannot be shown as an array")
     storage, field = _STORAGE[dtype]
     try:
         if not tensor.tensor_content:
-            flat = _typed(np.array(getattr(tensor, field)[:], object).astype(storage), dtype)
-            flat = _filled(flat, prod(shape))
+            flat = _view_as(np.array(getattr(tensor, field)[:], object).astype(storage), dtype)
+            flat = _pad(flat, prod(shape))
         elif dtype == "string":
-            flat = strings(tensor.tensor_content, prod(shape))
+            flat = read_strings(tensor.tensor_content, prod(shape))
         else:
             flat = from_content(tensor.tensor_content, dtype)
         return flat.reshape(shape)
@@ -65,7 +65,7 @@ def to_array(tensor: TensorProto) -> Array:
 
 def from_content(content: bytes, dtype: str) -> Array:
     """The flat array that these little-endian bytes hold."""
-    return _typed(np.frombuffer(content, _STORAGE[dtype][0]), dtype)
+    return _view_as(np.frombuffer(content, _STORAGE[dtype][0]), dtype)
 
 
 def has_array(dtype: str) -> bool:
@@ -88,7 +88,7 @@ def count_not_finite(content: bytes, dtype: str, byte_order: str = "little") -> 
 
 def is_finite(tensor: TensorProto) -> bool:
     """Whether a tensor holds no NaN or infinity. Values that a short list implies stay implied."""
-    dtype = dtype_name(tensor.dtype)
+    dtype = get_dtype_name(tensor.dtype)
     if dtype not in _NOT_FINITE_BITS:
         return True
     content = tensor.tensor_content or tensor.float8_val
@@ -98,21 +98,21 @@ def is_finite(tensor: TensorProto) -> bool:
     return not count_not_finite(content, dtype)
 
 
-def _typed(stored: Array, dtype: str) -> Array:
+def _view_as(stored: Array, dtype: str) -> Array:
     if dtype == "bfloat16":
         return np.asarray(stored.astype("<u4") << 16).view("<f4")
     return stored.view(dtype) if dtype in ("float16", "complex64", "complex128") else stored
 
 
-def _filled(flat: Array, size: int) -> Array:
+def _pad(flat: Array, size: int) -> Array:
     """The values with the last one repeated up to `size`, as a short list implies."""
-    if not len(flat) <= size <= _MOST_IMPLIED_VALUES:
+    if not len(flat) <= size <= _MAX_IMPLIED_VALUES:
         raise ValueError
     last = flat[-1] if len(flat) else b"" if flat.dtype == object else 0
     return np.concatenate([flat, np.full(size - len(flat), last, flat.dtype)])
 
 
-def strings(content: bytes, count: int) -> Array:
+def read_strings(content: bytes, count: int) -> Array:
     """The strings of a tensor's content, in which all lengths come before all bytes."""
     lengths, offset = [], 0
     for _ in range(count):

@@ -25,8 +25,8 @@ def read_varint(data: bytes | memoryview, offset: int) -> tuple[int, int]:
     raise WireError(offset, "a number is longer than 10 bytes")
 
 
-def varint(value: int, width: int = 1) -> bytes:
-    """`value` in at least `width` bytes."""
+def encode_varint(value: int, width: int = 1) -> bytes:
+    """Encode `value` in at least `width` bytes."""
     encoded = bytearray()
     while value > 0x7F or len(encoded) + 1 < width:
         encoded.append(value & 0x7F | 0x80)

@@ -1,46 +1,52 @@
 """`arg-attrs`"""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
-from tfpbtool.cli.completion import LOADER, from_file
+from tfpbtool.cli.completion import LOADER, complete_from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.views.arg_attrs import ArgumentsView, AttributeView, HasAttributeView
 from tfpbtool.cli.views.outcome import OutcomeView
-from tfpbtool.document.editing.editor import Editor
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import listing
-from tfpbtool.kinds.model import attr_values, edits
+from tfpbtool.kinds.model import attr_values
 from tfpbtool.kinds.model.arguments import (
     ArgumentList,
     HasAttribute,
-    attribute_of,
+    find_attribute,
     load_arguments,
-    only_argument,
+    require_only_argument,
 )
 
-_functions = from_file(
+if TYPE_CHECKING:
+    from tfpbtool.document.editing.editor import Editor
+
+_functions = complete_from_file(
     lambda file, *_: (a.function for a in load_arguments(LOADER, file, None, None) if a.function)
 )
-_args = from_file(
+_args = complete_from_file(
     lambda file, given, _: (
         a.name for a in load_arguments(LOADER, file, given.get("function"), None) if a.name
     )
 )
-_keys = from_file(
+_keys = complete_from_file(
     lambda file, given, _: sorted(
         key
         for a in load_arguments(LOADER, file, given.get("function"), given.get("arg"))
         for key in a.attrs
     )
 )
-_choose = options.together(
+_choose = options.combine(
     click.option("--function", metavar="NAME", shell_complete=_functions, help="In this function."),
     click.option("--arg", metavar="NAME|INDEX", shell_complete=_args, help="Of this argument."),
 )
 _key = click.argument("key", shell_complete=_keys)
-_edits = options.together(_choose, options.every, options.edits)
+_edits = options.combine(_choose, options.every, options.edits)
 _PICK = "examples/function.pb --arg 0"
 
 
@@ -75,8 +81,8 @@ def get(
     loader: Loader, file: str, key: str, default: str | None, function: str | None, arg: str | None
 ) -> AttributeView:
     """Print one attribute. Exits 1 if it is missing."""
-    argument = only_argument(load_arguments(loader, file, function, arg), file)
-    return AttributeView(attribute_of(argument, key, default, file))
+    argument = require_only_argument(load_arguments(loader, file, function, arg), file)
+    return AttributeView(find_attribute(argument, key, default, file))
 
 
 @arg_attrs.command(examples=[f"arg-attrs has {_PICK} _output_shapes"])
@@ -88,7 +94,7 @@ def has(
     loader: Loader, file: str, key: str, function: str | None, arg: str | None
 ) -> HasAttributeView:
     """Exit 0 if the attribute is there, and 1 if not."""
-    argument = only_argument(load_arguments(loader, file, function, arg), file)
+    argument = require_only_argument(load_arguments(loader, file, function, arg), file)
     return HasAttributeView(HasAttribute(key in argument.attrs))
 
 
@@ -124,11 +130,13 @@ def set_(
     **kinds: str | tuple[str, ...] | None,
 ) -> OutcomeView:
     """Set one attribute."""
+    from tfpbtool.kinds.model import edits  # here, so that the reports start sooner
+
     given = {kind: text for kind, text in kinds.items() if text is not None and text != ()}
     if len(given) != 1:
         raise click.UsageError(f"give exactly one of {listing(f'--{kind}' for kind in kinds)}.")
     kind, text = given.popitem()
-    with edits.editing_arguments(editor, file, function, arg, every) as chosen:
+    with edits.edit_arguments(editor, file, function, arg, every) as chosen:
         value = attr_values.build(kind, [text] if isinstance(text, str) else text)
         for argument in chosen:
             edits.put_all(argument, {key: value}, force)
@@ -148,7 +156,9 @@ def remove(
     every: bool,
 ) -> OutcomeView:
     """Remove attributes."""
-    with edits.editing_arguments(editor, file, function, arg, every) as chosen:
+    from tfpbtool.kinds.model import edits  # here, so that the reports start sooner
+
+    with edits.edit_arguments(editor, file, function, arg, every) as chosen:
         edits.remove(chosen, keys)
     return OutcomeView(editor.outcome)
 
@@ -160,7 +170,9 @@ def clear(
     editor: Editor, file: str, function: str | None, arg: str | None, every: bool
 ) -> OutcomeView:
     """Remove all of an argument's attributes."""
-    with edits.editing_arguments(editor, file, function, arg, every) as chosen:
+    from tfpbtool.kinds.model import edits  # here, so that the reports start sooner
+
+    with edits.edit_arguments(editor, file, function, arg, every) as chosen:
         for argument in chosen:
             edits.clear(argument)
     return OutcomeView(editor.outcome)
@@ -181,8 +193,10 @@ def merge(
     force: bool,
 ) -> OutcomeView:
     """Put in all attributes of OTHER, an ArgAttrs or a stream of them."""
-    others = edits.load_attrs(editor.loader.without_orders(), other)
-    with edits.editing_arguments(editor, file, function, arg, every) as chosen:
+    from tfpbtool.kinds.model import edits  # here, so that the reports start sooner
+
+    others = edits.load_attrs(editor.loader.drop_options(), other)
+    with edits.edit_arguments(editor, file, function, arg, every) as chosen:
         for argument in chosen:
             for attrs in others:
                 edits.merge(argument, attrs, force)

@@ -22,26 +22,31 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Trouble, did_you_mean
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster import launch
-from tfpbtool.kinds.cluster.addresses import addresses_of
-from tfpbtool.kinds.cluster.cluster import STRATEGIES, Cluster, ClusterComparison, all_differences
+from tfpbtool.kinds.cluster.addresses import list_addresses
+from tfpbtool.kinds.cluster.cluster import (
+    STRATEGIES,
+    Cluster,
+    ClusterComparison,
+    find_all_differences,
+)
 from tfpbtool.kinds.cluster.launch import TfConfigs
 from tfpbtool.kinds.cluster.load import (
+    choose_source,
     load_cluster,
     load_known,
     open_cluster,
     read_for_showing,
-    source_of,
 )
 
 if TYPE_CHECKING:
     from tfpbtool.cli.views.cluster_check import CheckView, CiView
 
 
-optional_file = options.together(click.argument("file", type=PLACE, required=False), line_option)
+optional_file = options.combine(click.argument("file", type=PLACE, required=False), line_option)
 
 
 def _load(loader: Loader, file: str | None, line: int | None) -> Cluster:
-    return load_known(loader, source_of(file, os.environ), line)
+    return load_known(loader, choose_source(file, os.environ), line)
 
 
 @group("cluster", "cluster show examples/cluster.pb", "cluster check examples/tf_config.json")
@@ -61,7 +66,9 @@ def cluster() -> None:
 @options.reports
 def show(loader: Loader, file: str | None, line: int | None) -> ClusterView:
     """List the jobs, tasks and addresses."""
-    return ClusterView(read_for_showing(open_cluster(loader, source_of(file, os.environ), line)))
+    return ClusterView(
+        read_for_showing(open_cluster(loader, choose_source(file, os.environ), line))
+    )
 
 
 @cluster.command(examples=["cluster addresses examples/cluster.pb --job worker"])
@@ -70,10 +77,10 @@ def show(loader: Loader, file: str | None, line: int | None) -> ClusterView:
 @options.reports
 def addresses(loader: Loader, file: str | None, line: int | None, job: str | None) -> AddressesView:
     """Print one address a line."""
-    return AddressesView(addresses_of(_load(loader, file, line), job))
+    return AddressesView(list_addresses(_load(loader, file, line), job))
 
 
-def _codes(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+def _complete_codes(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     from tfpbtool.kinds.cluster.rules import BY_CODE
 
     return [code for code in BY_CODE if code.startswith(typed)]
@@ -96,7 +103,7 @@ def _codes(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     "ignored",
     metavar="CODE",
     multiple=True,
-    shell_complete=_codes,
+    shell_complete=_complete_codes,
     help="Leave out this rule's findings.",
 )
 @click.option("--if-present", is_flag=True, help="Pass over files that define no cluster.")
@@ -169,10 +176,10 @@ def tf_config(
         raise click.UsageError("give exactly one of --task, --rank, --host, --slurm and --all.")
     found = _load(loader, file, line)
     if slurm:
-        tasks = [launch.slurm_task(found, os.environ)]
+        tasks = [launch.find_slurm_task(found, os.environ)]
     else:
-        tasks = launch.chosen_tasks(found, task, rank, host)
-    return TfConfigsView(TfConfigs(launch.tf_configs(found, tasks), export))
+        tasks = launch.choose_tasks(found, task, rank, host)
+    return TfConfigsView(TfConfigs(launch.format_tf_configs(found, tasks), export))
 
 
 @cluster.command(examples=["cluster probe examples/loopback.json --timeout 1"])
@@ -207,13 +214,15 @@ def probe(
 ) -> ProbeView:
     """Connect to every task. Exits 1 unless all answer."""
     # Imported here, since asyncio is slow to import.
-    from tfpbtool.kinds.cluster.probe import probe_cluster, tasks_to_probe
+    from tfpbtool.kinds.cluster.probe import choose_tasks_to_probe, probe_cluster
 
     if math.isnan(timeout + wait):  # which passes every range, and would wait for ever
         raise click.UsageError("--timeout and --wait take a number of seconds.")
     found = _load(loader, file, line)
     return ProbeView(
-        probe_cluster(found, tasks_to_probe(found, jobs, skip_self), timeout, wait, os.environ)
+        probe_cluster(
+            found, choose_tasks_to_probe(found, jobs, skip_self), timeout, wait, os.environ
+        )
     )
 
 
@@ -236,7 +245,7 @@ def diff(loader: Loader, a: str, b: str, lines: tuple[int, ...]) -> ClusterCompa
     line_of_a, line_of_b = (lines[0], lines[-1]) if lines else (None, None)
     old = load_cluster(loader, Source(a), line_of_a)
     new = load_cluster(loader, Source(b), line_of_b)
-    return ClusterComparisonView(ClusterComparison(list(all_differences(old, new))))
+    return ClusterComparisonView(ClusterComparison(list(find_all_differences(old, new))))
 
 
 for _command in cluster_edits.COMMANDS:

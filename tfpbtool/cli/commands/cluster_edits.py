@@ -10,7 +10,7 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
-from tfpbtool.cli.completion import LOADER, from_file
+from tfpbtool.cli.completion import LOADER, complete_from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.files.source import Source
@@ -23,14 +23,18 @@ if TYPE_CHECKING:
     from tfpbtool.kinds.cluster.edits import ClusterEditor
 
 
-def _cluster_in(file: str) -> Cluster:
+def _load_for_completion(file: str) -> Cluster:
     return load_cluster(LOADER, Source(file))
 
 
-job_names = from_file(lambda file, *_: _cluster_in(file).jobs)
-_indices = from_file(lambda file, given, _: _cluster_in(file).jobs[given["job"]])
-host_names = from_file(lambda file, *_: (split_address(a)[0] for _, a in _cluster_in(file).tasks()))
-task_names = from_file(lambda file, *_: (task for task, _ in _cluster_in(file).tasks()))
+job_names = complete_from_file(lambda file, *_: _load_for_completion(file).jobs)
+_indices = complete_from_file(lambda file, given, _: _load_for_completion(file).jobs[given["job"]])
+host_names = complete_from_file(
+    lambda file, *_: (split_address(a)[0] for _, a in _load_for_completion(file).iter_tasks())
+)
+task_names = complete_from_file(
+    lambda file, *_: (task for task, _ in _load_for_completion(file).iter_tasks())
+)
 
 _job = click.argument("job", shell_complete=job_names)
 _index = click.argument("index", type=int, shell_complete=_indices)
@@ -40,16 +44,16 @@ line_option = click.option(
     metavar="N",
     help="Of several definitions in the file, the one on this line.",
 )
-_edits = options.together(line_option, options.force, options.edits)
+_edits = options.combine(line_option, options.force, options.edits)
 
 
-def _editing(
+def _edit_cluster(
     editor: Editor, file: str | None, force: bool, line: int | None = None
 ) -> AbstractContextManager[ClusterEditor]:
     # Imported here, so that the commands that only read start sooner.
-    from tfpbtool.kinds.cluster.edits import editing_cluster
+    from tfpbtool.kinds.cluster.edits import edit_cluster
 
-    return editing_cluster(editor, file, force, line)
+    return edit_cluster(editor, file, force, line)
 
 
 @command(
@@ -99,12 +103,12 @@ def new(
     sources = sum(given is not None for given in (hostfiles or None, nodes, slurm or None))
     if sources > 1 or (not sources and (specs or counts or not jobs)):
         raise click.UsageError("give JOB=ADDR, or one of --hostfile, --nodelist and --slurm.")
-    made = building.explicit_jobs(jobs, port)
+    made = building.parse_explicit_jobs(jobs, port)
     if sources:
-        hosts = building.hosts_from(hostfiles, nodes, counts, os.environ)
-        addresses = building.addresses_on(hosts, port)
+        hosts = building.read_hosts(hostfiles, nodes, counts, os.environ)
+        addresses = building.assign_addresses(hosts, port)
         made += building.deal(addresses, specs)
-    with _editing(editor, None, force) as cluster:
+    with _edit_cluster(editor, None, force) as cluster:
         cluster.add_jobs(made)
     return OutcomeView(editor.outcome)
 
@@ -118,7 +122,7 @@ def add_job(
     editor: Editor, file: str, job: str, addresses: tuple[str, ...], force: bool, line: int | None
 ) -> OutcomeView:
     """Add a job."""
-    with _editing(editor, file, force, line) as cluster:
+    with _edit_cluster(editor, file, force, line) as cluster:
         cluster.add_job(job, addresses)
     return OutcomeView(editor.outcome)
 
@@ -129,7 +133,7 @@ def add_job(
 @_edits
 def remove_job(editor: Editor, file: str, job: str, force: bool, line: int | None) -> OutcomeView:
     """Remove a job and its tasks."""
-    with _editing(editor, file, force, line) as cluster:
+    with _edit_cluster(editor, file, force, line) as cluster:
         cluster.remove_job(job)
     return OutcomeView(editor.outcome)
 
@@ -143,7 +147,7 @@ def rename_job(
     editor: Editor, file: str, old: str, new_name: str, force: bool, line: int | None
 ) -> OutcomeView:
     """Rename a job. The file's own task follows."""
-    with _editing(editor, file, force, line) as cluster:
+    with _edit_cluster(editor, file, force, line) as cluster:
         cluster.rename_job(old, new_name)
     return OutcomeView(editor.outcome)
 
@@ -157,7 +161,7 @@ def add_task(
     editor: Editor, file: str, job: str, addresses: tuple[str, ...], force: bool, line: int | None
 ) -> OutcomeView:
     """Add tasks after a job's last, creating the job if need be."""
-    with _editing(editor, file, force, line) as cluster:
+    with _edit_cluster(editor, file, force, line) as cluster:
         cluster.add_tasks(job, addresses)
     return OutcomeView(editor.outcome)
 
@@ -174,7 +178,7 @@ def set_task(
     editor: Editor, file: str, job: str, index: int, address: str, force: bool, line: int | None
 ) -> OutcomeView:
     """Set one task's address."""
-    with _editing(editor, file, force, line) as cluster:
+    with _edit_cluster(editor, file, force, line) as cluster:
         cluster.set_task(Task(job, index), address)
     return OutcomeView(editor.outcome)
 
@@ -189,7 +193,7 @@ def remove_task(
     editor: Editor, file: str, job: str, index: int, renumber: bool, force: bool, line: int | None
 ) -> OutcomeView:
     """Remove one task."""
-    with _editing(editor, file, force, line) as cluster:
+    with _edit_cluster(editor, file, force, line) as cluster:
         cluster.remove_task(Task(job, index), renumber)
     return OutcomeView(editor.outcome)
 
@@ -205,7 +209,7 @@ def replace_host(
     editor: Editor, file: str, old: str, new_host: str, force: bool, line: int | None
 ) -> OutcomeView:
     """Move every task on one host to another, keeping ports."""
-    with _editing(editor, file, force, line) as cluster:
+    with _edit_cluster(editor, file, force, line) as cluster:
         cluster.replace_host(old, new_host)
     return OutcomeView(editor.outcome)
 

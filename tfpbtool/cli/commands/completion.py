@@ -3,7 +3,7 @@
 import click
 
 from tfpbtool.cli.base import command
-from tfpbtool.cli.completion import SHELLS, script
+from tfpbtool.cli.completion import SHELLS, read_script
 from tfpbtool.cli.output.view import TextView
 
 
@@ -17,4 +17,4 @@ def completion(shell: str) -> TextView:
     zsh, in ~/.zshrc after compinit: eval "$(tfpbtool completion zsh)"
     fish, in config.fish:            tfpbtool completion fish | source
     """
-    return TextView(script(shell))
+    return TextView(read_script(shell))

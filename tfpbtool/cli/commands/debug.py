@@ -7,7 +7,7 @@ import click
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import dump_options
-from tfpbtool.cli.completion import from_file
+from tfpbtool.cli.completion import complete_from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.views.debug import (
     DumpSummaryView,
@@ -25,20 +25,20 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import about
 from tfpbtool.kinds.debug import lookup
 from tfpbtool.kinds.debug.events import EventFilter, list_events
-from tfpbtool.kinds.debug.lookup import op_history
+from tfpbtool.kinds.debug.lookup import read_op_history
 from tfpbtool.kinds.debug.nan.answer import find_nan
 from tfpbtool.kinds.debug.redact import redact as write_redacted
 from tfpbtool.kinds.debug.runs import find_runs, open_runs
 from tfpbtool.kinds.debug.summary import summarise
 
-_dump = options.together(
+_dump = options.combine(
     click.argument("path", metavar="DIR", type=PLACE), dump_options.run, options.reports
 )
-_op = options.together(
+_op = options.combine(
     click.argument(
         "op",
-        shell_complete=from_file(
-            lambda file, *_: (n for r in find_runs(file) for n in lookup.op_names(r))
+        shell_complete=complete_from_file(
+            lambda file, *_: (n for r in find_runs(file) for n in lookup.list_op_names(r))
         ),
     ),
     click.option("--function", metavar="NAME", help="The op of this function, or `eager`."),
@@ -173,7 +173,7 @@ def history(
     elements need the mode FULL_TENSOR.
     """
     with about(path):
-        return HistoryView(op_history(open_runs(loader, path, run), op, function))
+        return HistoryView(read_op_history(open_runs(loader, path, run), op, function))
 
 
 @debug.command(examples=["debug stack examples/dump Log"])
@@ -195,7 +195,7 @@ def stack(
     """Show the Python stack that created an op. OP is its name or type."""
     with about(path):
         return StacksView(
-            lookup.op_stacks(open_runs(loader, path, run), op, function, call, with_libraries)
+            lookup.find_op_stacks(open_runs(loader, path, run), op, function, call, with_libraries)
         )
 
 
@@ -227,7 +227,7 @@ def tensor(
     OP is a name or type, with :SLOT for another output than the first.
     """
     with about(path):
-        value = lookup.full_value(open_runs(loader, path, run), op, function, call, iteration)
+        value = lookup.read_full_value(open_runs(loader, path, run), op, function, call, iteration)
         if not destination.output:
             return RecordedValueView(value)
         destination.require_fitting_name("a NumPy array", [".npy"], "Name it *.npy.")

@@ -17,7 +17,7 @@ from tfpbtool.kinds.debug.metadata import (
     set_metadata,
 )
 
-_fields = options.together(
+_fields = options.combine(
     click.option("--tensorflow-version", metavar="V", help="Such as 2.15.0."),
     click.option("--file-version", metavar="V", help=f"TensorFlow writes {FILE_VERSION}."),
     click.option("--run-id", "tfdbg_run_id", metavar="ID", help="The run's id."),

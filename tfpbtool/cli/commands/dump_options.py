@@ -2,7 +2,7 @@
 
 import click
 
-from tfpbtool.cli.completion import from_file
+from tfpbtool.cli.completion import complete_from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.kinds.debug.runs import find_runs
 
@@ -10,6 +10,6 @@ path = click.argument("path", type=PLACE)
 run = click.option(
     "--run",
     metavar="TEXT",
-    shell_complete=from_file(lambda file, *_: (run.name for run in find_runs(file))),
+    shell_complete=complete_from_file(lambda file, *_: (run.name for run in find_runs(file))),
     help="Only the runs whose prefix or id contains this.",
 )

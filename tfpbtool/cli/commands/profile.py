@@ -6,7 +6,7 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
-from tfpbtool.cli.commands.resource import device, device_names, resource_names
+from tfpbtool.cli.commands.resource import complete_device_names, complete_resource_names, device
 from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.views.profile.gate import ProfileComparisonView
 from tfpbtool.cli.views.profile.names import TERMINAL_ROWS
@@ -19,10 +19,10 @@ from tfpbtool.kinds.profile import export as exporting
 from tfpbtool.kinds.profile.edits.merge import merge_files
 from tfpbtool.kinds.profile.edits.trim import Cut, Window, trim_files
 from tfpbtool.kinds.profile.gate import Gates, compare
-from tfpbtool.kinds.profile.listing import ranking
-from tfpbtool.kinds.profile.reading import WHOLE, load_profiles, load_resources, resources_of
-from tfpbtool.kinds.profile.work.host import hosts_of
-from tfpbtool.kinds.profile.work.ops import Grouping, ops_of_hosts
+from tfpbtool.kinds.profile.listing import rank
+from tfpbtool.kinds.profile.reading import WHOLE, choose_resources, load_profiles, load_resources
+from tfpbtool.kinds.profile.work.host import split_hosts
+from tfpbtool.kinds.profile.work.ops import Grouping, rank_ops_of_hosts
 from tfpbtool.kinds.profile.work.summary import summarise
 
 _limit = click.option(
@@ -70,8 +70,8 @@ def ops(
 ) -> OpsView:
     """Rank the work itself, each piece counted once."""
     profiles = load_profiles(loader, file, WHOLE)
-    chosen = None if device is None else set(resources_of(profiles, file, device))
-    return OpsView(ops_of_hosts(list(hosts_of(profiles)), chosen, grouping, limit))
+    chosen = None if device is None else set(choose_resources(profiles, file, device))
+    return OpsView(rank_ops_of_hosts(list(split_hosts(profiles)), chosen, grouping, limit))
 
 
 @profile.command(
@@ -85,7 +85,7 @@ def ops(
 @click.option(
     "--resource",
     metavar="R",
-    shell_complete=resource_names,
+    shell_complete=complete_resource_names,
     help="Only this id or name.",
 )
 @click.option("--name", "pattern", type=options.REGEX, help="Only names in which this is found.")
@@ -106,7 +106,7 @@ def top(
     This is the raw view, in which a kernel can count several times. `profile ops` counts it once.
     """
     return RankingView(
-        ranking(load_resources(loader, file, device, resource, WHOLE), pattern, by_self, limit)
+        rank(load_resources(loader, file, device, resource, WHOLE), pattern, by_self, limit)
     )
 
 
@@ -132,7 +132,7 @@ def export(loader: Loader, destination: Destination, file: str) -> ExportedView:
     "devices",
     metavar="D",
     multiple=True,
-    shell_complete=device_names,
+    shell_complete=complete_device_names,
     help="Keep only this device.",
 )
 @click.option("--keep-memory", is_flag=True, help="Keep memory events, which have no length.")

@@ -4,7 +4,7 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
-from tfpbtool.cli.completion import field_paths
+from tfpbtool.cli.completion import complete_field_paths
 from tfpbtool.cli.options import PLACE, Choices
 from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.cli.views.questions import (
@@ -23,8 +23,8 @@ from tfpbtool.document.questions import show as showing
 from tfpbtool.document.questions.diff import compare
 from tfpbtool.document.questions.get import Count, Existence, Selection, Values
 from tfpbtool.document.questions.identify import identify_all
-from tfpbtool.document.questions.show import Wish
-from tfpbtool.schema.names import FieldList, TypeList
+from tfpbtool.document.questions.show import ShowOptions
+from tfpbtool.schema.pool import FieldList, TypeList
 
 
 @command(
@@ -49,10 +49,10 @@ def show(
     A model, a checkpoint, Examples and an event file each get a summary, and a job's folder a
     list of what is there. --to text prints every field, and so does --json without --summary.
     """
-    wish = Wish(destination.encoding, choices.json, raw, summary)
-    if summary and wish.is_every_field:
+    asked = ShowOptions(destination.encoding, choices.json, raw, summary)
+    if summary and asked.is_every_field:
         raise click.UsageError("--summary cannot be used with --raw or --to.")
-    return ShownView(showing.show(loader, file, wish))
+    return ShownView(showing.show(loader, file, asked))
 
 
 @command("identify", "identify examples/cluster.pb examples/model examples/train.xplane.pb")
@@ -70,7 +70,7 @@ def identify(loader: Loader, files: tuple[str, ...]) -> IdentificationView:
     "get examples/model 'meta_graphs[0].graph_def.node' --count",
 )
 @options.file
-@click.argument("path_text", metavar="PATH", shell_complete=field_paths)
+@click.argument("path_text", metavar="PATH", shell_complete=complete_field_paths)
 @click.option("--count", is_flag=True, help="Print how many values there are.")
 @click.option("--exists", is_flag=True, help="Print nothing, and exit 0 if it is set, or else 1.")
 @click.option("--verbatim", is_flag=True, help="Leave tabs, newlines and backslashes unescaped.")
@@ -108,7 +108,7 @@ def get(
         raise click.UsageError("--raw and -o cannot be used with --count, --exists or --json.")
     selection = Selection(loader, file, path_text)
     if is_raw:
-        return OutcomeView(_write_bytes(loader, destination, selection.only_bytes()))
+        return OutcomeView(_write_bytes(loader, destination, selection.read_only_bytes()))
     if exists:
         return ExistenceView(Existence(selection.exists()))
     if count:
@@ -146,11 +146,11 @@ def diff(loader: Loader, a: str, b: str, ignore_numbering: bool) -> ComparisonVi
 
 
 @command("types", "types", "types ClusterDef")
-@click.argument("name", required=False, shell_complete=options.type_names)
+@click.argument("name", required=False, shell_complete=options.complete_type_names)
 @options.as_json
 @options.knows_types
 def types(loader: Loader, name: str | None) -> TypesView | FieldsView:
     """List the known message types, or the fields of one."""
     if name is None:
-        return TypesView(TypeList(loader.all_types()))
+        return TypesView(TypeList(loader.list_all_types()))
     return FieldsView(FieldList(loader.find_type(name).fields))

@@ -6,20 +6,20 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
-from tfpbtool.cli.completion import LOADER, from_file
+from tfpbtool.cli.completion import LOADER, complete_from_file
 from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.cli.views.profile.raw import ResourceDetailsView, ResourceListView
 from tfpbtool.document.editing.editor import Editor
 from tfpbtool.document.loading import Loader
-from tfpbtool.kinds.profile.edits.resources import create_resource, editing_resources
+from tfpbtool.kinds.profile.edits.resources import create_resource, edit_resources
 from tfpbtool.kinds.profile.listing import (
     Order,
     describe_resources,
     list_resources,
 )
-from tfpbtool.kinds.profile.reading import load_profiles, load_resources, resources_of
+from tfpbtool.kinds.profile.reading import choose_resources, load_profiles, load_resources
 
-_fields = options.together(
+_fields = options.combine(
     click.option("--name", metavar="N", help="The name."),
     click.option(
         "--id", "number", type=click.IntRange(0, 2**32 - 1), metavar="N", help="The id, of 32 bits."
@@ -27,13 +27,13 @@ _fields = options.together(
 )
 
 
-@from_file
-def device_names(file: str, *_: object) -> Iterator[str]:
+@complete_from_file
+def complete_device_names(file: str, *_: object) -> Iterator[str]:
     return (resource.device for resource in load_resources(LOADER, file) if resource.device)
 
 
-@from_file
-def resource_names(file: str, given: dict[str, str], _: str) -> Iterator[str | int]:
+@complete_from_file
+def complete_resource_names(file: str, given: dict[str, str], _: str) -> Iterator[str | int]:
     resources = load_resources(LOADER, file, given.get("device"))
     return (resource.name or resource.resource_id for resource in resources)
 
@@ -41,13 +41,13 @@ def resource_names(file: str, given: dict[str, str], _: str) -> Iterator[str | i
 device = click.option(
     "--device",
     metavar="D",
-    shell_complete=device_names,
+    shell_complete=complete_device_names,
     help="Only this device: an id, or its name or a part.",
 )
 
 
 _which = click.argument(
-    "which", metavar="[RESOURCE]", required=False, shell_complete=resource_names
+    "which", metavar="[RESOURCE]", required=False, shell_complete=complete_resource_names
 )
 
 
@@ -74,7 +74,9 @@ def resource() -> None:
 def list_(loader: Loader, file: str, device: str | None, order: Order) -> ResourceListView:
     """List resources with their event counts and busy time."""
     profiles = load_profiles(loader, file)
-    return ResourceListView(list_resources(resources_of(profiles, file, device), profiles, order))
+    return ResourceListView(
+        list_resources(choose_resources(profiles, file, device), profiles, order)
+    )
 
 
 @resource.command(examples=["resource show examples/train.xplane.pb python"])
@@ -128,7 +130,7 @@ def set_(
     """Rename or renumber a resource. Its events follow."""
     if name is None and number is None:
         raise click.UsageError("give --name or --id.")
-    with editing_resources(editor, file, device, every, needs_events=False) as resources:
+    with edit_resources(editor, file, device, every, needs_events=False) as resources:
         resources.set(which, name, number)
     return OutcomeView(editor.outcome)
 
@@ -140,7 +142,7 @@ def set_(
     metavar="RESOURCE...",
     nargs=-1,
     required=True,
-    shell_complete=resource_names,
+    shell_complete=complete_resource_names,
 )
 @device
 @options.every
@@ -149,6 +151,6 @@ def remove(
     editor: Editor, file: str, names: tuple[str, ...], device: str | None, every: bool
 ) -> OutcomeView:
     """Remove resources and their events."""
-    with editing_resources(editor, file, device, every, needs_events=True) as resources:
+    with edit_resources(editor, file, device, every, needs_events=True) as resources:
         resources.remove(names)
     return OutcomeView(editor.outcome)

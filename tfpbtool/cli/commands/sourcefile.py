@@ -8,7 +8,7 @@ import click
 from tfpbtool.cli import options
 from tfpbtool.cli.base import group
 from tfpbtool.cli.commands import dump_options
-from tfpbtool.cli.completion import LOADER, from_file
+from tfpbtool.cli.completion import LOADER, complete_from_file
 from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.cli.views.sourcefile import (
@@ -24,30 +24,30 @@ from tfpbtool.errors import about
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug.runs import is_dump
 from tfpbtool.kinds.debug.sources.compare import (
-    against_files,
-    against_tree,
     compare_sources,
+    pair_against_files,
+    pair_against_tree,
 )
-from tfpbtool.kinds.debug.sources.edits import change_lines, editing_sources, pack
+from tfpbtool.kinds.debug.sources.edits import change_lines, edit_sources, pack
 from tfpbtool.kinds.debug.sources.extract import extract
 from tfpbtool.kinds.debug.sources.recorded import (
     SourceList,
-    excerpt,
+    cut_excerpt,
     load_sources,
     search,
 )
 from tfpbtool.message.values import set_strings
 
 
-def _endings(file: str, *_: object) -> Iterator[str]:
+def _list_endings(file: str, *_: object) -> Iterator[str]:
     files = sorted(load_sources(LOADER, file), key=lambda recorded: not recorded.is_user)
     yield from (recorded.path.rpartition("/")[2] for recorded in files if recorded.is_user)
     yield from (recorded.path for recorded in files)
 
 
-_name = click.argument("name", required=False, shell_complete=from_file(_endings))
+_name = click.argument("name", required=False, shell_complete=complete_from_file(_list_endings))
 _user = click.option("--user", is_flag=True, help="Leave out library files.")
-_labels = options.together(
+_labels = options.combine(
     click.option("--file-path", metavar="P", help="The path to record."),
     click.option("--host-name", metavar="H", help="The host to record."),
 )
@@ -87,7 +87,7 @@ def show(
 ) -> ExcerptView:
     """Print a file as it ran."""
     with about(path):
-        return ExcerptView(excerpt(load_sources(loader, path, run), name, span or slice(None)))
+        return ExcerptView(cut_excerpt(load_sources(loader, path, run), name, span or slice(None)))
 
 
 @sourcefile.command(examples=["sourcefile dump examples/dump out --user"])
@@ -138,11 +138,11 @@ def diff(
     """Compare what ran with another run or a working tree. Exits 1 if they differ."""
     if root is not None and other is None:
         files = load_sources(loader, path, run, only_user=is_dump(path))
-        return SourceComparisonView(compare_sources(against_tree(files, root), root))
+        return SourceComparisonView(compare_sources(pair_against_tree(files, root), root))
     if other is not None and root is None:
         ours = load_sources(loader, path, run, user)
         theirs = load_sources(loader, other, only_user=user)
-        return SourceComparisonView(compare_sources(against_files(ours, theirs), other))
+        return SourceComparisonView(compare_sources(pair_against_files(ours, theirs), other))
     raise click.UsageError("give either OTHER or --root.")
 
 
@@ -185,7 +185,7 @@ def set_(
     every: bool,
 ) -> OutcomeView:
     """Change a recorded file. It keeps its position, so stacks stay right."""
-    with editing_sources(editor, path, name, run, every) as files:
+    with edit_sources(editor, path, name, run, every) as files:
         for file in files:
             set_strings(file.message, {"file_path": file_path, "host_name": host_name})
             change_lines(file, clear_lines, lines, appended)

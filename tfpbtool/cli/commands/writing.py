@@ -6,12 +6,12 @@ import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
-from tfpbtool.cli.completion import field_paths, new_paths
+from tfpbtool.cli.completion import complete_field_paths, complete_new_paths
 from tfpbtool.cli.options import PLACE
 from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.document.editing.by_hand import edit_by_hand
 from tfpbtool.document.editing.editor import Editor
-from tfpbtool.message.edits import Append, Assign, Layout, Unset
+from tfpbtool.message.edits import Append, Assign, FileLayout, Unset
 from tfpbtool.message.path import split_assignment
 
 
@@ -27,7 +27,11 @@ def _run_editor(text: bytes) -> bytes:
 )
 @options.file
 @click.argument(
-    "assignments", metavar="PATH=VALUE...", nargs=-1, required=True, shell_complete=field_paths
+    "assignments",
+    metavar="PATH=VALUE...",
+    nargs=-1,
+    required=True,
+    shell_complete=complete_field_paths,
 )
 @options.edits
 def set_(editor: Editor, file: str, assignments: tuple[str, ...]) -> OutcomeView:
@@ -42,7 +46,7 @@ def set_(editor: Editor, file: str, assignments: tuple[str, ...]) -> OutcomeView
 
 @command("append", """append examples/cluster.pbtxt job 'name: "evaluator"' --dry-run""")
 @options.file
-@click.argument("path_text", metavar="PATH", shell_complete=field_paths)
+@click.argument("path_text", metavar="PATH", shell_complete=complete_field_paths)
 @click.argument("values", metavar="VALUE...", nargs=-1, required=True)
 @options.edits
 def append(editor: Editor, file: str, path_text: str, values: tuple[str, ...]) -> OutcomeView:
@@ -53,7 +57,9 @@ def append(editor: Editor, file: str, path_text: str, values: tuple[str, ...]) -
 
 @command("unset", "unset examples/cluster.pbtxt 'job[name=ps]' --dry-run")
 @options.file
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, shell_complete=field_paths)
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, shell_complete=complete_field_paths
+)
 @options.edits
 def unset(editor: Editor, file: str, paths: tuple[str, ...]) -> OutcomeView:
     """Clear fields or oneofs, or remove elements, entries or records."""
@@ -77,15 +83,17 @@ def merge(editor: Editor, file: str, others: tuple[str, ...]) -> OutcomeView:
 
 
 @command("new", "new Resource name=main resource_id=7", "new ClusterDef -o empty.pb")
-@click.argument("name", metavar="TYPE", shell_complete=options.type_names)
-@click.argument("assignments", metavar="[PATH=VALUE]...", nargs=-1, shell_complete=new_paths)
+@click.argument("name", metavar="TYPE", shell_complete=options.complete_type_names)
+@click.argument(
+    "assignments", metavar="[PATH=VALUE]...", nargs=-1, shell_complete=complete_new_paths
+)
 @options.schema
 @options.creates
 def new(editor: Editor, name: str, assignments: tuple[str, ...]) -> OutcomeView:
     """Make a message. It is written as text unless told otherwise."""
     descriptor = editor.loader.find_type(name)
     with editor.create_message(descriptor) as edit:
-        operation = Assign(Layout(descriptor), map(split_assignment, assignments), grow=True)
+        operation = Assign(FileLayout(descriptor), map(split_assignment, assignments), grow=True)
         operation.apply(0, edit.message, edit.pairing)
         operation.finish()
     return OutcomeView(editor.outcome)

@@ -10,7 +10,7 @@ _LEVELS = "▁▂▃▄▅▆▇█"
 _NOT_FINITE = "!"
 
 
-def duration(picoseconds: int) -> str:
+def format_duration(picoseconds: int) -> str:
     """A length of time, to three digits."""
     if not picoseconds:
         return "0"
@@ -20,13 +20,13 @@ def duration(picoseconds: int) -> str:
     return f"{value:.{decimals}f} {unit.replace('u', 'µ')}"
 
 
-def size(byte_count: int) -> str:
+def format_size(byte_count: int) -> str:
     from rich.filesize import decimal
 
     return decimal(byte_count)
 
 
-def moment(seconds: float, pattern: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
+def format_moment(seconds: float, pattern: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
     """An epoch time as a date, or as the number if it can be no date."""
     from datetime import datetime, timezone
 
@@ -36,13 +36,13 @@ def moment(seconds: float, pattern: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
         return str(seconds)
 
 
-def bar(share: float, width: int) -> str:
+def draw_bar(share: float, width: int) -> str:
     """A bar that fills this share of `width` characters, and is padded to it."""
     full, eighths = divmod(round(min(max(share, 0), 1) * width * 8), 8)
     return ("█" * full + _EIGHTHS[eighths].strip()).ljust(width)
 
 
-def sparkline(values: Sequence[float], width: int, from_zero: bool = False) -> str:
+def draw_sparkline(values: Sequence[float], width: int, from_zero: bool = False) -> str:
     """The values in at most `width` characters, each of which shows the largest of its share.
 
     A share that holds a NaN or an infinity is a `!`.

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 import click
 
-from tfpbtool.cli.output.process import columns_of
-from tfpbtool.cli.output.text import console, fill, has_color, visible
+from tfpbtool.cli.output.process import count_columns
+from tfpbtool.cli.output.text import escape_controls, fill, has_color, make_console
 from tfpbtool.errors import Trouble
-from tfpbtool.files.urls import without_secrets
+from tfpbtool.files.urls import hide_secrets
 from tfpbtool.progress import Advance
 
 if TYPE_CHECKING:
@@ -19,12 +19,15 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 
-_DELAY_SECONDS = 0.4
+_DELAY_SECONDS = 0.4  # quick work shows no bar, which would only flicker
 _ROOM_FOR_FIGURES = 16  # which a long file name must leave for the bar and the percentage
 
 
 class ProgressBar:
-    """Only one shows at a time, and none once data is being printed beneath it."""
+    """A bar on standard error, which appears only once the work has taken a while.
+
+    Only one shows at a time, and none once data is being printed beneath it.
+    """
 
     current: ClassVar["ProgressBar | None"] = None
 
@@ -32,7 +35,7 @@ class ProgressBar:
         self._description, self._total, self._console = description, total, console
         self._done = 0
         self._bar: Progress | None = None
-        self._timer = threading.Timer(_DELAY_SECONDS, self._appear)
+        self._timer = threading.Timer(_DELAY_SECONDS, self._show)
         self._timer.daemon = True
 
     def __enter__(self) -> Advance:
@@ -53,7 +56,7 @@ class ProgressBar:
             self._bar.stop()
             self._bar = None
 
-    def _appear(self) -> None:
+    def _show(self) -> None:
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
         from rich.table import Column
 
@@ -73,7 +76,10 @@ class ProgressBar:
 
 
 class Messages:
-    """The values of --color and --pretty are known only once the options are parsed."""
+    """Writes errors, warnings, remarks and progress to standard error.
+
+    The values of --color and --pretty are known only once the options are parsed.
+    """
 
     def __init__(self, color: Callable[[], str], is_pretty: Callable[[], bool] = bool) -> None:
         self._color = color
@@ -84,13 +90,13 @@ class Messages:
         if trouble.remedy:
             stop = "" if message.endswith((".", "?")) else "."
             message += f"{stop} {trouble.remedy.strip()}"
-        self._labelled("error:", "red", message)
+        self._write_labelled("error:", "red", message)
 
     def warning(self, message: str) -> None:
-        self._labelled("warning:", "yellow", message)
+        self._write_labelled("warning:", "yellow", message)
 
     def remark(self, message: str) -> None:
-        self.write(_fitted(message))
+        self.write(_fit_to_screen(message))
 
     def note(self, message: str) -> None:
         """A remark for someone who is watching. Scripts are spared it."""
@@ -111,23 +117,25 @@ class Messages:
         if not sys.stderr.isatty():
             return nullcontext(lambda amount: None)
         is_colored = has_color(sys.stderr, self._color())
-        return ProgressBar(visible(description), total, lambda: console(sys.stderr, is_colored))
+        return ProgressBar(
+            escape_controls(description), total, lambda: make_console(sys.stderr, is_colored)
+        )
 
     def dismiss_progress(self) -> None:
         if ProgressBar.current:
             ProgressBar.current.dismiss()
 
-    def _labelled(self, label: str, color: str, message: str) -> None:
-        text = _fitted(f"{label} {message}")
+    def _write_labelled(self, label: str, color: str, message: str) -> None:
+        text = _fit_to_screen(f"{label} {message}")
         if has_color(sys.stderr, self._color()):
             text = click.style(label, color, bold=True) + text.removeprefix(label)
         self.write(text)
 
 
-def _fitted(message: str) -> str:
+def _fit_to_screen(message: str) -> str:
     """One line for a log, and wrapped for a terminal. A long path stays whole, to be copied."""
-    text = visible(without_secrets(message))
+    text = escape_controls(hide_secrets(message))
     if not sys.stderr.isatty():
         return text
-    width = columns_of(sys.stderr)
+    width = count_columns(sys.stderr)
     return "\n".join(text[line] for line in fill(text, sys.maxsize, width, width))

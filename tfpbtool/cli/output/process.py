@@ -8,10 +8,12 @@ from enum import IntEnum
 from typing import TextIO
 
 _USUAL_COLUMNS = 80
-_FEWEST_COLUMNS = 20
+_MIN_COLUMNS = 20
 
 
 class Exit(IntEnum):
+    """The exit codes."""
+
     YES = 0
     NO = 1
     TROUBLE = 2
@@ -27,15 +29,15 @@ class Exit(IntEnum):
 def prepare_standard_streams() -> None:
     """UTF-8 and LF in a pipe, whatever the platform, and no failure on an odd character."""
     # Data for a closed output is an error, but only once there is some. Messages are dropped.
-    sys.stdout = sys.stdout or _stand_in(1, os.O_RDONLY)
-    sys.stderr = sys.stderr or _stand_in(2, os.O_WRONLY)
+    sys.stdout = sys.stdout or _occupy_descriptor(1, os.O_RDONLY)
+    sys.stderr = sys.stderr or _occupy_descriptor(2, os.O_WRONLY)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
 
 
-def _stand_in(descriptor: int, access: int) -> TextIO:
+def _occupy_descriptor(descriptor: int, access: int) -> TextIO:
     """Take the number of a closed stream, which the next file to be opened would get."""
     opened = os.open(os.devnull, access)
     if opened != descriptor:
@@ -45,13 +47,13 @@ def _stand_in(descriptor: int, access: int) -> TextIO:
     return open(descriptor, "w", encoding="utf-8")
 
 
-def columns_of(stream: TextIO) -> int:
+def count_columns(stream: TextIO) -> int:
     """$COLUMNS, or the width of the stream's terminal, or of the one that a pager would use."""
     with suppress(KeyError, ValueError):
         if (columns := int(os.environ["COLUMNS"])) > 0:
-            return max(columns, _FEWEST_COLUMNS)
+            return max(columns, _MIN_COLUMNS)
     for shown in (stream, sys.stderr):
         with suppress(OSError):
             if columns := os.get_terminal_size(shown.fileno()).columns:
-                return max(columns, _FEWEST_COLUMNS)
+                return max(columns, _MIN_COLUMNS)
     return _USUAL_COLUMNS

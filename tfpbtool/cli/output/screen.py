@@ -7,22 +7,22 @@ from itertools import chain
 from typing import TypeVar
 
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import columns_of
+from tfpbtool.cli.output.process import count_columns
 from tfpbtool.cli.output.streams import Stream
-from tfpbtool.cli.output.tables import Column, Table, fact_lines
+from tfpbtool.cli.output.tables import Column, Table, format_fact_lines
 from tfpbtool.cli.output.text import (
     Line,
     Part,
     Spans,
-    escaped,
-    painted,
-    plain,
-    visible,
-    width_of,
-    wrapped,
+    escape_controls,
+    escape_part,
+    join_spans,
+    measure_width,
+    paint,
+    wrap,
 )
 
-_MOST_HIGHLIGHTED_LINES = 5000
+_MAX_HIGHLIGHTED_LINES = 5000  # highlighting more would be slow to wait for
 _HANG = 2
 
 Item = TypeVar("Item")
@@ -32,7 +32,7 @@ _TREE_MARGIN = " │├└─"
 _LONGEST_WRAPPED = 100_000  # a longer line is the bytes of a tensor, which nobody reads
 
 
-def code_lines(
+def format_code_lines(
     path: str, lines: Sequence[str], span: slice, marked: int | None, width: int, is_colored: bool
 ) -> Iterator[Spans]:
     """A span of a source file. `marked` is a line number."""
@@ -41,22 +41,22 @@ def code_lines(
         stop -= 1  # what follows the final line end
     if stop <= start:
         return
-    texts = [visible(line.removesuffix("\r").expandtabs(4)) for line in lines[:stop]]
+    texts = [escape_controls(line.removesuffix("\r").expandtabs(4)) for line in lines[:stop]]
     texts[0] = texts[0].removeprefix("\ufeff")
     shown: list[Spans] = [[(text, "")] for text in texts[start:]]
-    if is_colored and len(shown) <= _MOST_HIGHLIGHTED_LINES:
-        shown = _highlighted(path, texts, start)
+    if is_colored and len(shown) <= _MAX_HIGHLIGHTED_LINES:
+        shown = _highlight(path, texts, start)
     digits = len(str(stop))
     for number, spans in enumerate(shown, start + 1):
         margin = [("  ", ""), (f"{number:{digits}} ", "dim")]
         if number == marked:
             margin = [("❱ ", "red"), (f"{number:{digits}} ", "bold")]
-        text = plain(spans)
-        hang = len(plain(margin)) + len(text) - len(text.lstrip()) + _HANG
-        yield from wrapped([*margin, *spans], width, hang=hang)
+        text = join_spans(spans)
+        hang = len(join_spans(margin)) + len(text) - len(text.lstrip()) + _HANG
+        yield from wrap([*margin, *spans], width, hang=hang)
 
 
-def _highlighted(path: str, texts: list[str], start: int) -> list[Spans]:
+def _highlight(path: str, texts: list[str], start: int) -> list[Spans]:
     """The lines from `start` on. Those before it tell the lexer what it is inside."""
     from rich.console import Console
     from rich.syntax import Syntax
@@ -80,58 +80,60 @@ class Screen(Stream):
 
     @cached_property
     def width(self) -> int:
-        return columns_of(sys.stdout)
+        return count_columns(sys.stdout)
 
     def say(self, *parts: Part, indent: int = 0) -> None:
         """One wrapped paragraph, or with no parts, an empty line."""
-        self._print(wrapped([escaped(part) for part in parts], self.width, indent, indent))
+        self._print(wrap([escape_part(part) for part in parts], self.width, indent, indent))
 
-    def lines(self, lines: Iterable[Line]) -> None:
+    def print_lines(self, lines: Iterable[Line]) -> None:
         """Styled lines, as of a tree. A long one goes on further in than it began."""
-        self._print(self._fitted([escaped(part) for part in line] for line in lines))
+        self._print(self._fit([escape_part(part) for part in line] for line in lines))
 
-    def sections(self, items: Iterable[Item]) -> Iterator[Item]:
+    def separate(self, items: Iterable[Item]) -> Iterator[Item]:
         """The items, with an empty line printed between one and the next."""
         for number, item in enumerate(items):
             if number:
-                self.lines([[]])
+                self.print_lines([[]])
             yield item
 
-    def table(
+    def print_table(
         self, items: Iterable[Item], columns: Sequence[Column[Item]], empty: str = ""
     ) -> None:
         """One row for each item, or the sentence `empty` if there are none."""
         rule = "─" if "utf" in sys.stdout.encoding.lower() else "-"
-        lines = Table(columns, self.width, rule).lines(items)
+        lines = Table(columns, self.width, rule).format_lines(items)
         if (first := next(lines, None)) is not None:
             self._print(chain([first], lines))
         elif empty:
             self.say((empty, "dim"))
 
-    def facts(self, pairs: Iterable[tuple[str, Part]]) -> None:
+    def print_facts(self, pairs: Iterable[tuple[str, Part]]) -> None:
         """Names and values, one under another."""
-        facts = [(visible(name), escaped(value)) for name, value in pairs]
-        self._print(fact_lines(facts, self.width))
+        facts = [(escape_controls(name), escape_part(value)) for name, value in pairs]
+        self._print(format_fact_lines(facts, self.width))
 
-    def diff(self, lines: Iterable[str]) -> None:
+    def print_diff(self, lines: Iterable[str]) -> None:
         for line in lines:
             text = line.removesuffix("\r").expandtabs()
-            self.lines([[(text, _DIFF_COLORS.get(line[:1], ""))]])
+            self.print_lines([[(text, _DIFF_COLORS.get(line[:1], ""))]])
 
-    def code(self, path: str, lines: Sequence[str], span: slice, marked: int | None = None) -> None:
+    def print_code(
+        self, path: str, lines: Sequence[str], span: slice, marked: int | None = None
+    ) -> None:
         """A span of a source file, numbered and highlighted. `marked` is a line number."""
-        self._print(code_lines(path, lines, span, marked, self.width, self._is_colored))
+        self._print(format_code_lines(path, lines, span, marked, self.width, self._is_colored))
 
-    def _fitted(self, lines: Iterable[Spans]) -> Iterator[Spans]:
+    def _fit(self, lines: Iterable[Spans]) -> Iterator[Spans]:
         for spans in lines:
-            text = plain(spans)
-            if len(text) > _LONGEST_WRAPPED or width_of(text) <= self.width:
+            text = join_spans(spans)
+            if len(text) > _LONGEST_WRAPPED or measure_width(text) <= self.width:
                 yield spans
             else:
                 margin = len(text) - len(text.lstrip(_TREE_MARGIN))
-                yield from wrapped(spans, self.width, hang=margin + _HANG)
+                yield from wrap(spans, self.width, hang=margin + _HANG)
 
     def _print(self, lines: Iterable[Spans]) -> None:
-        render = painted if self._is_colored else plain
+        render = paint if self._is_colored else join_spans
         self.messages.dismiss_progress()
         sys.stdout.writelines(render(line) + "\n" for line in lines)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.text import cell_text, json_text, piped_line, visible
+from tfpbtool.cli.output.text import escape_controls, format_cell, format_json, format_piped_line
 from tfpbtool.encoding import charset
 from tfpbtool.errors import Refused
 
-_LINES_PER_WRITE = 2000
+_LINES_PER_WRITE = 2000  # a write for each line would be slow
 
 
 class Stream:
@@ -24,7 +24,7 @@ class Stream:
         """Data, exactly as it is, except that no control character reaches a person."""
         if self._is_for_people:
             self.messages.dismiss_progress()
-            text = visible(text.replace("\r\n", "\n"), keep_layout=True)
+            text = escape_controls(text.replace("\r\n", "\n"), keep_layout=True)
         sys.stdout.write(text)
 
     def write_lines(self, lines: Iterable[str]) -> None:
@@ -32,26 +32,26 @@ class Stream:
         while batch := list(islice(lines, _LINES_PER_WRITE)):
             self.write("\n".join(batch) + "\n")
 
-    def rows(self, rows: Iterable[Iterable[object]]) -> None:
+    def print_rows(self, rows: Iterable[Iterable[object]]) -> None:
         """One row a line, tab-separated and escaped."""
-        self.write_lines(map(piped_line, rows))
+        self.write_lines(map(format_piped_line, rows))
 
-    def values(self, cells: Iterable[object], verbatim: bool) -> None:
+    def print_values(self, cells: Iterable[object], verbatim: bool) -> None:
         """One row that is escaped only for a program, and not if it asks for it `verbatim`."""
         if verbatim or self._is_for_people:
-            self.write("\t".join(map(cell_text, cells)) + "\n")
+            self.write("\t".join(map(format_cell, cells)) + "\n")
         else:
-            self.rows([cells])
+            self.print_rows([cells])
 
-    def diff(self, lines: Iterable[str]) -> None:
+    def print_diff(self, lines: Iterable[str]) -> None:
         """Lines that start with +, - or @."""
         self.write_lines(lines)
 
     def say(self, text: str, /) -> None:
         """A sentence."""
-        sys.stdout.write(visible(text) + "\n")
+        sys.stdout.write(escape_controls(text) + "\n")
 
-    def content(
+    def print_content(
         self, chunks: Iterable[bytes], is_binary: bool, instead: Callable[[], None]
     ) -> None:
         """A file's bytes. A terminal gets no binary: there, `instead` is called before refusing."""
@@ -77,23 +77,23 @@ class Stream:
 class JsonStream(Stream):
     """Output for --json."""
 
-    def value(self, value: object, indent: int | None = 2) -> None:
-        self.write(json_text(value, indent) + "\n")
+    def print_value(self, value: object, indent: int | None = 2) -> None:
+        self.write(format_json(value, indent) + "\n")
 
-    def long_value(self, value: object) -> None:
+    def print_long_value(self, value: object) -> None:
         """A value that is indented only for people, since that is slow."""
-        self.value(value, 2 if self._is_for_people else None)
+        self.print_value(value, 2 if self._is_for_people else None)
 
-    def array(self, items: Iterable[object]) -> None:
+    def print_array(self, items: Iterable[object]) -> None:
         """One item a line, so that a long report is streamed."""
-        self.write_lines(_array_lines(items))
+        self.write_lines(_format_array_lines(items))
 
 
-def _array_lines(items: Iterable[object]) -> Iterator[str]:
+def _format_array_lines(items: Iterable[object]) -> Iterator[str]:
     previous = "["
     for item in items:
         yield previous if previous == "[" else previous + ","
-        previous = "  " + json_text(item)
+        previous = "  " + format_json(item)
     yield "[]" if previous == "[" else previous + "\n]"
 
 

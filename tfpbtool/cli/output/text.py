@@ -40,15 +40,15 @@ Part = str | tuple[str, str]
 Line = Sequence[Part]
 
 
-def visible(text: str, keep_layout: bool = False) -> str:
-    """`text` with control characters written as escapes."""
+def escape_controls(text: str, keep_layout: bool = False) -> str:
+    """Write the control characters in `text` as escapes."""
     if text.isprintable():
         return text
     pattern = _CONTROL if keep_layout else _CONTROL_OR_LAYOUT
     return re.sub(pattern, lambda match: ascii(match[0])[1:-1], text)
 
 
-def cell_text(value: object) -> str:
+def format_cell(value: object) -> str:
     """A value as one cell: nothing for None, and JSON for what has parts."""
     if value is None:
         return ""
@@ -57,28 +57,28 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def piped_line(values: Iterable[object]) -> str:
+def format_piped_line(values: Iterable[object]) -> str:
     """One row, with tabs between its cells."""
-    cells = [value if type(value) is str else cell_text(value) for value in values]
+    cells = [value if type(value) is str else format_cell(value) for value in values]
     line = "\t".join(cells)
     if line.count("\t") < len(cells) and "\\" not in line and "\n" not in line and "\r" not in line:
         return line
     return "\t".join(cell.translate(_PIPE_ESCAPES) for cell in cells)
 
 
-def json_text(value: object, indent: int | None = None) -> str:
+def format_json(value: object, indent: int | None = None) -> str:
     """JSON in which no control character is left as it is."""
-    text = _encoder(indent).encode(value)
+    text = _get_encoder(indent).encode(value)
     return re.sub(_CONTROL, lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 @cache
-def _encoder(indent: int | None) -> json.JSONEncoder:
+def _get_encoder(indent: int | None) -> json.JSONEncoder:
     return json.JSONEncoder(indent=indent, ensure_ascii=False)
 
 
-def width_of(text: str) -> int:
-    """In a terminal's cells, of which a character may take none or two."""
+def measure_width(text: str) -> int:
+    """Give a text's width in a terminal's cells, of which a character may take none or two."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -86,13 +86,13 @@ def width_of(text: str) -> int:
     return cell_len(text)
 
 
-def plain(spans: Spans) -> str:
+def join_spans(spans: Spans) -> str:
     return "".join([text for text, _ in spans])
 
 
-def longest_word(text: str, width: int) -> int:
+def measure_longest_word(text: str, width: int) -> int:
     """The room that `text` needs, on a screen of this width."""
-    return max((width_of(word) for _, word in _words(text, width)), default=0)
+    return max((measure_width(word) for _, word in _split_words(text, width)), default=0)
 
 
 def fill(text: str, width: int, first_room: int, room: int) -> Iterator[slice]:
@@ -102,8 +102,8 @@ def fill(text: str, width: int, first_room: int, room: int) -> Iterator[slice]:
     """
     start = end = used = 0
     free = first_room
-    for gap, word in _words(text, width):
-        size = width_of(word)
+    for gap, word in _split_words(text, width):
+        size = measure_width(word)
         if used + gap + size > free:
             if used:
                 yield slice(start, end)
@@ -115,36 +115,36 @@ def fill(text: str, width: int, first_room: int, room: int) -> Iterator[slice]:
     yield slice(start, end)
 
 
-def wrapped(spans: Spans, width: int, indent: int = 0, hang: int = 0) -> Iterator[Spans]:
+def wrap(spans: Spans, width: int, indent: int = 0, hang: int = 0) -> Iterator[Spans]:
     """Lines of at most `width`: the first after `indent` spaces, and the others after `hang`.
 
     An indent gives way to a word that would not fit after it.
     """
-    text = plain(spans)
+    text = join_spans(spans)
     hang = min(hang, width // 2)
     for line in fill(text, width, width - indent, width - hang):
-        margin = min(indent, width - width_of(text[line]))
+        margin = min(indent, width - measure_width(text[line]))
         yield [(" " * margin, ""), *_cut(spans, line)]
         indent = hang
 
 
-def _words(text: str, width: int) -> Iterator[tuple[int, str]]:
+def _split_words(text: str, width: int) -> Iterator[tuple[int, str]]:
     """What is never broken, each after so many spaces."""
     for spaces, phrase in re.findall(_WORD, text.rstrip(" ")):
         gap = len(spaces)
-        for word in [phrase] if width_of(phrase) <= width else phrase.split(" "):
-            for piece in _pieces(word, width):
+        for word in [phrase] if measure_width(phrase) <= width else phrase.split(" "):
+            for piece in _split_pieces(word, width):
                 yield gap, piece
                 gap = 0
             gap = 1
 
 
-def _pieces(word: str, width: int, level: int = 0) -> Iterator[str]:
-    if level == len(_PIECES) or width_of(word) <= width:
+def _split_pieces(word: str, width: int, level: int = 0) -> Iterator[str]:
+    if level == len(_PIECES) or measure_width(word) <= width:
         yield word
         return
     for piece in filter(None, re.findall(_PIECES[level], word)):
-        yield from _pieces(piece, width, level + 1)
+        yield from _split_pieces(piece, width, level + 1)
 
 
 def _cut(spans: Spans, part: slice) -> Iterator[Span]:
@@ -156,13 +156,13 @@ def _cut(spans: Spans, part: slice) -> Iterator[Span]:
 
 
 def has_color(stream: TextIO, when: str) -> bool:
-    """`when` is the value of --color."""
+    """Whether the stream gets colour. `when` is the value of --color."""
     if when != "auto":
         return when == "always"
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def console(stream: TextIO, is_colored: bool) -> "Console":
+def make_console(stream: TextIO, is_colored: bool) -> "Console":
     from rich.console import Console
 
     made = Console(
@@ -182,22 +182,22 @@ def _raise_broken_pipe() -> None:
     raise BrokenPipeError  # rich would exit with 1
 
 
-def text_and_style(part: Part) -> tuple[str, str]:
+def split_text_and_style(part: Part) -> tuple[str, str]:
     return (part, "") if isinstance(part, str) else part
 
 
-def escaped(part: Part) -> Span:
-    text, style = text_and_style(part)
-    return visible(text), style
+def escape_part(part: Part) -> Span:
+    text, style = split_text_and_style(part)
+    return escape_controls(text), style
 
 
-def painted(spans: Spans) -> str:
+def paint(spans: Spans) -> str:
     """The text with a terminal's codes for its styles."""
-    return "".join([_style(style).render(text) if style else text for text, style in spans])
+    return "".join([_get_style(style).render(text) if style else text for text, style in spans])
 
 
 @cache
-def _style(name: str) -> "Style":
+def _get_style(name: str) -> "Style":
     from rich.style import Style
 
     return Style.parse(name)

@@ -17,7 +17,10 @@ Row = Mapping[str, object]
 
 
 class View(Generic[Result]):
-    """Most views give only `rows` and `for_people`."""
+    """One type of result, laid out for people, for a pipe and for --json.
+
+    Most views give only `iter_rows` and `for_people`.
+    """
 
     def __init__(self, result: Result) -> None:
         self.result = result
@@ -31,7 +34,7 @@ class View(Generic[Result]):
         else:
             self.for_pipe(stream)
 
-    def rows(self) -> Iterable[Row]:
+    def iter_rows(self) -> Iterable[Row]:
         """The objects of the JSON array. In a pipe, each is a line and each key a column."""
         return ()
 
@@ -39,19 +42,19 @@ class View(Generic[Result]):
         self.for_pipe(screen)
 
     def for_pipe(self, pipe: Stream) -> None:
-        pipe.rows(row.values() for row in self.rows())
+        pipe.print_rows(row.values() for row in self.iter_rows())
 
     def for_json(self, out: JsonStream) -> None:
-        out.array(self.rows())
+        out.print_array(self.iter_rows())
 
-    def troubles(self) -> Sequence[Trouble]:
+    def list_troubles(self) -> Sequence[Trouble]:
         """The inputs that failed, though others gave a result. Any makes the exit code 2."""
         return ()
 
-    def afterword(self, messages: Messages) -> None:
+    def print_afterword(self, messages: Messages) -> None:
         """Say on standard error what goes with the result."""
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.YES
 
 
@@ -76,13 +79,13 @@ def choose_stream(messages: Messages, color: str, as_json: bool, pretty: bool) -
 
 def present(view: AnyView, stream: Stream) -> Exit:
     """Print the view, and give the command's exit code."""
-    troubles = view.troubles()
+    troubles = view.list_troubles()
     for trouble in troubles:
         stream.messages.error(trouble)
     view.print_to(stream)
     sys.stdout.flush()  # so that a log of both streams has them in order
-    view.afterword(stream.messages)
-    return Exit.TROUBLE if troubles else view.exit_code()
+    view.print_afterword(stream.messages)
+    return Exit.TROUBLE if troubles else view.decide_exit_code()
 
 
 class SummaryView(View[Result]):
@@ -92,10 +95,10 @@ class SummaryView(View[Result]):
         raise NotImplementedError
 
     def for_json(self, out: JsonStream) -> None:
-        out.value(self.as_object())
+        out.print_value(self.as_object())
 
 
-def json_number(value: float) -> float | str:
+def to_json_number(value: float) -> float | str:
     """JSON has no NaN or infinity, so these are the strings that proto3 JSON has for them."""
     if isfinite(value):
         return value

@@ -14,12 +14,14 @@ from tfpbtool.kinds.model.arguments import Argument, ArgumentList, Attribute, Ha
 from tfpbtool.kinds.model.attr_values import describe
 
 
-def _attr_text(argument: Argument, key: str, quote: bool = True) -> str:
+def _format_attr(argument: Argument, key: str, quote: bool = True) -> str:
     return describe(argument.attrs[key], argument.dtype if key == "_output_shapes" else 0, quote)
 
 
 class ArgumentsView(View[ArgumentList]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `arg-attrs list`: each argument with its attributes."""
+
+    def iter_rows(self) -> Iterator[Row]:
         converted: dict[bytes, object] = {}  # most values repeat, and converting one is slow
         for argument in self.result.arguments:
             held = argument.entry().attr
@@ -39,9 +41,9 @@ class ArgumentsView(View[ArgumentList]):
     def for_people(self, screen: Screen) -> None:
         if not self.result.arguments:
             screen.say(("No argument has attributes.", "dim"))
-        screen.lines(self._lines())
+        screen.print_lines(self._iter_lines())
 
-    def _lines(self) -> Iterator[Line]:
+    def _iter_lines(self) -> Iterator[Line]:
         found = self.result.arguments
         for function, arguments in groupby(found, lambda argument: argument.function):
             if function is not None:
@@ -55,27 +57,33 @@ class ArgumentsView(View[ArgumentList]):
                     yield [("ArgAttrs", "bold")]
                     indent = "  "
                 for key in sorted(argument.attrs):
-                    yield [(f"{indent}{key} = ", "dim"), _attr_text(argument, key)]
+                    yield [(f"{indent}{key} = ", "dim"), _format_attr(argument, key)]
                 if not argument.attrs:
                     yield [(f"{indent}(empty)", "dim")]
 
 
 class AttributeView(View[Attribute]):
+    """The output of `arg-attrs get`: one attribute's value."""
+
     def for_pipe(self, pipe: Stream) -> None:
         argument, key, default = self.result
-        pipe.rows([[_attr_text(argument, key, quote=False) if key in argument.attrs else default]])
+        pipe.print_rows(
+            [[_format_attr(argument, key, quote=False) if key in argument.attrs else default]]
+        )
 
     def for_json(self, out: JsonStream) -> None:
         argument, key, default = self.result
-        out.value(to_value(argument.attrs[key]) if key in argument.attrs else default)
+        out.print_value(to_value(argument.attrs[key]) if key in argument.attrs else default)
 
 
 class HasAttributeView(View[HasAttribute]):
-    def for_json(self, out: JsonStream) -> None:
-        out.value(self.result.is_there)
+    """The output of `arg-attrs has`, which answers by its exit code."""
 
-    def afterword(self, messages: Messages) -> None:
+    def for_json(self, out: JsonStream) -> None:
+        out.print_value(self.result.is_there)
+
+    def print_afterword(self, messages: Messages) -> None:
         messages.note("yes" if self.result.is_there else "no")
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.of(self.result.is_there)

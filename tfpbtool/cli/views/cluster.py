@@ -24,14 +24,16 @@ TaskRow = tuple[str, str, str]  # job, index and address, the last two empty for
 
 
 class ClusterView(View[Cluster]):
+    """The output of `cluster show`: the jobs, tasks and addresses."""
+
     def for_json(self, out: JsonStream) -> None:
         task = self.result.task
         own = {"type": task.job, "index": task.index} if task else None
         unknown = {"unknown": self.result.unknowns} if self.result.unknowns else {}
-        out.long_value({"jobs": self.result.jobs, "task": own, **unknown})
+        out.print_long_value({"jobs": self.result.jobs, "task": own, **unknown})
 
     def for_pipe(self, pipe: Stream) -> None:
-        pipe.rows(self._tasks())
+        pipe.print_rows(self._iter_tasks())
 
     def for_people(self, screen: Screen) -> None:
         cluster = self.result
@@ -45,9 +47,9 @@ class ClusterView(View[Cluster]):
         ]
         if cluster.task or not all(cluster.jobs.values()):
             columns.append(Column("", self._mark, "green"))
-        screen.table(self._tasks(), columns)
+        screen.print_table(self._iter_tasks(), columns)
 
-    def _tasks(self) -> Iterator[TaskRow]:
+    def _iter_tasks(self) -> Iterator[TaskRow]:
         for job, tasks in self.result.jobs.items():
             yield from ((job, str(index), address) for index, address in tasks.items())
             if not tasks:
@@ -61,14 +63,18 @@ class ClusterView(View[Cluster]):
 
 
 class AddressesView(View[Addresses]):
+    """The output of `cluster addresses`: one address a line."""
+
     def for_pipe(self, pipe: Stream) -> None:
-        pipe.rows([address] for address in self.result.addresses)
+        pipe.print_rows([address] for address in self.result.addresses)
 
     def for_json(self, out: JsonStream) -> None:
-        out.value(self.result.addresses)
+        out.print_value(self.result.addresses)
 
 
 class TfConfigsView(View[TfConfigs]):
+    """The output of `cluster tf-config`: one TF_CONFIG a line."""
+
     def for_pipe(self, pipe: Stream) -> None:
         for line in self.result.lines:
             text = f"export TF_CONFIG={shlex.quote(line)}" if self.result.as_exports else line
@@ -79,7 +85,9 @@ class TfConfigsView(View[TfConfigs]):
 
 
 class ProbeView(View["ProbeReport"]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `cluster probe`: what came of each connection."""
+
+    def iter_rows(self) -> Iterator[Row]:
         for task, address, reach in self.result.tasks:
             yield {**task._asdict(), "address": address, **reach._asdict()}
 
@@ -87,25 +95,27 @@ class ProbeView(View["ProbeReport"]):
         columns: list[Column[tuple[Task, str, Reach]]] = [
             Column("task", lambda row: str(row[0]), "cyan"),
             Column("address", lambda row: row[1], folds=True),
-            Column("status", lambda row: _status(row[2])),
+            Column("status", lambda row: _format_status(row[2])),
             Column("", lambda row: row[2].detail or f"{row[2].milliseconds} ms", "dim", folds=True),
         ]
-        screen.table(self.result.tasks, columns)
+        screen.print_table(self.result.tasks, columns)
 
-    def afterword(self, messages: Messages) -> None:
+    def print_afterword(self, messages: Messages) -> None:
         count = len(self.result.tasks)
         messages.note(f"{self.result.answered:,} of {plural(count, 'task')} answered.")
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.of(self.result.answered == len(self.result.tasks))
 
 
-def _status(reach: "Reach") -> Part:
+def _format_status(reach: "Reach") -> Part:
     return reach.status, "green" if reach.status == "ok" else "red"
 
 
 class ClusterComparisonView(View[ClusterComparison]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `cluster diff`: the tasks that differ."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (difference._asdict() for difference in self.result.differences)
 
     def for_people(self, screen: Screen) -> None:
@@ -116,7 +126,7 @@ class ClusterComparisonView(View[ClusterComparison]):
             Column("old", lambda difference: difference.old, "red", folds=True),
             Column("new", lambda difference: difference.new, "green", folds=True),
         ]
-        screen.table(self.result.differences, columns, empty="The clusters are the same.")
+        screen.print_table(self.result.differences, columns, empty="The clusters are the same.")
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.of(not self.result.differences)

@@ -11,10 +11,10 @@ from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
-from tfpbtool.cli.output.text import fill, json_text, visible, width_of
+from tfpbtool.cli.output.text import escape_controls, fill, format_json, measure_width
 from tfpbtool.cli.output.view import Row, View
 from tfpbtool.errors import Trouble, listing, plural
-from tfpbtool.kinds.cluster.check.report import CheckReport, Finding, ReportForCi
+from tfpbtool.kinds.cluster.check.report import CheckReport, ReportForCi, RuleFinding
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
@@ -29,6 +29,8 @@ _AT_RUN_TIME = (
 
 
 class Annotation(NamedTuple):
+    """A remark on a source line, for a CI service."""
+
     level: Literal["error", "warning", "note"]
     code: str
     message: str
@@ -37,27 +39,30 @@ class Annotation(NamedTuple):
     column: int | None = None
 
 
-def github_command(note: Annotation) -> str:
+def format_github_command(note: Annotation) -> str:
     """One line, from which no text of a file can break out."""
     values = {"file": note.file, "line": note.line, "col": note.column, "title": note.code}
     properties = ",".join(
         f"{name}={str(value).translate(_IN_PROPERTY)}" for name, value in values.items() if value
     )
     message = note.message.translate(_IN_MESSAGE)
-    return visible(f"::{_GITHUB_LEVELS[note.level]} {properties}::{message}")
+    return escape_controls(f"::{_GITHUB_LEVELS[note.level]} {properties}::{message}")
 
 
-def sarif_log(
+def make_sarif_log(
     notes: Sequence[Annotation], rules: Mapping[str, tuple[str, str]], troubles: Iterable[Trouble]
 ) -> object:
-    """`rules` has each code's description and help. A note is about the run, and no result."""
+    """Make a SARIF log of the annotations.
+
+    `rules` has each code's description and help. A note is about the run, and no result.
+    """
     results = [note for note in notes if note.level != "note"]
     described = [
         {"id": code, "shortDescription": {"text": rules[code][0]}, "help": {"text": rules[code][1]}}
         for code in dict.fromkeys(result.code for result in results)
     ]
     failures = [{"level": "error", "message": {"text": str(trouble)}} for trouble in troubles]
-    remarks = [_located(note) for note in notes if note.level == "note"]
+    remarks = [_make_result(note) for note in notes if note.level == "note"]
     invocation = {
         "executionSuccessful": not failures,
         "toolExecutionNotifications": [*failures, *remarks],
@@ -66,14 +71,14 @@ def sarif_log(
         "tool": {"driver": {"name": "tfpbtool", "version": __version__, "rules": described}},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [{"ruleId": result.code, **_located(result)} for result in results],
+        "results": [{"ruleId": result.code, **_make_result(result)} for result in results],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
-def _located(note: Annotation) -> dict[str, object]:
-    location: dict[str, object] = {"artifactLocation": {"uri": _uri(note.file)}}
+def _make_result(note: Annotation) -> dict[str, object]:
+    location: dict[str, object] = {"artifactLocation": {"uri": _make_uri(note.file)}}
     if note.line:
         location["region"] = {"startLine": note.line, "startColumn": note.column or 1}
     return {
@@ -83,7 +88,7 @@ def _located(note: Annotation) -> dict[str, object]:
     }
 
 
-def _uri(file: str) -> str:
+def _make_uri(file: str) -> str:
     if "://" in file:
         return file
     path = PurePath(file)
@@ -91,7 +96,9 @@ def _uri(file: str) -> str:
 
 
 class CheckView(View[CheckReport]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `cluster check`: each finding at its source line."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (finding._asdict() for finding in self.result.findings)
 
     def for_json(self, out: JsonStream) -> None:
@@ -103,8 +110,8 @@ class CheckView(View[CheckReport]):
             for judged in report.definitions
         ]
         unjudged = [each._asdict() for each in report.unjudged]
-        out.value(
-            {"findings": list(self.rows()), "definitions": definitions, "not_judged": unjudged}
+        out.print_value(
+            {"findings": list(self.iter_rows()), "definitions": definitions, "not_judged": unjudged}
         )
 
     def for_people(self, screen: Screen) -> None:
@@ -133,7 +140,7 @@ class CheckView(View[CheckReport]):
             return where
         return f"{plural(len(definitions), 'definition')} of {where}"
 
-    def _show_alike(self, screen: Screen, alike: list[Finding]) -> None:
+    def _show_alike(self, screen: Screen, alike: list[RuleFinding]) -> None:
         color = "bold red" if alike[0].severity == "error" else "bold yellow"
         for finding in alike[:_SHOWN_PER_CODE]:
             place = _place(finding.file, finding.line, finding.column)
@@ -141,17 +148,17 @@ class CheckView(View[CheckReport]):
             screen.say((finding.severity, color), (f" {finding.code}", "bold"), f"  {place}{part}")
             screen.say(finding.message[:1].upper() + finding.message[1:], indent=2)
             if finding.line and finding.file in self.result.lines:
-                text = self.result.lines[finding.file].line(finding.line)
+                text = self.result.lines[finding.file].get_line(finding.line)
                 _show_source(screen, text, finding.line, finding.column or 1, color)
         if more := len(alike[_SHOWN_PER_CODE:]):
             screen.say((f"… and {more:,} more like it; a pipe or --json has all", "dim"), indent=2)
         screen.say(("fix: ", "green"), alike[0].fix, indent=2)
         screen.say()
 
-    def troubles(self) -> Sequence[Trouble]:
+    def list_troubles(self) -> Sequence[Trouble]:
         return self.result.troubles
 
-    def afterword(self, messages: Messages) -> None:
+    def print_afterword(self, messages: Messages) -> None:
         for _, in_file in groupby(self.result.unjudged, lambda each: each.file):
             first, *others = in_file
             other_lines = {other.line for other in others if other.line} - {first.line}
@@ -161,7 +168,7 @@ class CheckView(View[CheckReport]):
         if self.result.unanswered:
             messages.remark(_AT_RUN_TIME)
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         if self.result.unanswered and not self.result.has_failed:
             return Exit.UNKNOWN
         return Exit.of(not self.result.has_failed)
@@ -173,30 +180,32 @@ def _place(file: str, *numbers: int | None) -> str:
 
 def _show_source(screen: Screen, text: str, line: int, column: int, color: str) -> None:
     """A line of the file, wrapped, with a mark under the column."""
-    before, after = _excerpt(text.replace("\t", " "), column - 1)
+    before, after = _cut_excerpt(text.replace("\t", " "), column - 1)
     shown = before + after
     gutter = " " * len(f"  {line} ") + "| "
     margin = f"  {line} | "
     room = max(screen.width - len(gutter), 1)
     is_marked = False
     for part in fill(shown, room, room, room):
-        screen.lines([[(margin, "dim"), shown[part]]])
+        screen.print_lines([[(margin, "dim"), shown[part]]])
         margin = gutter
         if not is_marked and part.stop >= min(len(before) + 1, len(shown)):
-            indent = " " * width_of(shown[part.start : len(before)])
-            screen.lines([[(gutter, "dim"), indent, ("^", color)]])
+            indent = " " * measure_width(shown[part.start : len(before)])
+            screen.print_lines([[(gutter, "dim"), indent, ("^", color)]])
             is_marked = True
 
 
-def _excerpt(text: str, index: int) -> tuple[str, str]:
+def _cut_excerpt(text: str, index: int) -> tuple[str, str]:
     """What comes before and from a place in a line, which may be a megabyte of JSON."""
     start, end = max(index - _CONTEXT, 0), index + _CONTEXT
     before = "…" + text[start:index] if text[:start].strip() else text[start:index].lstrip()
     after = text[index:end] + "…" if text[end:].strip() else text[index:end].rstrip()
-    return visible(before), visible(after)
+    return escape_controls(before), escape_controls(after)
 
 
 class CiView(View[ReportForCi]):
+    """The output of `cluster check --format`: the findings for a CI service."""
+
     def for_pipe(self, pipe: Stream) -> None:
         from tfpbtool.kinds.cluster.rules import BY_CODE
 
@@ -209,19 +218,19 @@ class CiView(View[ReportForCi]):
             Annotation("note", "not judged", u.reason, u.file, u.line) for u in report.unjudged
         ]
         if self.result.format == "github":
-            pipe.write_lines(map(github_command, notes))
+            pipe.write_lines(map(format_github_command, notes))
             return
         rules = {code: (rule.condition, rule.fix) for code, rule in BY_CODE.items()}
-        pipe.write(json_text(sarif_log(notes, rules, report.troubles), 2) + "\n")
+        pipe.write(format_json(make_sarif_log(notes, rules, report.troubles), 2) + "\n")
 
     def for_json(self, out: JsonStream) -> None:
         self.for_pipe(out)
 
-    def troubles(self) -> Sequence[Trouble]:
+    def list_troubles(self) -> Sequence[Trouble]:
         return self.result.report.troubles
 
-    def afterword(self, messages: Messages) -> None:
-        CheckView(self.result.report).afterword(messages)
+    def print_afterword(self, messages: Messages) -> None:
+        CheckView(self.result.report).print_afterword(messages)
 
-    def exit_code(self) -> Exit:
-        return CheckView(self.result.report).exit_code()
+    def decide_exit_code(self) -> Exit:
+        return CheckView(self.result.report).decide_exit_code()

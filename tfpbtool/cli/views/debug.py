@@ -20,8 +20,8 @@ from tfpbtool.kinds.debug.lookup import History, Moment, OpStacks, RecordedValue
 from tfpbtool.kinds.debug.redact import Redacted
 from tfpbtool.kinds.debug.stacks import Frame
 from tfpbtool.kinds.debug.summary import DumpSummary, RunSummary
-from tfpbtool.kinds.debug.types import short_run_name
-from tfpbtool.schema.dtypes import dtype_name
+from tfpbtool.kinds.debug.types import shorten_run_name
+from tfpbtool.schema.dtypes import get_dtype_name
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
 from tfpbtool.schema.tensors import to_array
 
@@ -30,16 +30,18 @@ _WIDEST_LINEAR_RATIO = 1000
 
 
 class DumpSummaryView(View[DumpSummary]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `debug summary`: each run at a glance."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (summary.as_dict() for summary in self.result.runs)
 
     def for_people(self, screen: Screen) -> None:
-        for summary in screen.sections(self.result.runs):
-            screen.lines([[(summary.run, "bold")]])
-            screen.facts(_facts(summary))
+        for summary in screen.separate(self.result.runs):
+            screen.print_lines([[(summary.run, "bold")]])
+            screen.print_facts(_list_facts(summary))
 
 
-def _facts(summary: RunSummary) -> Iterator[tuple[str, Part]]:
+def _list_facts(summary: RunSummary) -> Iterator[tuple[str, Part]]:
     yield "TensorFlow", summary.tensorflow_version or "unknown"
     yield "mode", summary.mode or "unknown, since there are no events"
     for suffix, count in summary.counts.items():
@@ -53,13 +55,17 @@ def _facts(summary: RunSummary) -> Iterator[tuple[str, Part]]:
 
 
 class EventsView(View[EventList]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `debug events`: ops in the order of time."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (event._asdict() for event in self.result.events)
 
     def for_people(self, screen: Screen) -> None:
         columns: list[Column[Event]] = [
             Column(
-                "time", lambda event: figures.moment(event.wall_time, "%H:%M:%S.%f")[:-3], "dim"
+                "time",
+                lambda event: figures.format_moment(event.wall_time, "%H:%M:%S.%f")[:-3],
+                "dim",
             ),
             Column("kind", lambda event: event.kind),
             Column("call", lambda event: event.call, right=True),
@@ -67,17 +73,19 @@ class EventsView(View[EventList]):
             Column("value", lambda event: (event.value, "red" if event.bad else ""), folds=True),
         ]
         if self.result.run_count > 1:
-            columns.insert(0, Column("run", lambda event: short_run_name(event.run)))
-        screen.table(self.result.events, columns, empty="No events match.")
+            columns.insert(0, Column("run", lambda event: shorten_run_name(event.run)))
+        screen.print_table(self.result.events, columns, empty="No events match.")
 
 
 class HistoryView(View[History]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `debug history`: one op's value in each call."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (moment._asdict() for moment in self.result.moments)
 
     def for_people(self, screen: Screen) -> None:
         by_run = groupby(self.result.moments, lambda moment: moment.run)
-        for run, of_run in screen.sections(by_run):
+        for run, of_run in screen.separate(by_run):
             which = f", run {run}" if self.result.run_count > 1 else ""
             screen.say((self.result.op, "bold"), (which, "dim"))
             _show_history(screen, list(of_run))
@@ -94,7 +102,7 @@ def _show_history(screen: Screen, moments: list[Moment]) -> None:
         columns.append(Column("min", lambda moment: _number(moment.min), right=True))
         columns.append(Column("max", lambda moment: _number(moment.max), right=True))
     columns.append(Column("value", lambda m: (m.value, "red" if m.bad else ""), folds=True))
-    screen.table(moments, columns)
+    screen.print_table(moments, columns)
 
 
 def _show_magnitudes(screen: Screen, moments: list[Moment]) -> None:
@@ -105,7 +113,7 @@ def _show_magnitudes(screen: Screen, moments: list[Moment]) -> None:
     if max(positive, default=1) > least * _WIDEST_LINEAR_RATIO:
         peaks = [math.log10(max(peak, least)) for peak in peaks]
         label += ", log scale"
-    line = figures.sparkline(peaks, max(screen.width - len(label) - 2, 10))
+    line = figures.draw_sparkline(peaks, max(screen.width - len(label) - 2, 10))
     screen.say((line, "cyan"), (f"  {label}", "dim"))
 
 
@@ -114,7 +122,9 @@ def _number(value: float | None) -> str:
 
 
 class StacksView(View[OpStacks]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `debug stack`: where an op was created."""
+
+    def iter_rows(self) -> Iterator[Row]:
         for match, frames in self.result.stacks:
             graph = match.op.graph_name if match.op else None
             op = {"run": match.run.name, "op_name": match.name, "graph": graph}
@@ -144,6 +154,8 @@ def _show_stack(screen: Screen, frames: Sequence[Frame], with_libraries: bool) -
 
 
 class RecordedValueView(View[RecordedValue]):
+    """The output of `debug tensor`: a whole value."""
+
     def for_people(self, screen: Screen) -> None:
         name, call, tensor = self.result
         when = f" in call {call}" if call else ""
@@ -155,8 +167,8 @@ class RecordedValueView(View[RecordedValue]):
         array = to_array(self.result.tensor)
         if array.size:
             rows = array.reshape(-1, array.shape[-1] if array.ndim > 1 else 1)
-            pipe.rows(
-                [_jsonable(x) if isinstance(x, bytes) else str(x) for x in row] for row in rows
+            pipe.print_rows(
+                [_to_json(x) if isinstance(x, bytes) else str(x) for x in row] for row in rows
             )
 
     def for_json(self, out: JsonStream) -> None:
@@ -165,32 +177,34 @@ class RecordedValueView(View[RecordedValue]):
         value = {
             "op": name,
             "call": call,
-            "dtype": dtype_name(tensor.dtype),
+            "dtype": get_dtype_name(tensor.dtype),
             "shape": array.shape,
-            "values": _jsonable(array.tolist()),
+            "values": _to_json(array.tolist()),
         }
-        out.value(value, indent=None)
+        out.print_value(value, indent=None)
 
 
-def _jsonable(value: object) -> object:
+def _to_json(value: object) -> object:
     """The value without NaN, infinity, complex numbers or bytes, which JSON lacks."""
     if isinstance(value, list):
-        return [_jsonable(item) for item in value]
+        return [_to_json(item) for item in value]
     if isinstance(value, complex):
-        return [_jsonable(value.real), _jsonable(value.imag)]
+        return [_to_json(value.real), _to_json(value.imag)]
     if isinstance(value, float) and not math.isfinite(value):
         return json.dumps(value)  # NaN, Infinity or -Infinity
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
 
 
 class RedactedView(View[Redacted]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `debug redact`: the files that were written."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return ({"path": path, "bytes": size} for path, size in self.result.sizes.items())
 
     def for_people(self, screen: Screen) -> None:
         sizes = self.result.sizes
         columns: list[Column[str]] = [
             Column("written", str, folds=True),
-            Column("size", lambda path: figures.size(sizes[path]), right=True),
+            Column("size", lambda path: figures.format_size(sizes[path]), right=True),
         ]
-        screen.table(sizes, columns)
+        screen.print_table(sizes, columns)

@@ -10,24 +10,28 @@ from tfpbtool.kinds.debug.metadata import MetadataCheck, MetadataList
 
 
 class MetadataView(View[MetadataList]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `debug-meta show`: each run's versions and id."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (metadata._asdict() for metadata in self.result.runs)
 
     def for_people(self, screen: Screen) -> None:
-        for metadata in screen.sections(self.result.runs):
-            screen.lines([[(metadata.run or self.result.place, "bold")]])
+        for metadata in screen.separate(self.result.runs):
+            screen.print_lines([[(metadata.run or self.result.place, "bold")]])
             facts = {
                 "TensorFlow": metadata.tensorflow_version,
                 "file version": metadata.file_version,
                 "run id": metadata.tfdbg_run_id,
             }
             if metadata.wall_time:
-                facts["started"] = figures.moment(metadata.wall_time)
-            screen.facts((name, value or ("none", "dim")) for name, value in facts.items())
+                facts["started"] = figures.format_moment(metadata.wall_time)
+            screen.print_facts((name, value or ("none", "dim")) for name, value in facts.items())
 
 
 class MetadataCheckView(View[MetadataCheck]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `debug-meta check`: what is wrong with each run's versions."""
+
+    def iter_rows(self) -> Iterator[Row]:
         for run, problems in self.result.problems:
             yield {"run": run, "ok": not problems, "problems": problems}
 
@@ -38,5 +42,5 @@ class MetadataCheckView(View[MetadataCheck]):
             for problem in problems:
                 screen.say(problem, indent=2)
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.of(not any(problems for _, problems in self.result.problems))

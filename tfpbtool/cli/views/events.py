@@ -3,24 +3,26 @@
 from collections.abc import Iterator
 from math import isfinite
 
-from tfpbtool.cli.output.figures import sparkline
+from tfpbtool.cli.output.figures import draw_sparkline
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
-from tfpbtool.cli.output.view import Row, SummaryView, json_number
+from tfpbtool.cli.output.view import Row, SummaryView, to_json_number
 from tfpbtool.errors import listing, plural
 from tfpbtool.kinds.events.summary import EventsSummary, Scalar
 
 _SPARKLINE_WIDTH = 16
 
 
-class EventsView(SummaryView[EventsSummary]):
-    def rows(self) -> Iterator[Row]:
+class EventFileView(SummaryView[EventsSummary]):
+    """The output of `show` on an event file: the course of each scalar."""
+
+    def iter_rows(self) -> Iterator[Row]:
         for scalar in self.result.scalars:
             yield {
                 "tag": scalar.tag,
                 "count": len(scalar.values),
                 "last_step": scalar.last_step,
-                "last": json_number(scalar.values[-1]),
+                "last": to_json_number(scalar.values[-1]),
                 "min": scalar.lowest,
                 "max": scalar.highest,
                 "first_bad_step": scalar.first_bad_step,
@@ -31,7 +33,7 @@ class EventsView(SummaryView[EventsSummary]):
         return {
             "file": summary.file,
             "records": summary.records,
-            "scalars": list(self.rows()),
+            "scalars": list(self.iter_rows()),
             "other_tags": summary.other_tags,
             "other_events": dict(summary.other_events),
         }
@@ -47,14 +49,14 @@ class EventsView(SummaryView[EventsSummary]):
             Column("last", lambda scalar: _number(scalar.values[-1]), right=True),
             Column("min", lambda scalar: _number(scalar.lowest), right=True),
             Column("max", lambda scalar: _number(scalar.highest), right=True),
-            Column("course", lambda scalar: sparkline(scalar.values, _SPARKLINE_WIDTH)),
+            Column("course", lambda scalar: draw_sparkline(scalar.values, _SPARKLINE_WIDTH)),
         ]
-        screen.table(summary.scalars, columns, empty="There are no scalars.")
-        if facts := list(self._other_facts()):
+        screen.print_table(summary.scalars, columns, empty="There are no scalars.")
+        if facts := list(self._list_other_facts()):
             screen.say()
-            screen.facts(facts)
+            screen.print_facts(facts)
 
-    def _other_facts(self) -> Iterator[tuple[str, str | tuple[str, str]]]:
+    def _list_other_facts(self) -> Iterator[tuple[str, str | tuple[str, str]]]:
         for scalar in self.result.scalars:
             if scalar.first_bad_step is not None:
                 yield "not finite", (f"{scalar.tag}, first at step {scalar.first_bad_step}", "red")

@@ -9,7 +9,7 @@ from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.view import Row, SummaryView
 from tfpbtool.errors import plural
-from tfpbtool.kinds.examples.summary import ExamplesSummary, FeatureSummary, values_of
+from tfpbtool.kinds.examples.summary import ExamplesSummary, FeatureSummary, get_values
 from tfpbtool.schema.generated.example_pb2 import SequenceExample
 from tfpbtool.schema.generated.feature_pb2 import Feature
 
@@ -25,7 +25,9 @@ _MEDIA = {
 
 
 class ExamplesView(SummaryView[ExamplesSummary]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `show` on Examples: their features and first records."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (feature._asdict() for feature in self.result.features)
 
     def as_object(self) -> Row:
@@ -34,7 +36,7 @@ class ExamplesView(SummaryView[ExamplesSummary]):
             "file": summary.file,
             "type": f"tensorflow.{summary.type_name}",
             "records": summary.records,
-            "features": list(self.rows()),
+            "features": list(self.iter_rows()),
         }
 
     def for_people(self, screen: Screen) -> None:
@@ -43,28 +45,28 @@ class ExamplesView(SummaryView[ExamplesSummary]):
         screen.say()
         columns: list[Column[FeatureSummary]] = [
             Column("feature", lambda feature: feature.name, "cyan", folds=True),
-            Column("kind", _kind),
-            Column("records", self._records, right=True),
-            Column("length", _length, right=True),
+            Column("kind", _format_kind),
+            Column("records", self._format_records, right=True),
+            Column("length", _format_length, right=True),
         ]
-        screen.table(summary.features, columns, empty="There are no features.")
+        screen.print_table(summary.features, columns, empty="There are no features.")
         for position, record in summary.first_records:
             screen.say()
             screen.say((f"record {position}", "bold"))
-            screen.facts((f"  {name}", text) for name, text in _record_facts(record))
+            screen.print_facts((f"  {name}", text) for name, text in _record_facts(record))
         if summary.first_records:
             screen.say(("`--to text` shows all of it.", "dim"))
 
-    def _records(self, feature: FeatureSummary) -> tuple[str, str]:
+    def _format_records(self, feature: FeatureSummary) -> tuple[str, str]:
         return f"{feature.records:,}", "yellow" if feature.records < self.result.records else ""
 
 
-def _kind(feature: FeatureSummary) -> tuple[str, str]:
+def _format_kind(feature: FeatureSummary) -> tuple[str, str]:
     kind = feature.kind or "unset"
     return kind + " sequence" * feature.is_sequence, "red" if kind == "mixed" else ""
 
 
-def _length(feature: FeatureSummary) -> str:
+def _format_length(feature: FeatureSummary) -> str:
     lengths = dict.fromkeys([feature.min_length, feature.max_length])
     return " to ".join(f"{length:,}" for length in lengths)
 
@@ -72,34 +74,34 @@ def _length(feature: FeatureSummary) -> str:
 def _record_facts(record: SequenceExample) -> Iterator[tuple[str, str]]:
     features, lists = record.context.feature, record.feature_lists.feature_list
     for name in sorted(features):
-        yield name, _values_text(features[name]) or "(empty)"
+        yield name, _format_values(features[name]) or "(empty)"
     for name in sorted(lists):
         steps = lists[name].feature
-        shown = [f"[{_values_text(step)}]" for step in steps[:_SHOWN_STEPS]]
-        yield name, _first_of(shown, len(steps)) or "(empty)"
+        shown = [f"[{_format_values(step)}]" for step in steps[:_SHOWN_STEPS]]
+        yield name, _list_first(shown, len(steps)) or "(empty)"
 
 
-def _values_text(feature: Feature) -> str:
-    values = values_of(feature)
-    return _first_of([_value_text(value) for value in values[:_SHOWN_VALUES]], len(values))
+def _format_values(feature: Feature) -> str:
+    values = get_values(feature)
+    return _list_first([_format_value(value) for value in values[:_SHOWN_VALUES]], len(values))
 
 
-def _first_of(shown: Sequence[str], count: int) -> str:
+def _list_first(shown: Sequence[str], count: int) -> str:
     more = f" and {count - len(shown):,} more" if count > len(shown) else ""
     return ", ".join(shown) + more
 
 
-def _value_text(value: bytes | float) -> str:
+def _format_value(value: bytes | float) -> str:
     if isinstance(value, bytes):
-        return _bytes_text(value)
+        return _format_bytes(value)
     return f"{value:.7g}" if isinstance(value, float) else str(value)
 
 
-def _bytes_text(value: bytes) -> str:
+def _format_bytes(value: bytes) -> str:
     """Text in quotes, and of anything else, what it is and its size."""
     text = value.decode(errors="replace")
     if re.search("[\0-\x08\ufffd]", text):
         what = next((name for start, name in _MEDIA.items() if re.match(start, value)), "binary")
-        return f"<{what}, {figures.size(len(value))}>"
+        return f"<{what}, {figures.format_size(len(value))}>"
     quoted = json.dumps(text[:_SHOWN_CHARACTERS], ensure_ascii=False)
-    return quoted + f"... ({figures.size(len(value))})" * (len(text) > _SHOWN_CHARACTERS)
+    return quoted + f"... ({figures.format_size(len(value))})" * (len(text) > _SHOWN_CHARACTERS)

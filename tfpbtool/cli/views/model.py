@@ -8,7 +8,7 @@ from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views.checkpoint import variable_row, variables_in_short
+from tfpbtool.cli.views.checkpoint import make_variable_row, summarise_variables
 from tfpbtool.errors import listing, plural
 from tfpbtool.kinds.model.summary import Function, GraphSummary, ModelSummary, Signature, Tensor
 
@@ -17,30 +17,34 @@ _SHOWN_NODES = 10
 
 
 class ModelSummaryView(View[ModelSummary]):
+    """The output of `show` on a model: its signatures, functions and variables."""
+
     def for_pipe(self, pipe: Stream) -> None:
-        pipe.rows(row for graph in self.result.graphs for row in _piped_rows(graph))
+        pipe.print_rows(row for graph in self.result.graphs for row in _iter_piped_rows(graph))
 
     def for_json(self, out: JsonStream) -> None:
         """Of several meta graphs, the top level has all ops, and each signature's first use."""
         graphs, variables = self.result.graphs, self.result.variables
         signatures = [signature for graph in reversed(graphs) for signature in graph.signatures]
         ops = sum((graph.ops for graph in graphs), Counter[str]())
-        out.value(
+        out.print_value(
             {
                 "file": self.result.file,
                 "type": f"tensorflow.{self.result.type_name}",
-                "signatures": _signatures_json(signatures),
+                "signatures": _make_signatures_json(signatures),
                 "ops": dict(sorted(ops.items())),
-                "inputs": _tensors_json(tensor for graph in graphs for tensor in graph.inputs),
-                "outputs": _tensors_json(tensor for graph in graphs for tensor in graph.outputs),
-                "variables": None if variables is None else list(map(variable_row, variables)),
-                "graphs": list(map(_graph_json, graphs)),
+                "inputs": _make_tensors_json(tensor for graph in graphs for tensor in graph.inputs),
+                "outputs": _make_tensors_json(
+                    tensor for graph in graphs for tensor in graph.outputs
+                ),
+                "variables": None if variables is None else list(map(make_variable_row, variables)),
+                "graphs": list(map(_make_graph_json, graphs)),
             }
         )
 
     def for_people(self, screen: Screen) -> None:
         screen.say((self.result.file, "bold"), f": {self.result.type_name}")
-        variables = variables_in_short(self.result.variables) if self.result.variables else ""
+        variables = summarise_variables(self.result.variables) if self.result.variables else ""
         for graph in self.result.graphs:
             _show_facts(screen, graph, variables)
             _show_tensors(screen, graph)
@@ -48,16 +52,23 @@ class ModelSummaryView(View[ModelSummary]):
         screen.say(("`--to text` shows all of it.", "dim"))
 
 
-def _piped_rows(graph: GraphSummary) -> Iterator[Sequence[object]]:
+def _iter_piped_rows(graph: GraphSummary) -> Iterator[Sequence[object]]:
     facts = (",".join(graph.tags), graph.tensorflow_version, graph.nodes, graph.ops.total())
-    yield "graph", *facts, _types(graph.inputs), _types(graph.outputs)
+    yield "graph", *facts, _format_types(graph.inputs), _format_types(graph.outputs)
     for name, _, inputs, outputs in graph.signatures:
-        yield "signature", name, _types(inputs), _types(outputs), _names(inputs), _names(outputs)
+        yield (
+            "signature",
+            name,
+            _format_types(inputs),
+            _format_types(outputs),
+            _names(inputs),
+            _names(outputs),
+        )
     for function in graph.functions:
         yield "function", function.name, ", ".join(function.arguments), function.nodes
 
 
-def _types(tensors: Sequence[Tensor]) -> str:
+def _format_types(tensors: Sequence[Tensor]) -> str:
     return "; ".join(f"{tensor.key}: {tensor.type_text}" for tensor in tensors)
 
 
@@ -65,24 +76,28 @@ def _names(tensors: Sequence[Tensor]) -> str:
     return "; ".join(", ".join(tensor.names) for tensor in tensors)
 
 
-def _graph_json(graph: GraphSummary) -> Row:
+def _make_graph_json(graph: GraphSummary) -> Row:
     return {
         "tags": graph.tags,
         "tensorflow_version": graph.tensorflow_version,
         "nodes": graph.ops.total(),
-        "signatures": _signatures_json(graph.signatures),
+        "signatures": _make_signatures_json(graph.signatures),
         "functions": [function._asdict() for function in graph.functions],
     }
 
 
-def _signatures_json(signatures: Iterable[Signature]) -> Row:
+def _make_signatures_json(signatures: Iterable[Signature]) -> Row:
     return {
-        name: {"method": method, "inputs": _tensors_json(inputs), "outputs": _tensors_json(outputs)}
+        name: {
+            "method": method,
+            "inputs": _make_tensors_json(inputs),
+            "outputs": _make_tensors_json(outputs),
+        }
         for name, method, inputs, outputs in signatures
     }
 
 
-def _tensors_json(tensors: Iterable[Tensor]) -> Row:
+def _make_tensors_json(tensors: Iterable[Tensor]) -> Row:
     return {
         key: {"layout": layout, "dtype": dtype, "shape": shape, "tensors": names}
         for key, layout, dtype, shape, names in tensors
@@ -101,7 +116,7 @@ def _show_facts(screen: Screen, graph: GraphSummary, variables: str) -> None:
         "ops": listing((f"{op} {count:,}" for op, count in graph.ops.most_common()), 8),
         "variables": variables,
     }
-    screen.facts((name, value) for name, value in facts.items() if value)
+    screen.print_facts((name, value) for name, value in facts.items() if value)
 
 
 def _show_tensors(screen: Screen, graph: GraphSummary) -> None:
@@ -109,19 +124,19 @@ def _show_tensors(screen: Screen, graph: GraphSummary) -> None:
         if not signature.name.startswith("__saved_model"):
             screen.say()
             screen.say(("signature ", "dim"), (signature.name, "bold cyan"))
-            screen.lines(_tensor_line("in ", tensor) for tensor in signature.inputs)
-            screen.lines(_tensor_line("out", tensor) for tensor in signature.outputs)
+            screen.print_lines(_format_tensor_line("in ", tensor) for tensor in signature.inputs)
+            screen.print_lines(_format_tensor_line("out", tensor) for tensor in signature.outputs)
     if graph.inputs or graph.outputs:
         screen.say()
         screen.say(("placeholders, and results that no node takes", "dim"))
     for label, tensors in (("in ", graph.inputs), ("out", graph.outputs)):
-        screen.lines(_tensor_line(label, tensor) for tensor in tensors[:_SHOWN_NODES])
+        screen.print_lines(_format_tensor_line(label, tensor) for tensor in tensors[:_SHOWN_NODES])
         if tensors[_SHOWN_NODES:]:
             screen.say((f"and {len(tensors) - _SHOWN_NODES:,} more", "dim"), indent=6)
     screen.say()
 
 
-def _tensor_line(label: str, tensor: Tensor) -> Line:
+def _format_tensor_line(label: str, tensor: Tensor) -> Line:
     names = f"  {', '.join(tensor.names)}"
     return [(f"  {label} ", "dim"), f"{tensor.key}: {tensor.type_text}", (names, "dim")]
 
@@ -133,6 +148,6 @@ def _show_functions(screen: Screen, functions: list[Function]) -> None:
         Column("arguments", lambda function: str(len(function.arguments)), right=True),
         Column("nodes", lambda function: f"{function.nodes:,}", right=True),
     ]
-    screen.table(largest, columns)
+    screen.print_table(largest, columns)
     if more := len(functions) - len(largest):
         screen.say((f"and {plural(more, 'smaller function')}", "dim"))

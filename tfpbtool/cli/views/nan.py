@@ -8,83 +8,89 @@ from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.view import View
-from tfpbtool.kinds.debug.nan.answer import AbsorbedOp, Answer, Verdict
+from tfpbtool.kinds.debug.nan.answer import AbsorbedOp, Answer, NanStatus
 from tfpbtool.kinds.debug.nan.locate import Finding, Peak
 from tfpbtool.kinds.debug.nan.reasons import Cause
 from tfpbtool.kinds.debug.recording.report import Recording, Stop
-from tfpbtool.kinds.debug.types import short_run_name
+from tfpbtool.kinds.debug.types import shorten_run_name
 
-_COLORS = {Verdict.FOUND: "bold red", Verdict.CLEAN: "bold green", Verdict.UNKNOWN: "bold yellow"}
-_EXIT_CODES = {Verdict.FOUND: Exit.NO, Verdict.CLEAN: Exit.YES, Verdict.UNKNOWN: Exit.UNKNOWN}
+_COLORS = {
+    NanStatus.FOUND: "bold red",
+    NanStatus.CLEAN: "bold green",
+    NanStatus.UNKNOWN: "bold yellow",
+}
+_EXIT_CODES = {NanStatus.FOUND: Exit.NO, NanStatus.CLEAN: Exit.YES, NanStatus.UNKNOWN: Exit.UNKNOWN}
 _CONTEXT_LINES = 2
 _CHAIN_ENDS = 3
-_MOST_INPUTS = 8
+_MAX_INPUTS = 8
 _NAME_WIDTH = 40
 
 
 class AnswerView(View[Answer]):
+    """The output of `debug nan`: the verdict, the origin and its evidence."""
+
     def for_json(self, out: JsonStream) -> None:
-        out.value(self.result.as_dict())
+        out.print_value(self.result.as_dict())
 
     def for_pipe(self, pipe: Stream) -> None:
         answer = self.result
-        pipe.rows([(answer.verdict.value, answer.reason, *filter(None, [answer.advice]))])
-        pipe.rows(("finding", *finding.as_dict().values()) for finding in answer.findings)
-        pipe.rows(("absorbed", *op) for op in answer.absorbed)
+        pipe.print_rows([(answer.verdict.value, answer.reason, *filter(None, [answer.advice]))])
+        pipe.print_rows(("finding", *finding.as_dict().values()) for finding in answer.findings)
+        pipe.print_rows(("absorbed", *op) for op in answer.absorbed)
         if answer.record_with:
-            pipe.rows([("record_with", " ".join(answer.record_with.split()))])
+            pipe.print_rows([("record_with", " ".join(answer.record_with.split()))])
 
     def for_people(self, screen: Screen) -> None:
         answer = self.result
         screen.say((f"{answer.verdict.value}: ", _COLORS[answer.verdict]), (answer.reason, "bold"))
         if answer.findings:
-            _origin(screen, answer.findings[0])
+            _show_origin(screen, answer.findings[0])
         if answer.findings[1:]:
-            _other_origins(screen, answer)
+            _show_other_origins(screen, answer)
         if answer.absorbed:
-            _absorbed(screen, answer.absorbed)
+            _show_absorbed(screen, answer.absorbed)
         if answer.advice:
-            _heading(screen, "What to try")
+            _show_heading(screen, "What to try")
             screen.say(answer.advice, indent=2)
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return _EXIT_CODES[self.result.verdict]
 
 
-def _other_origins(screen: Screen, answer: Answer) -> None:
-    _heading(screen, "Other origins")
+def _show_other_origins(screen: Screen, answer: Answer) -> None:
+    _show_heading(screen, "Other origins")
     columns: list[Column[Finding]] = [
-        Column("op", _op_label, "cyan"),
+        Column("op", _label_op, "cyan"),
         Column("made", lambda finding: finding.kind),
         Column("call", lambda finding: finding.call, right=True),
         Column("line", lambda finding: _place(finding.file_path, finding.line), folds=True),
     ]
     if len(answer.runs) > 1:
-        columns.insert(0, Column("run", lambda finding: short_run_name(finding.run)))
-    screen.table(answer.findings[1:], columns)
+        columns.insert(0, Column("run", lambda finding: shorten_run_name(finding.run)))
+    screen.print_table(answer.findings[1:], columns)
 
 
-def _absorbed(screen: Screen, ops: list[AbsorbedOp]) -> None:
-    _heading(screen, "Absorbed before they could do harm")
+def _show_absorbed(screen: Screen, ops: list[AbsorbedOp]) -> None:
+    _show_heading(screen, "Absorbed before they could do harm")
     columns: list[Column[AbsorbedOp]] = [
-        Column("op", lambda op: _tail(op.label), "cyan", folds=True),
+        Column("op", lambda op: _keep_tail(op.label), "cyan", folds=True),
         Column("held", lambda op: (op.kind, "yellow" if op.nan else "")),
         Column("times", lambda op: f"{op.count:,}", right=True),
         Column("line", lambda op: _place(op.file_path, op.line), folds=True),
     ]
-    screen.table(ops, columns)
+    screen.print_table(ops, columns)
 
 
-def _heading(screen: Screen, text: str) -> None:
+def _show_heading(screen: Screen, text: str) -> None:
     screen.say()
     screen.say((text, "bold"))
 
 
-def _op_label(finding: Finding) -> str:
+def _label_op(finding: Finding) -> str:
     return (finding.op_type or finding.cause.value) + (" (gradient)" if finding.forward_op else "")
 
 
-def _tail(name: str) -> str:
+def _keep_tail(name: str) -> str:
     return name if len(name) <= _NAME_WIDTH else "…" + name[1 - _NAME_WIDTH :]
 
 
@@ -92,7 +98,7 @@ def _place(path: str | None, line: int | None) -> str:
     return f"{path.rpartition('/')[2]}:{line}" if path else ""
 
 
-def _growth(peaks: list[Peak]) -> str:
+def _describe_growth(peaks: list[Peak]) -> str:
     values = " → ".join(f"{peak.largest:.3g}" for peak in peaks)
     return f"{values}, the input's largest magnitude in the last {len(peaks)} calls"
 
@@ -104,14 +110,14 @@ def _call(finding: Finding) -> list[tuple[str, str]]:
     return [("call", f"{finding.call}, which is how --call and `debug history` count this step")]
 
 
-def _origin(screen: Screen, finding: Finding) -> None:
+def _show_origin(screen: Screen, finding: Finding) -> None:
     screen.say()
     for frame in (frame for frame in finding.stack if frame.user):
         screen.say((f"{frame.file_path}:{frame.line}", "cyan"), f" in {frame.function}")
     lines = finding.file_lines
     if finding.line and lines:
         span = slice(max(finding.line - 1 - _CONTEXT_LINES, 0), finding.line + _CONTEXT_LINES)
-        screen.code(finding.file_path or "", lines, span, marked=finding.line)
+        screen.print_code(finding.file_path or "", lines, span, marked=finding.line)
     if finding.file_path:
         screen.say()
     chain = finding.chain
@@ -122,8 +128,8 @@ def _origin(screen: Screen, finding: Finding) -> None:
             *chain[-_CHAIN_ENDS:],
         ]
     iteration = f", iteration {finding.iteration}" if finding.iteration else ""
-    inputs = [] if finding.cause is Cause.BEFORE_RECORDING else finding.inputs[:_MOST_INPUTS]
-    screen.facts(
+    inputs = [] if finding.cause is Cause.BEFORE_RECORDING else finding.inputs[:_MAX_INPUTS]
+    screen.print_facts(
         [
             (
                 "op" if finding.op_type and not finding.hidden else "seen at",
@@ -132,7 +138,7 @@ def _origin(screen: Screen, finding: Finding) -> None:
             *_call(finding),
             *(("in", f"{operand.name}  {operand.value}") for operand in inputs),
             ("out", (finding.output, "red")),
-            *([("grew", _growth(finding.growth))] if finding.growth else []),
+            *([("grew", _describe_growth(finding.growth))] if finding.growth else []),
             *([("harm", " → ".join([*chain, finding.harm]))] if finding.harm else []),
             *(("inferred", (doubt, "yellow")) for doubt in finding.inferred),
         ]
@@ -140,11 +146,13 @@ def _origin(screen: Screen, finding: Finding) -> None:
 
 
 class RecordingView(View[Recording]):
+    """The output of `debug record`: that of `debug nan`, and how the program ended."""
+
     def __init__(self, result: Recording) -> None:
         super().__init__(result)
         self._answer = AnswerView(result.answer)
 
-    def _facts(self) -> dict[str, object]:
+    def _list_facts(self) -> dict[str, object]:
         _, ending, folder, size = self.result
         return {
             "dump": folder and str(folder),
@@ -154,11 +162,11 @@ class RecordingView(View[Recording]):
         }
 
     def for_json(self, out: JsonStream) -> None:
-        out.value({**self.result.answer.as_dict(), **self._facts()})
+        out.print_value({**self.result.answer.as_dict(), **self._list_facts()})
 
     def for_pipe(self, pipe: Stream) -> None:
         self._answer.for_pipe(pipe)
-        pipe.rows([("recording", *self._facts().values())])
+        pipe.print_rows([("recording", *self._list_facts().values())])
 
     def for_people(self, screen: Screen) -> None:
         answer, ending, folder, size = self.result
@@ -172,11 +180,11 @@ class RecordingView(View[Recording]):
             screen.say((f"{ending}{advice}", "dim"))
         place = shlex.quote(str(folder))
         screen.say(
-            ("The dump is in ", "dim"), (place, "cyan"), (f" ({figures.size(size)}).", "dim")
+            ("The dump is in ", "dim"), (place, "cyan"), (f" ({figures.format_size(size)}).", "dim")
         )
 
-    def exit_code(self) -> Exit:
-        code = self._answer.exit_code()
+    def decide_exit_code(self) -> Exit:
+        code = self._answer.decide_exit_code()
         if code is Exit.UNKNOWN and self.result.ending.stop is Stop.INTERRUPT:
             return Exit.INTERRUPTED
         return code

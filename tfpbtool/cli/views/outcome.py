@@ -8,11 +8,13 @@ from tfpbtool.document.editing.results import Outcome, Preview, StdoutContent
 
 
 class OutcomeView(View[Outcome]):
+    """The output of every edit: a preview, the content, or the names of the files written."""
+
     def for_pipe(self, pipe: Stream) -> None:
         for preview in self.result.previews:
             _show_preview(pipe, preview)
         for printout in self.result.printouts:
-            pipe.content(
+            pipe.print_content(
                 printout.chunks, printout.is_binary, partial(_show_instead, pipe, printout)
             )
         for name in self.result.unchanged:
@@ -30,6 +32,6 @@ def _show_instead(stream: Stream, printout: StdoutContent) -> None:
 
 
 def _show_preview(stream: Stream, preview: Preview) -> None:
-    stream.diff(preview.lines)
+    stream.print_diff(preview.lines)
     if not preview.lines:
         stream.messages.note(f"No field of {preview.name} changes.")

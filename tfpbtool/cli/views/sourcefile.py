@@ -12,11 +12,13 @@ from tfpbtool.errors import plural
 from tfpbtool.kinds.debug.sources.compare import SourceComparison
 from tfpbtool.kinds.debug.sources.extract import Extracted, Extraction
 from tfpbtool.kinds.debug.sources.recorded import Excerpt, MatchingLines, Recorded, SourceList
-from tfpbtool.kinds.debug.types import short_run_name
+from tfpbtool.kinds.debug.types import shorten_run_name
 
 
 class SourceListView(View[SourceList]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `sourcefile list`: the recorded files."""
+
+    def iter_rows(self) -> Iterator[Row]:
         for file in self.result.files:
             yield {
                 "run": file.run,
@@ -35,17 +37,19 @@ class SourceListView(View[SourceList]):
             Column("path", lambda file: (file.path, "cyan" if file.is_user else "dim"), folds=True),
         ]
         if len({file.run for file in files}) > 1:
-            columns.insert(0, Column("run", lambda file: short_run_name(file.run or "")))
-        screen.table(files, columns, empty="No source files.")
+            columns.insert(0, Column("run", lambda file: shorten_run_name(file.run or "")))
+        screen.print_table(files, columns, empty="No source files.")
 
 
 class ExcerptView(View[Excerpt]):
+    """The output of `sourcefile show`: a file's lines."""
+
     def for_people(self, screen: Screen) -> None:
         message = self.result.file.message
         host = f" on {message.host_name}" if message.host_name else ""
         count = plural(len(message.lines), "line")
         screen.say((message.file_path, "bold"), (f"{host}, {count}", "dim"))
-        screen.code(message.file_path, message.lines, self.result.span)
+        screen.print_code(message.file_path, message.lines, self.result.span)
 
     def for_pipe(self, pipe: Stream) -> None:
         lines, span = self.result.file.message.lines, self.result.span
@@ -55,11 +59,15 @@ class ExcerptView(View[Excerpt]):
     def for_json(self, out: JsonStream) -> None:
         message = self.result.file.message
         lines = message.lines[self.result.span]
-        out.value({"file_path": message.file_path, "host_name": message.host_name, "lines": lines})
+        out.print_value(
+            {"file_path": message.file_path, "host_name": message.host_name, "lines": lines}
+        )
 
 
 class ExtractedView(View[Extracted]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `sourcefile dump`: the files that were written."""
+
+    def iter_rows(self) -> Iterator[Row]:
         for target, content in self.result.files:
             yield {"path": str(target), "bytes": len(content)}
 
@@ -68,30 +76,34 @@ class ExtractedView(View[Extracted]):
             Column("written", lambda file: str(file.target), folds=True),
             Column("bytes", lambda file: len(file.content), right=True),
         ]
-        screen.table(self.result.files, columns)
+        screen.print_table(self.result.files, columns)
 
-    def afterword(self, messages: Messages) -> None:
+    def print_afterword(self, messages: Messages) -> None:
         if count := self.result.without_text:
             messages.note(f"Left out {plural(count, 'file')} for which no text was recorded.")
 
 
 class MatchingLinesView(View[MatchingLines]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `sourcefile grep`: the lines that match."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (line._asdict() for line in self.result.lines)
 
     def for_people(self, screen: Screen) -> None:
-        screen.lines(
+        screen.print_lines(
             [(found.file_path, "cyan"), (f":{found.line}: ", "dim"), found.text.strip()]
             for found in self.result.lines
         )
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.of(self.result.lines)
 
 
 class SourceComparisonView(View[SourceComparison]):
+    """The output of `sourcefile diff`: a diff of each file that changed."""
+
     def for_pipe(self, pipe: Stream) -> None:
-        pipe.diff(line for _, lines in self.result.differing for line in lines)
+        pipe.print_diff(line for _, lines in self.result.differing for line in lines)
         if not self.result.differing:
             pipe.messages.note("The source files are the same.")
 
@@ -105,7 +117,7 @@ class SourceComparisonView(View[SourceComparison]):
             }
             for pair, diff in self.result.differing
         ]
-        out.value(rows)
+        out.print_value(rows)
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.of(not self.result.differing)

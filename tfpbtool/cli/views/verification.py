@@ -8,7 +8,7 @@ from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.document.results import Verdict
+from tfpbtool.document.results import VerifyResult
 from tfpbtool.document.verify import Verification
 from tfpbtool.errors import Trouble, listing, plural
 from tfpbtool.files import places
@@ -18,7 +18,9 @@ _NAMED_FILES = 50
 
 
 class VerificationView(View[Verification]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `verify`: each file's state, and where any damage is."""
+
+    def iter_rows(self) -> Iterator[Row]:
         for verdict in self.result.verdicts:
             damage = [
                 {"offset": each.offset, "length": each.length, "fault": each.fault}
@@ -36,17 +38,17 @@ class VerificationView(View[Verification]):
             yield row
 
     def for_people(self, screen: Screen) -> None:
-        by_folder = groupby(self.result.verdicts, lambda verdict: places.parent(verdict.file))
+        by_folder = groupby(self.result.verdicts, lambda verdict: places.get_parent(verdict.file))
         for folder, verdicts in by_folder:
             if folder != ".":
-                screen.lines([[(f"{folder}/", "bold")]])
-            screen.lines(line for verdict in verdicts for line in _lines(verdict))
+                screen.print_lines([[(f"{folder}/", "bold")]])
+            screen.print_lines(line for verdict in verdicts for line in _lines(verdict))
 
-    def troubles(self) -> Sequence[Trouble]:
+    def list_troubles(self) -> Sequence[Trouble]:
         """Each once: a model and its checkpoint can fail on the same file."""
         return list({str(trouble): trouble for trouble in self.result.troubles}.values())
 
-    def afterword(self, messages: Messages) -> None:
+    def print_afterword(self, messages: Messages) -> None:
         if files := self.result.passed_over:
             names = listing(files, _NAMED_FILES)
             messages.warning(f"passed over {plural(len(files), 'file')} of no known kind: {names}")
@@ -57,14 +59,14 @@ class VerificationView(View[Verification]):
                 "checkpoints, Examples, event files and graphs; `debug nan` reads a debugger dump."
             )
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         return Exit.of(all(verdict.is_ok for verdict in self.result.verdicts))
 
 
-def _lines(verdict: Verdict) -> Iterator[Line]:
+def _lines(verdict: VerifyResult) -> Iterator[Line]:
     records = verdict.records or 0
     count = f"  {plural(records, verdict.unit)}" if records > 1 else ""
-    yield [_label(verdict), places.base_name(verdict.file), (count, "dim")]
+    yield [_label(verdict), places.get_base_name(verdict.file), (count, "dim")]
     for damage in verdict.damage:
         has_place = damage.offset or damage.length
         yield [_INDENT + (str(damage) if has_place else damage.fault)]
@@ -72,7 +74,7 @@ def _lines(verdict: Verdict) -> Iterator[Line]:
         yield [_INDENT + found.sentence]
 
 
-def _label(verdict: Verdict) -> tuple[str, str]:
+def _label(verdict: VerifyResult) -> tuple[str, str]:
     if verdict.damage:
         return "damaged ", "bold red"
     return ("NaN/inf ", "bold yellow") if verdict.not_finite else ("ok      ", "green")

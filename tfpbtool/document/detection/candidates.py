@@ -7,16 +7,16 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.kind import Catalog, Evidence, Reading, are_words
+from tfpbtool.document.kind import Candidate, Catalog, Evidence, are_words
 from tfpbtool.document.sample import HEAD_BYTES, Sample
-from tfpbtool.encoding.binary.codec import before_cut, damaged, parses, salvage
-from tfpbtool.encoding.binary.wire import overruled_field
+from tfpbtool.encoding.binary.codec import explain_damage, keep_before_cut, parses, salvage
+from tfpbtool.encoding.binary.wire import find_overruled_field
 from tfpbtool.encoding.encodings import BINARY, DELIMITED, TEXT, Encoding
-from tfpbtool.encoding.names import field_named, reserved_names
+from tfpbtool.encoding.names import find_field, list_reserved_names
 from tfpbtool.encoding.text.spans import Entry
 from tfpbtool.errors import UNKNOWN_NAME, Unreadable
-from tfpbtool.message.unknown import unknown_fields
-from tfpbtool.schema.pool import Descriptor, class_of
+from tfpbtool.message.unknown import find_unknown_fields
+from tfpbtool.schema.pool import Descriptor, get_class
 from tfpbtool.schema.reflect import is_repeated
 
 
@@ -28,8 +28,8 @@ class _Fit(NamedTuple):
     is_clean: bool
 
 
-class Reader:
-    """Makes the readings of one file. Each method gives None if the file cannot be that."""
+class CandidateReader:
+    """Makes the candidates of one file. Each method gives None if the file cannot be that."""
 
     def __init__(self, sample: Sample, catalog: Catalog, stated: Sequence[Descriptor] = ()) -> None:
         """`stated` are the types that the user has named, or given the schema of."""
@@ -38,18 +38,18 @@ class Reader:
         self._source = sample.source
         self._catalog = catalog
 
-    def read(self, descriptor: Descriptor, encoding: Encoding) -> Reading | None:
+    def read(self, descriptor: Descriptor, encoding: Encoding) -> Candidate | None:
         if encoding.is_stream:
-            return self._stream(descriptor, encoding)
+            return self._read_stream(descriptor, encoding)
         if encoding == BINARY:
-            return self._binary(descriptor)
-        return self._with_names(descriptor, encoding)
+            return self._read_binary(descriptor)
+        return self._read_with_names(descriptor, encoding)
 
     def read_as_ordered(self, descriptor: Descriptor, encoding: Encoding) -> Document | None:
         """The file as the user says that it is, unless that finds nothing or does not parse."""
         document = Document(self._source, descriptor, encoding)
         if encoding.is_stream:
-            payloads, _ = self._sample.first_records(encoding)
+            payloads, _ = self._sample.read_first_records(encoding)
         elif encoding == BINARY and self._is_judged_by_start(descriptor):
             payloads = [salvage(self._sample.head, descriptor)[0]]
         else:
@@ -65,19 +65,19 @@ class Reader:
         """Whether the type reads it without a fault or an unknown field, and not just as bytes."""
         if encoding == BINARY and self._sample.is_too_big_to_try:
             return False
-        reading = self.read(descriptor, encoding)
-        if reading is None or not reading.is_clean:
+        candidate = self.read(descriptor, encoding)
+        if candidate is None or not candidate.is_clean:
             return False
-        message = reading.document.parsed
-        return message is None or _opaque_bytes(message) * 2 < message.ByteSize()
+        message = candidate.document.parsed
+        return message is None or _count_opaque_bytes(message) * 2 < message.ByteSize()
 
-    def read_damaged(self, descriptor: Descriptor, is_stated: bool) -> Reading | None:
+    def read_damaged(self, descriptor: Descriptor, is_stated: bool) -> Candidate | None:
         """A binary message that does not parse, where its start leaves no doubt of its type.
 
         With `is_stated`, the user or the file's name has said that it is of this type.
         """
         start, damage = salvage(self._sample.head, descriptor)
-        fit = self._fit_of_start(start, descriptor)
+        fit = self._fit_start(start, descriptor)
         if fit is None or not fit.is_clean or not damage:
             return None
         is_only_cut = all(each.is_cut for each in damage)
@@ -86,11 +86,13 @@ class Reader:
             first_field = descriptor.fields_by_number.get(self._sample.head[0] >> 3)
             is_certain = bool(fit.evidence) or (is_only_cut and first_field is not None)
         else:
-            is_certain = fit.evidence == Evidence.TELLING and is_mostly_whole
+            is_certain = fit.evidence == Evidence.STRONG and is_mostly_whole
         if not is_certain or parses(self._source.read(), descriptor):
             return None
         document = Document(self._source, descriptor, BINARY)
-        return Reading(document, fit.evidence, fault=damaged(self._source.read(), descriptor))
+        return Candidate(
+            document, fit.evidence, fault=explain_damage(self._source.read(), descriptor)
+        )
 
     def _is_judged_by_start(self, descriptor: Descriptor) -> bool:
         """Whether the file is too big to parse for a guess.
@@ -100,37 +102,37 @@ class Reader:
         """
         if not self._sample.is_too_big_to_try or descriptor not in self._stated:
             return self._sample.is_too_big_to_try
-        by_start = self._by_start(descriptor)
-        return by_start is None or by_start.evidence == Evidence.TELLING
+        by_start = self._read_by_start(descriptor)
+        return by_start is None or by_start.evidence == Evidence.STRONG
 
-    def _binary(self, descriptor: Descriptor) -> Reading | None:
+    def _read_binary(self, descriptor: Descriptor) -> Candidate | None:
         if self._is_judged_by_start(descriptor):
-            return self._by_start(descriptor)
+            return self._read_by_start(descriptor)
         fit = self._fit(self._source.read(), descriptor, BINARY)
         if fit is None:
             return None
         document = Document(self._source, descriptor, BINARY, parsed=fit.message)
-        return Reading(document, fit.evidence, fit.is_clean)
+        return Candidate(document, fit.evidence, fit.is_clean)
 
-    def _by_start(self, descriptor: Descriptor) -> Reading | None:
-        """A message that is too big to try. It is clean only if its start is telling."""
+    def _read_by_start(self, descriptor: Descriptor) -> Candidate | None:
+        """A message that is too big to try. It is clean only if its start is strong evidence."""
         start, damage = salvage(self._sample.head, descriptor)
-        fit = self._fit_of_start(start, descriptor)
+        fit = self._fit_start(start, descriptor)
         if fit is None or not all(each.is_cut for each in damage):
             return None
-        is_clean = fit.is_clean and fit.evidence == Evidence.TELLING
-        return Reading(Document(self._source, descriptor, BINARY), fit.evidence, is_clean)
+        is_clean = fit.is_clean and fit.evidence == Evidence.STRONG
+        return Candidate(Document(self._source, descriptor, BINARY), fit.evidence, is_clean)
 
-    def _fit_of_start(self, start: bytes, descriptor: Descriptor) -> _Fit | None:
+    def _fit_start(self, start: bytes, descriptor: Descriptor) -> _Fit | None:
         """An element that is cut in two, such as a node without its op, speaks against no type."""
         fit = self._fit(start, descriptor, BINARY)
-        if fit is None or fit.evidence == Evidence.TELLING:
+        if fit is None or fit.evidence == Evidence.STRONG:
             return fit
-        whole = self._fit(before_cut(self._sample.head, descriptor), descriptor, BINARY)
+        whole = self._fit(keep_before_cut(self._sample.head, descriptor), descriptor, BINARY)
         return fit._replace(evidence=max(fit.evidence, whole.evidence)) if whole else fit
 
-    def _stream(self, descriptor: Descriptor, encoding: Encoding) -> Reading | None:
-        payloads, is_torn = self._sample.first_records(encoding)
+    def _read_stream(self, descriptor: Descriptor, encoding: Encoding) -> Candidate | None:
+        payloads, is_torn = self._sample.read_first_records(encoding)
         tried = [self._fit(payload, descriptor, encoding) for payload in payloads]
         fits = [fit for fit in tried if fit]
         misfits = len(tried) - len(fits)
@@ -139,18 +141,18 @@ class Reader:
         evidence = max(fit.evidence for fit in fits)
         # Anything splits into a few lengths and payloads, so that alone proves nothing.
         is_doubtful = encoding == DELIMITED and (is_torn or misfits > 0)
-        if is_doubtful and (evidence < Evidence.TELLING or misfits == len(fits)):
+        if is_doubtful and (evidence < Evidence.STRONG or misfits == len(fits)):
             return None
         is_clean = not is_doubtful and all(fit.is_clean for fit in fits)
-        return Reading(Document(self._source, descriptor, encoding), evidence, is_clean)
+        return Candidate(Document(self._source, descriptor, encoding), evidence, is_clean)
 
-    def _with_names(self, descriptor: Descriptor, encoding: Encoding) -> Reading | None:
+    def _read_with_names(self, descriptor: Descriptor, encoding: Encoding) -> Candidate | None:
         """Text or JSON. They name their fields, which rules out most types without a parse."""
         names = self._sample.text_field_names if encoding == TEXT else self._sample.json_keys
         fields = {name for field in descriptor.fields for name in (field.name, field.json_name)}
-        fields |= {name for name in names - fields if field_named(descriptor, name)}
+        fields |= {name for name in names - fields if find_field(descriptor, name)}
         if names & fields and names - fields:
-            fields |= reserved_names(descriptor)
+            fields |= list_reserved_names(descriptor)
         if len(names & fields) * 2 < len(names):
             return None
         entries = self._sample.text_entries if encoding == TEXT else []
@@ -165,14 +167,14 @@ class Reader:
             is_clean = names <= fields and fault.code != UNKNOWN_NAME
             if is_clean and encoding == TEXT:
                 is_clean = _has_shape_of(self._sample.text_entries, descriptor)
-            return Reading(document, by_names, is_clean, fault)
-        return Reading(document, max(self._catalog.evidence_of(document.parsed), by_names))
+            return Candidate(document, by_names, is_clean, fault)
+        return Candidate(document, max(self._catalog.weigh(document.parsed), by_names))
 
     def _parse(self, data: bytes, descriptor: Descriptor, encoding: Encoding) -> Message | None:
         try:
             if encoding.is_binary:  # not through the codec, which would look for the damage
-                return class_of(descriptor).FromString(data)
-            return encoding.new_codec().parse(data, descriptor)
+                return get_class(descriptor).FromString(data)
+            return encoding.make_codec().parse(data, descriptor)
         except (DecodeError, UnicodeDecodeError, Unreadable):
             return None
 
@@ -186,25 +188,25 @@ class Reader:
         # A newer schema adds numbers. It never gives a known number another wire type.
         if numbers and (not has_known_fields or numbers & {*descriptor.fields_by_number}):
             return None
-        evidence = self._catalog.evidence_of(message) if has_known_fields else Evidence.NONE
+        evidence = self._catalog.weigh(message) if has_known_fields else Evidence.NONE
         is_clean = not numbers
-        # A big message with telling content is no accident, so spare it the search at every depth.
-        if evidence < Evidence.TELLING or len(data) <= HEAD_BYTES:
+        # A big message with strong evidence is no accident, so spare it the search at every depth.
+        if evidence < Evidence.STRONG or len(data) <= HEAD_BYTES:
             try:
-                for field in unknown_fields(message):
+                for field in find_unknown_fields(message):
                     if field.number in field.owner.DESCRIPTOR.fields_by_number:
                         return None
                     is_clean = False
             except Unreadable:
                 return None
-        if encoding.is_binary and (repeat := overruled_field(data, descriptor)):
+        if encoding.is_binary and (repeat := find_overruled_field(data, descriptor)):
             # Joined files repeat a submessage, but only a list of another type repeats a value.
             is_list = repeat.containing_type == descriptor and repeat.message_type is None
             return _Fit(message, min(evidence, Evidence.PLAUSIBLE) if is_list else evidence, False)
         return _Fit(message, evidence, is_clean)
 
 
-def _opaque_bytes(message: Message) -> int:
+def _count_opaque_bytes(message: Message) -> int:
     """How much of a message lies in its own fields as bytes, or as strings that are no text."""
     size = 0
     for field, held in message.ListFields():

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.kind import AnyFileType, Catalog, Lookalike, Reading
+from tfpbtool.document.kind import AnyFileType, Candidate, Catalog, Lookalike
 from tfpbtool.document.sample import Sample
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.binary import wire
@@ -50,7 +50,7 @@ _SCHEMA = "For a type of your own, use --schema."
 _RAW = "Give its schema with --schema, or decode it without one with `tfpbtool show --raw`."
 
 
-def by_first_bytes(sample: Sample, catalog: Catalog) -> Lookalike | None:
+def find_lookalike(sample: Sample, catalog: Catalog) -> Lookalike | None:
     """What the file is, if it starts like something else."""
     for kind in catalog.kinds:
         if recognised := kind.recognise(sample.source):
@@ -78,8 +78,11 @@ class SomethingElse(Unreadable):
         self.what = what
 
 
-class Identity(NamedTuple):
-    """`fault` says why there is no document, or what is wrong with the one that there is."""
+class Detection(NamedTuple):
+    """A file's type and encoding, as far as they could be found.
+
+    `fault` says why there is no document, or what is wrong with the one that there is.
+    """
 
     document: Document | None
     encoding: Encoding
@@ -88,10 +91,12 @@ class Identity(NamedTuple):
     is_foreign: bool = False  # the file may well be whole, but it is something else
 
     @classmethod
-    def of(cls, reading: Reading) -> "Identity":
+    def of(cls, candidate: Candidate) -> "Detection":
         # Names that the type lacks may be those of a newer schema, or of another type.
-        may_be_whole = reading.fault is not None and not reading.is_clean
-        return cls(reading.document, reading.document.encoding, reading.fault, (), may_be_whole)
+        may_be_whole = candidate.fault is not None and not candidate.is_clean
+        return cls(
+            candidate.document, candidate.document.encoding, candidate.fault, (), may_be_whole
+        )
 
     @property
     def are_records_unknown(self) -> bool:
@@ -107,88 +112,90 @@ class Identity(NamedTuple):
         return self.fault.cause if self.fault else None
 
 
-def as_wanted(identity: Identity, wanted: Descriptor) -> Identity:
+def require_forced_type(detection: Detection, forced_type: Descriptor) -> Detection:
     """The identity if it has the type that the user named, and otherwise the error for that."""
-    document, fault = identity.document, identity.fault
-    if document and document.descriptor == wanted:
-        return identity
+    document, fault = detection.document, detection.fault
+    if document and document.descriptor == forced_type:
+        return detection
     if isinstance(fault, SomethingElse):
-        fault.remedy = f"{fault.remedy} To read it as a {wanted.name} all the same, add --from."
-        return identity
-    candidates = identity.candidates
+        fault.remedy = (
+            f"{fault.remedy} To read it as a {forced_type.name} all the same, add --from."
+        )
+        return detection
+    candidates = detection.candidates
     if document and not fault:
         name = document.descriptor.full_name
-        fault = SomethingElse(f"a {name}, not a {wanted.full_name}", f"Try --type {name}.")
+        fault = SomethingElse(f"a {name}, not a {forced_type.full_name}", f"Try --type {name}.")
         candidates = [name]
     else:
         reason = f" ({fault.cause})" if fault else ""
-        fault = SomethingElse(f"not a {wanted.full_name}{reason}", "Check --type and --from.")
-    return Identity(None, identity.encoding, fault, candidates, is_foreign=True)
+        fault = SomethingElse(f"not a {forced_type.full_name}{reason}", "Check --type and --from.")
+    return Detection(None, detection.encoding, fault, candidates, is_foreign=True)
 
 
-def identity_of_lookalike(lookalike: Lookalike) -> Identity:
+def describe_lookalike(lookalike: Lookalike) -> Detection:
     fault = SomethingElse(lookalike.name, lookalike.remedy)
-    return Identity(None, lookalike.encoding, fault, is_foreign=lookalike is not MANGLED)
+    return Detection(None, lookalike.encoding, fault, is_foreign=lookalike is not MANGLED)
 
 
-def identity_of_ambiguous(types: list[str], encoding: Encoding) -> Identity:
+def describe_ambiguous(types: list[str], encoding: Encoding) -> Detection:
     fault = Unreadable(f"the content fits several types: {listing(types)}", _CHOOSE)
-    return Identity(None, encoding, fault, types)
+    return Detection(None, encoding, fault, types)
 
 
-def identity_of_empty(
+def describe_empty(
     source: Source,
     catalog: Catalog,
     named: Sequence[AnyFileType],
-    wanted: Descriptor | None,
+    forced_type: Descriptor | None,
     encoding: Encoding | None,
-) -> Identity:
+) -> Detection:
     """Zero bytes are a stream without records, or with --type, a default message."""
     for file_type in named:
         if file_type.encoding and file_type.encoding.is_stream:
-            wanted = wanted or file_type.descriptor
+            forced_type = forced_type or file_type.descriptor
             encoding = encoding or file_type.encoding
-    encoding = encoding or catalog.encoding_by_suffix(source.plain_name) or BINARY
-    if wanted:
-        return Identity(Document(source, wanted, encoding), encoding)
+    encoding = encoding or catalog.find_encoding_by_suffix(source.plain_name) or BINARY
+    if forced_type:
+        return Detection(Document(source, forced_type, encoding), encoding)
     remedy = "To read it as a default message, name the type with --type."
-    return Identity(None, encoding, Unreadable("the file is empty", remedy), is_foreign=True)
+    return Detection(None, encoding, Unreadable("the file is empty", remedy), is_foreign=True)
 
 
-def identity_of_unknown(sample: Sample, encoding: Encoding) -> Identity:
+def describe_unknown_file(sample: Sample, encoding: Encoding) -> Detection:
     """What can still be said of a file that no type fits. `encoding` is its likeliest."""
     if encoding.is_stream:
         fault = Unreadable("records of an unknown type", _RAW)
-        return Identity(None, encoding, fault, is_foreign=True)
+        return Detection(None, encoding, fault, is_foreign=True)
     if encoding == JSON:
-        return _unknown_json(sample)
+        return _describe_unknown_json(sample)
     if sample.text is None or encoding == BINARY:
-        return _unknown_binary(sample)
+        return _describe_unknown_binary(sample)
     start = Position(line=1, column=1)
     if re.match(r"\s*\[\s*\{", sample.text):
         fault = Unreadable("a JSON array", "Put one object on each line.", position=start)
-        return Identity(None, JSON, fault, is_foreign=True)
+        return Detection(None, JSON, fault, is_foreign=True)
     fault = Unreadable("text, but not a known message or cluster", _SCHEMA, position=start)
-    return Identity(None, TEXT, fault, is_foreign=True)
+    return Detection(None, TEXT, fault, is_foreign=True)
 
 
-def _unknown_json(sample: Sample) -> Identity:
+def _describe_unknown_json(sample: Sample) -> Detection:
     try:
         if not sample.is_too_big_to_try:
             from_json(charset.decode(sample.source.read()))
     except Unreadable as mistake:
-        return Identity(None, JSON, mistake, is_foreign=True)
-    return Identity(None, JSON, Unreadable("JSON, but of no known type", _CHOOSE), is_foreign=True)
+        return Detection(None, JSON, mistake, is_foreign=True)
+    return Detection(None, JSON, Unreadable("JSON, but of no known type", _CHOOSE), is_foreign=True)
 
 
-def _unknown_binary(sample: Sample) -> Identity:
-    error = wire.first_fault(sample.head if sample.is_too_big_to_try else sample.source.read())
+def _describe_unknown_binary(sample: Sample) -> Detection:
+    error = wire.find_first_fault(sample.head if sample.is_too_big_to_try else sample.source.read())
     if sample.is_too_big_to_try and (error is None or error.is_cut):
         fault = Unreadable("of an unknown kind, which may be a protobuf message", _RAW)
-        return Identity(None, BINARY, fault, is_foreign=True)
+        return Detection(None, BINARY, fault, is_foreign=True)
     if error:
         cause = f"of an unknown kind: not a whole protobuf message ({error.cause})"
         fault = Unreadable(cause, "If it is a damaged one, name its type with --type.")
-        return Identity(None, BINARY, fault, is_foreign=True)
+        return Detection(None, BINARY, fault, is_foreign=True)
     fault = Unreadable("a protobuf message of an unknown type", _RAW)
-    return Identity(None, BINARY, fault, is_foreign=True)
+    return Detection(None, BINARY, fault, is_foreign=True)

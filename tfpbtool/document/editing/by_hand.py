@@ -15,14 +15,14 @@ from tfpbtool.encoding.encodings import TEXT
 from tfpbtool.encoding.text.format import from_text, to_text
 from tfpbtool.errors import OverLimit, Refused, Trouble, Unreadable, warn
 from tfpbtool.files.source import Source
-from tfpbtool.message.transplant import transplanted_list
+from tfpbtool.message.transplant import transplant_list
 from tfpbtool.message.values import parse_text
 
 # Shows text to the user, and gives what they made of it.
 RunEditor = Callable[[bytes], bytes]
 Parsed = TypeVar("Parsed")
 
-_MOST_TURNS = 50  # an editor that is a script might never mend the text
+_MAX_TURNS = 50  # an editor that is a script might never mend the text
 _RECORD = "# record\n"
 _COMPLAINT = "# tfpbtool: "
 
@@ -34,11 +34,11 @@ class _Typing:
         self._run_editor = run_editor
         self.typed: bytes | None = None
 
-    def until_valid(
+    def ask_until_valid(
         self, text: str, parse: Callable[[str], Parsed], mistake: Trouble | None = None
     ) -> tuple[str, Parsed]:
         """Offer the text until it parses. To leave it as it is after a mistake gives up."""
-        for _ in range(_MOST_TURNS):
+        for _ in range(_MAX_TURNS):
             # The complaint goes last, so that its line number stays true.
             ending = "" if text.endswith("\n") else "\n"
             complaint = f"{ending}{_COMPLAINT}{mistake.cause} {mistake.remedy}\n" if mistake else ""
@@ -53,7 +53,7 @@ class _Typing:
                 return text, parse(text)
             except (Unreadable, OverLimit) as error:
                 mistake = error
-        raise Refused(f"the edit was given up after {_MOST_TURNS} tries")
+        raise Refused(f"the edit was given up after {_MAX_TURNS} tries")
 
     def keep(self) -> str:
         """Save what was typed, and say where."""
@@ -85,11 +85,11 @@ class _BrokenText(Unreadable):
 
 def _edit(editor: Editor, place: str, typing: _Typing) -> None:
     def load(source: Source) -> Document:
-        identity = editor.loader.identify(source)
-        fault = identity.fault
-        if fault and fault.position and not identity.encoding.is_binary:
+        detection = editor.loader.identify(source)
+        fault = detection.fault
+        if fault and fault.position and not detection.encoding.is_binary:
             raise _BrokenText(fault.cause, fault.remedy, source.place)
-        return editor.loader.accepted(source, identity)
+        return editor.loader.accept(source, detection)
 
     try:
         with editor.edit_file(place, load) as edit:
@@ -103,15 +103,15 @@ def _change_draft(edit: Edit, typing: _Typing) -> None:
     original = document.source.read()
     parse = partial(_parse, document)
     if document.encoding == TEXT:  # the file's own text, with its comments
-        text, edit.draft = typing.until_valid(charset.decode(original), parse)
+        text, edit.draft = typing.ask_until_valid(charset.decode(original), parse)
         edit.typed_text = charset.encode_like(original, text)
         return
     texts = [to_text(message) for message in edit.draft]
     shown = "".join(_RECORD + text for text in texts) if document.is_stream else texts[0]
     before = [from_text(text, document.descriptor) for text in texts]
-    _, after = typing.until_valid(shown, parse)
+    _, after = typing.ask_until_valid(shown, parse)
     # The draft keeps what text cannot show, such as unknown fields.
-    edit.draft = transplanted_list(edit.draft, before, after)
+    edit.draft = transplant_list(edit.draft, before, after)
 
 
 def _parse(document: Document, text: str) -> list[Message]:
@@ -137,7 +137,7 @@ def _mend(editor: Editor, place: str, broken: _BrokenText, typing: _Typing) -> N
         def load(text: str) -> Document:
             return editor.loader.load(Source(source.place, charset.encode_like(original, text)))
 
-        new, mended = typing.until_valid(old, load, broken)
+        new, mended = typing.ask_until_valid(old, load, broken)
         if editor.destination.encoding not in (None, mended.encoding):
             raise Refused("a file is mended in its own encoding", "Run `convert` on the result.")
         preview = partial(Preview.by_line, source.name, old, new)

@@ -9,15 +9,15 @@ from tfpbtool.document.document import Document
 from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.encodings import Codec, Encoding, Written
 from tfpbtool.errors import Refused, Unreadable
-from tfpbtool.message.differences import differences
+from tfpbtool.message.differences import find_differences
 from tfpbtool.message.unknown import describe_unknown
-from tfpbtool.schema.reflect import canonical, copy_of
+from tfpbtool.schema.reflect import copy_message, to_canonical
 
 
-def codec_for(document: Document, encoding: Encoding) -> Codec:
+def choose_codec(document: Document, encoding: Encoding) -> Codec:
     """The codec that writes the document's messages in `encoding`."""
     if not document.codec.is_opaque:
-        return encoding.new_codec()
+        return encoding.make_codec()
     if not encoding.is_binary:
         cause = f"records of an unknown type cannot be written as {encoding}"
         raise Refused(cause, "Name their type with --type, and if need be --schema.", document.name)
@@ -29,18 +29,18 @@ def render(codec: Codec, message: Message) -> Written:
     data = codec.render(message)
     if not codec.may_differ(data):
         return Written(data, [])
-    message, losses = _holdable(codec, message)
+    message, losses = _drop_what_cannot_be_held(codec, message)
     back = codec.parse(data, message.DESCRIPTOR)
-    if canonical(back) != canonical(message):
-        paths = [found.path for found in islice(differences(message, back), 20)]
+    if to_canonical(back) != to_canonical(message):
+        paths = [found.path for found in islice(find_differences(message, back), 20)]
         losses += [f"the value of {path}" for path in paths] or ["the exact bits of a value"]
     return Written(data, losses)
 
 
-def _holdable(codec: Codec, message: Message) -> tuple[Message, list[str]]:
+def _drop_what_cannot_be_held(codec: Codec, message: Message) -> tuple[Message, list[str]]:
     losses = [] if codec.keeps_unknown_fields else describe_unknown(message)
     if losses:
-        message = copy_of(message)
+        message = copy_message(message)
         message.DiscardUnknownFields()
     return message, losses
 
@@ -54,11 +54,11 @@ def splice(
         return render(codec, new)
     if new is old:
         return Written(data, [])
-    new, losses = _holdable(codec, new)
+    new, losses = _drop_what_cannot_be_held(codec, new)
     spliced = codec.splice(data, old, new, pairing)
     with suppress(Unreadable):
         back = old if spliced == data else codec.parse(spliced, new.DESCRIPTOR)
-        if canonical(back) == canonical(new):
+        if to_canonical(back) == to_canonical(new):
             return Written(spliced, losses)
     # A splice that does not read back as the draft is never written.
     fresh = render(codec, new)

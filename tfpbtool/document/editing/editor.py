@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from functools import partial
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.editing.encode import Edit, EditOptions, Encoder, Part
+from tfpbtool.document.editing.encode import Edit, EditedPart, EditOptions, Encoder
 from tfpbtool.document.editing.records import MakeOperation, RecordEdit, apply_to_records
 from tfpbtool.document.editing.results import Destination, Outcome
 from tfpbtool.document.editing.save import OutputWriter
 from tfpbtool.document.loading import Loader
-from tfpbtool.encoding.binary.codec import damaged, parses_in_pieces
+from tfpbtool.encoding.binary.codec import explain_damage, parses_in_pieces
 from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.encodings import BINARY, TEXT, Encoding
-from tfpbtool.errors import about, missing_as_refusal
+from tfpbtool.errors import about, refuse_if_missing
 from tfpbtool.files.source import Source
-from tfpbtool.message.edits import Layout, Operation, picked_lists
+from tfpbtool.message.edits import FileLayout, Operation, find_picked_lists
 from tfpbtool.message.partial import FieldPath, PartialMessage
 from tfpbtool.message.path import compile_path
 from tfpbtool.schema.pool import Descriptor
@@ -49,7 +49,7 @@ class Editor:
         self, place: str, opener: Opener | None = None, options: EditOptions = _USUAL_OPTIONS
     ) -> Iterator[Edit]:
         """Edit a file, or the one that a directory stands for."""
-        files = [self.catalog.single_file(place)]
+        files = [self.catalog.find_single_file(place)]
         with self.edit_files(place, files, opener or self.loader.load, options) as edits:
             yield edits[0]
 
@@ -64,7 +64,7 @@ class Editor:
         """Edit `files`, which are `place` itself or lie below it. All change, or none does."""
         with self._lock(place, files, options) as encoder:
             edits = [_draft_by_options(opener(Source(file)), encoder) for file in files]
-            with about("<stdin>" if place == "-" else place), missing_as_refusal():
+            with about("<stdin>" if place == "-" else place), refuse_if_missing():
                 yield edits
             self.writer.save([encoder.encode_edit(edit) for edit in edits])
 
@@ -79,7 +79,7 @@ class Editor:
         """Edit a new, empty message."""
         document = Document(Source.new(), descriptor, encoding, view=view)
         edit = Edit(document, document.draft())
-        with missing_as_refusal():
+        with refuse_if_missing():
             yield edit
         self.writer.save([Encoder(self.catalog, self.destination, options).encode_edit(edit)])
 
@@ -94,7 +94,7 @@ class Editor:
 
         This takes little memory: a stream goes by record, and a binary message by the parts named.
         """
-        files = [self.catalog.single_file(place)]
+        files = [self.catalog.find_single_file(place)]
         with self._lock(place, files, _USUAL_OPTIONS) as encoder:
             document = self.loader.load_any(Source(files[0]))
             others = [self.loader.load_like(document, other) for other in merged]
@@ -119,9 +119,9 @@ def _apply_to_message(
     encoder: Encoder,
     rewrite: bool,
 ) -> Edit:
-    with about(document.name), missing_as_refusal():
-        operation = make_operation(Layout(document.descriptor))
-        paths = ALL_FIELDS if others else operation.routes()
+    with about(document.name), refuse_if_missing():
+        operation = make_operation(FileLayout(document.descriptor))
+        paths = ALL_FIELDS if others else operation.list_paths()
         if paths:
             edit = _draft(document, paths, encoder, rewrite)
         else:  # a conversion, which needs no copy
@@ -145,7 +145,7 @@ def _draft_by_options(document: Document, encoder: Encoder) -> Edit:
 
 def _draft(document: Document, paths: Sequence[FieldPath], encoder: Encoder, rewrite: bool) -> Edit:
     """Start an edit that parses no more of a binary message than the paths lead to."""
-    pairing = Pairing(picked_lists(paths))
+    pairing = Pairing(find_picked_lists(paths))
     is_spliced_binary = (
         document.encoding == encoder.choose_encoding(document) == BINARY and not rewrite
     )
@@ -157,7 +157,7 @@ def _draft(document: Document, paths: Sequence[FieldPath], encoder: Encoder, rew
     document.parsed = None  # detection's copy of the whole is of no more use
     message = PartialMessage(document.source.read(), document.view or document.descriptor, paths)
     source = Source(document.name, message.data)
-    part = Part(message, Document(source, document.descriptor, BINARY, view=document.view))
+    part = EditedPart(message, Document(source, document.descriptor, BINARY, view=document.view))
     return Edit(document, part.document.draft(), rewrite, pairing, part)
 
 
@@ -167,4 +167,4 @@ def _require_undamaged(document: Document) -> None:
     is_checked = document.parsed is not None and document.view is None
     if not (is_checked or parses_in_pieces(data, document.descriptor)):
         with about(document.name):
-            raise damaged(data, document.descriptor)
+            raise explain_damage(data, document.descriptor)

@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.editing.checked import codec_for, render, splice
+from tfpbtool.document.editing.checked import choose_codec, render, splice
 from tfpbtool.document.editing.records import (
     RecordChange,
     RecordEdit,
@@ -22,35 +23,34 @@ from tfpbtool.document.editing.results import (
     Destination,
     EncodedFile,
     Preview,
-    suffix_of,
+    get_suffix,
 )
 from tfpbtool.document.kind import Catalog, PendingWrite
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.binary.wire import overruled_field
+from tfpbtool.encoding.binary.wire import find_overruled_field
 from tfpbtool.encoding.delta import BY_CONTENT, Pairing
 from tfpbtool.encoding.encodings import BINARY, JSON, Encoding, Written
 from tfpbtool.errors import Refused, about, listing, plural, warn
 from tfpbtool.files.source import Source
-from tfpbtool.message.differences import differences
+from tfpbtool.message.differences import find_differences
 from tfpbtool.message.partial import PartialMessage
 from tfpbtool.schema.pool import find_missing_required, has_required_fields
 
 _POSITIONS = "record positions, to which other files refer"
 
 
-@dataclass(frozen=True)
-class EditOptions:
+class EditOptions(NamedTuple):
     """What a kind can say about its edit."""
 
     # By a type's name, the paths to all that the edit reads or changes, in a binary message of
     # which the rest then stays bytes. The edit must move no element of a list on those paths.
-    needed_paths: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    needed_paths: Mapping[str, Sequence[str]] = MappingProxyType({})
     json_encoding: Encoding = JSON  # for an output that is named *.json
     rewrite_above: int | None = None  # a binary message of more bytes is written from scratch
     has_preview: bool = True  # False where a diff would be too long to read
 
 
-class Part(NamedTuple):
+class EditedPart(NamedTuple):
     """The part of a binary message that an edit needs, and the same as a document."""
 
     message: PartialMessage
@@ -65,7 +65,7 @@ class Edit:
     draft: list[Message]
     rewrite: bool = False  # write it from scratch, without a splice
     pairing: Pairing = BY_CONTENT
-    part: Part | None = None  # if only that is drafted
+    part: EditedPart | None = None  # if only that is drafted
     typed_text: bytes | None = None  # the draft as the user wrote it in an editor
     size: int = 0  # of the result, once it is made
 
@@ -82,13 +82,12 @@ class Edit:
         return self.part.document if self.part else self.document
 
 
-@dataclass
-class Encoder:
+class Encoder(NamedTuple):
     """Encodes edits for one destination. With `is_in_copy`, they go into a copy of a folder."""
 
     catalog: Catalog
     destination: Destination
-    options: EditOptions = field(default_factory=EditOptions)
+    options: EditOptions = EditOptions()
     is_in_copy: bool = False
 
     def choose_encoding(self, document: Document, is_one_message: bool = True) -> Encoding:
@@ -128,7 +127,7 @@ class Encoder:
         preview = partial(edit.preview, encoding)
         if not encoding.is_stream:
             return self._encode_only_record(edit, encoding)._replace(preview=preview)
-        do_positions_matter = self.catalog.placeholder(document.source.plain_name) is not None
+        do_positions_matter = self.catalog.make_placeholder(document.source.plain_name) is not None
         if do_positions_matter and edit.shifts_positions():
             self._refuse_losses(document, encoding, [_POSITIONS])
         self._check_write(document, encoding, b"")
@@ -152,12 +151,12 @@ class Encoder:
     def _encoding_by_suffix(self) -> Encoding | None:
         if self.is_in_copy:
             return None
-        return self.catalog.encoding_by_suffix(self.destination.output or "")
+        return self.catalog.find_encoding_by_suffix(self.destination.output or "")
 
     def _encode_only_record(self, edit: RecordEdit, encoding: Encoding) -> EncodedFile:
         document = edit.document
         if not edit.has_one_result():
-            count = sum(1 for _ in edit.results())
+            count = sum(1 for _ in edit.iter_results())
             raise Refused(
                 f"{encoding} holds one message, and there are {plural(count, 'record')}",
                 "Use --to jsonl, delimited or tfrecord, or take one record with `get FILE '[0]'`.",
@@ -166,18 +165,18 @@ class Encoder:
         changes = self._check_records(document, edit.changes())
         (message,) = (change.new for change in changes if change.new is not None)
         with about(document.name):
-            written = render(codec_for(document, encoding), message)
+            written = render(choose_codec(document, encoding), message)
         return self._finish_message(document, encoding, written)
 
     def _finish_message(
         self, document: Document, encoding: Encoding, written: Written
     ) -> EncodedFile:
         data, losses = written
-        own_suffix = self.catalog.encoding_by_suffix(document.source.plain_name)
+        own_suffix = self.catalog.find_encoding_by_suffix(document.source.plain_name)
         gets_new_suffix = self._encoding_by_suffix not in (None, own_suffix)
         if self.destination.encoding in self.catalog.forms or gets_new_suffix:
-            codec = document.codec if encoding == document.encoding else encoding.new_codec()
-            data, plain_losses = codec.plain(data)
+            codec = document.codec if encoding == document.encoding else encoding.make_codec()
+            data, plain_losses = codec.make_plain(data)
             losses = losses + plain_losses
         self._refuse_losses(document, encoding, losses)
         self._check_write(document, encoding, data)
@@ -228,13 +227,13 @@ class Encoder:
         keeps_name = self.is_in_copy or self.destination.in_place
         for kind in self.catalog.kinds:
             kind.check_write(PendingWrite(document, encoding, data, keeps_name))
-        by_name = self.catalog.encoding_by_suffix(document.source.plain_name)
+        by_name = self.catalog.find_encoding_by_suffix(document.source.plain_name)
         belies_name = by_name not in (None, encoding) and bool(encoding.suffixes)
         if keeps_name and encoding != document.encoding and belies_name:
             warn(f"{document.name} will hold {encoding}, which its name does not say")
 
     def _require_fitting_name(self, document: Document, encoding: Encoding) -> None:
-        allowed = {*ENCODING_SUFFIXES, suffix_of(document.source.plain_name)}
+        allowed = {*ENCODING_SUFFIXES, get_suffix(document.source.plain_name)}
         if not encoding.is_binary:
             allowed.add(".txt")
         if encoding in (JSON, *self.catalog.forms):  # JSON is YAML, and a form may lie in YAML
@@ -269,10 +268,10 @@ def _encode_message(edit: Edit, encoding: Encoding) -> Written:
 def _render_message(document: Document, message: Message, encoding: Encoding) -> Written:
     """Write a message from scratch, so that equal messages give equal bytes."""
     stored = document.source.read()
-    losses = document.codec.extras(stored, document.descriptor) if stored else []
-    if document.encoding == BINARY and (repeat := overruled_field(stored, message.DESCRIPTOR)):
+    losses = document.codec.list_extras(stored, document.descriptor) if stored else []
+    if document.encoding == BINARY and (repeat := find_overruled_field(stored, message.DESCRIPTOR)):
         warn(f"{document.name} has several values for {repeat.name}, and only the last is kept")
-    data, rendering_losses = render(codec_for(document, encoding), message)
+    data, rendering_losses = render(choose_codec(document, encoding), message)
     framed = encoding.framing.frame(data) if encoding.is_stream else data
     return Written(framed, losses + rendering_losses)
 
@@ -283,5 +282,5 @@ def _preview(edit: Edit, file: EncodedFile) -> Preview:
     if file.encoding == document.encoding and not file.encoding.is_binary:
         old, new = charset.decode(document.source.read()), charset.decode(b"".join(file.chunks))
         return Preview.by_line(document.name, old, new)
-    found = differences(document.message, edit.message, pairing=edit.pairing)
+    found = find_differences(document.message, edit.message, pairing=edit.pairing)
     return Preview.by_field(document.name, found)

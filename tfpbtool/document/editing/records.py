@@ -8,21 +8,21 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.editing.checked import codec_for, render, splice
+from tfpbtool.document.editing.checked import choose_codec, render, splice
 from tfpbtool.document.editing.results import Preview
 from tfpbtool.encoding import charset
 from tfpbtool.encoding.damage import Damage
-from tfpbtool.encoding.delta import BY_CONTENT, Change, Pairing, list_changes, same
+from tfpbtool.encoding.delta import BY_CONTENT, Change, Pairing, are_same, list_changes
 from tfpbtool.encoding.encodings import JSONL, Encoding, Written
 from tfpbtool.encoding.records import jsonl
 from tfpbtool.encoding.records.framing import Record
-from tfpbtool.errors import Refused, about, missing_as_refusal
+from tfpbtool.errors import Refused, about, refuse_if_missing
 from tfpbtool.files.source import CHUNK_BYTES
-from tfpbtool.message.differences import Difference, differences_of
-from tfpbtool.message.edits import Fate, Layout, Operation, picked_lists
+from tfpbtool.message.differences import Difference, follow_change
+from tfpbtool.message.edits import EditResult, FileLayout, Operation, find_picked_lists
 from tfpbtool.schema.reflect import as_type
 
-MakeOperation = Callable[[Layout], Operation]
+MakeOperation = Callable[[FileLayout], Operation]
 # The bytes from a start to an end, and what takes their place.
 _Patch = tuple[int, int, bytes]
 
@@ -50,12 +50,12 @@ class RecordEdit(NamedTuple):
     changes: Callable[[], Iterator[RecordChange]]
     rewrite: bool = False  # write every record from scratch, without a splice
 
-    def results(self) -> Iterator[Message]:
+    def iter_results(self) -> Iterator[Message]:
         """Yield the records that the stream will have."""
         return (change.new for change in self.changes() if change.new is not None)
 
     def has_one_result(self) -> bool:
-        return len(list(islice(self.results(), 2))) == 1
+        return len(list(islice(self.iter_results(), 2))) == 1
 
     def is_unchanged(self, encoding: Encoding) -> bool:
         is_rewritten = self.rewrite or encoding != self.document.encoding
@@ -77,14 +77,14 @@ class RecordEdit(NamedTuple):
             chunks = RecordWriter(document, encoding, self.rewrite).write(self.changes())
             old, new = charset.decode(document.source.read()), charset.decode(b"".join(chunks))
             return Preview.by_line(document.name, old, new)
-        return Preview.by_field(document.name, self._differences())
+        return Preview.by_field(document.name, self._iter_differences())
 
-    def _differences(self) -> Iterator[Difference]:
+    def _iter_differences(self) -> Iterator[Difference]:
         position = 0
         for change in self.changes():
             if change.is_change:
                 values = Change(position, change.old, change.new)
-                yield from differences_of(values, None, f"[{position}]", change.pairing)
+                yield from follow_change(values, None, f"[{position}]", change.pairing)
             position += change.record is not None
 
 
@@ -92,8 +92,10 @@ def apply_to_records(
     document: Document, make_operation: MakeOperation, others: Sequence[Document]
 ) -> Iterator[RecordChange]:
     """Apply an operation to each record as it is read, and then add the messages of `others`."""
-    with about(document.name), missing_as_refusal():
-        operation = make_operation(Layout(document.descriptor, True, lambda: document.record_count))
+    with about(document.name), refuse_if_missing():
+        operation = make_operation(
+            FileLayout(document.descriptor, True, lambda: document.record_count)
+        )
         yield from _apply(document, operation)
         yield from (RecordChange(None, None, message) for message in operation.finish())
     for other in others:
@@ -104,21 +106,21 @@ def apply_to_records(
 
 
 def _apply(document: Document, operation: Operation) -> Iterator[RecordChange]:
-    lists = picked_lists(operation.routes())
+    lists = find_picked_lists(operation.list_paths())
     for position, kept in enumerate(_keep_all(document)):
         record, new = kept.record, kept.new
         assert record and new is not None
         pairing = Pairing(lists)
         is_of_type = document.descriptor == new.DESCRIPTOR
-        fate = operation.apply(position, new, pairing) if is_of_type else Fate.UNTOUCHED
-        if fate == Fate.UNTOUCHED:
+        result = operation.apply(position, new, pairing) if is_of_type else EditResult.UNTOUCHED
+        if result == EditResult.UNTOUCHED:
             yield kept
             continue
         old = document.parse(record.payload)
-        if fate == Fate.REMOVED:
+        if result == EditResult.REMOVED:
             yield RecordChange(record, old, None)
         else:
-            yield kept if same(old, new) else RecordChange(record, old, new, pairing=pairing)
+            yield kept if are_same(old, new) else RecordChange(record, old, new, pairing=pairing)
 
 
 def _keep_all(document: Document) -> Iterator[RecordChange]:
@@ -131,7 +133,7 @@ def _keep_all(document: Document) -> Iterator[RecordChange]:
             record = Record(item.offset, item.length, item.payload)
             message = Document.opaque(document.source, document.encoding).parse(item.payload)
         else:
-            raise document.refusal_of(item)
+            raise document.explain_refusal(item)
         yield RecordChange(record, message, message, record.payload if is_binary else None)
 
 
@@ -158,7 +160,7 @@ class RecordWriter:
         self._document = document
         self._encoding = encoding
         self._rewrite = rewrite
-        self._codec = codec_for(document, encoding)
+        self._codec = choose_codec(document, encoding)
         self._frame = encoding.framing.frame
         self.losses: list[str] = []  # what the chunks so far could not hold
 
@@ -168,9 +170,9 @@ class RecordWriter:
         if self._rewrite or self._encoding != self._document.encoding:
             return (self._write_anew(change) for change in changes if change.new is not None)
         if self._encoding != JSONL:
-            return _apply_patches(source.chunks(), self._make_patches(changes))
-        lines = _apply_patches(jsonl.in_utf8(source.chunks()), self._make_patches(changes))
-        return jsonl.encoded_like(source.head(CHUNK_BYTES), lines)
+            return _apply_patches(source.read_chunks(), self._make_patches(changes))
+        lines = _apply_patches(jsonl.to_utf8(source.read_chunks()), self._make_patches(changes))
+        return jsonl.encode_like(source.read_head(CHUNK_BYTES), lines)
 
     def _make_patches(self, changes: Iterable[RecordChange]) -> Iterator[_Patch]:
         end = 0

@@ -61,19 +61,19 @@ class Destination(NamedTuple):
         stored = file.source.compression
         if self.in_place:
             return stored
-        is_named_alike = named == split_suffix(places.base_name(file.source.place))[1]
+        is_named_alike = named == split_suffix(places.get_base_name(file.source.place))[1]
         return stored if stored and is_named_alike and not file.is_converted else named
 
     def require_fitting_name(self, content: str, allowed: Collection[str], remedy: str) -> None:
         """Refuse an -o whose suffix promises another format than `content`, unless `allowed`."""
-        suffix = suffix_of(self.output_path or "")
+        suffix = get_suffix(self.output_path or "")
         promises_format = suffix in {*_FOREIGN_SUFFIXES.split(), *ENCODING_SUFFIXES} - {".bin"}
         if promises_format and suffix not in allowed:
             cause = f"the result would be {content}, which is no {suffix} file"
             raise Refused(cause, remedy, self.output_path or "")
 
 
-def suffix_of(name: str) -> str:
+def get_suffix(name: str) -> str:
     """Give a name's suffix in lower case, or of a compressed file, the one before that."""
     return os.path.splitext(split_suffix(name)[0])[1]
 
@@ -86,21 +86,23 @@ class Preview(NamedTuple):
 
     @classmethod
     def by_line(cls, name: str, old: str, new: str) -> "Preview":
-        return cls(name, unified_diff(old.splitlines(), new.splitlines(), name, name))
+        return cls(name, format_unified_diff(old.splitlines(), new.splitlines(), name, name))
 
     @classmethod
     def by_field(cls, name: str, found: Iterable["Difference"]) -> "Preview":
-        from tfpbtool.message.differences import diff_lines
+        from tfpbtool.message.differences import format_diff_lines
 
-        lines = [_shorten(line) for line in diff_lines(found)]
+        lines = [_shorten(line) for line in format_diff_lines(found)]
         return cls(name, [f"--- {name}", f"+++ {name}", *lines] if lines else [])
 
 
-def unified_diff(old: Sequence[str], new: Sequence[str], old_name: str, new_name: str) -> list[str]:
+def format_unified_diff(
+    old: Sequence[str], new: Sequence[str], old_name: str, new_name: str
+) -> list[str]:
     """Give the lines of `diff -u`, without their ends."""
-    from tfpbtool.encoding.text.line_diff import hunks
+    from tfpbtool.encoding.text.line_diff import format_hunks
 
-    lines = list(hunks(old, new))
+    lines = list(format_hunks(old, new))
     return [f"--- {old_name}", f"+++ {new_name}", *lines] if lines else []
 
 

@@ -9,11 +9,11 @@ from tfpbtool.document.editing.results import Destination, EncodedFile, Outcome,
 from tfpbtool.document.kind import Catalog
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Refused, Trouble, listing
-from tfpbtool.files import atomic, places, writers
-from tfpbtool.files.compression import Compression, compressed
+from tfpbtool.files import atomic, places
+from tfpbtool.files.atomic import hold_lock
+from tfpbtool.files.compression import Compression, compress
 from tfpbtool.files.guard import Permissions
 from tfpbtool.files.source import CHUNK_BYTES, Source
-from tfpbtool.files.writers import locked
 
 # Each lock is an open file. For the files beyond these, another edit is noticed and not waited for.
 _MAX_LOCKS = 64
@@ -28,7 +28,7 @@ class OutputWriter:
         self.outcome = Outcome()
         self._place = ""
         self._output_folder: str | None = None
-        self._locked: dict[str, writers.Version] = {}
+        self._locked: dict[str, atomic.Version] = {}
 
     @property
     def is_copying_folder(self) -> bool:
@@ -48,8 +48,8 @@ class OutputWriter:
         by_real_path = {os.path.realpath(file): file for file in replaced}
         with ExitStack() as locks:
             for real_path in sorted(by_real_path)[:_MAX_LOCKS]:
-                locks.enter_context(locked(by_real_path[real_path]))
-            self._locked = {file: writers.Version.of(file) for file in replaced}
+                locks.enter_context(hold_lock(by_real_path[real_path]))
+            self._locked = {file: atomic.Version.of(file) for file in replaced}
             yield
 
     def will_replace(self, file: str) -> bool:
@@ -130,11 +130,11 @@ class OutputWriter:
     ) -> None:
         output = self.destination.output_path
         if output is None:
-            chunks = compressed(content.chunks, compression)
+            chunks = compress(content.chunks, compression)
             is_binary = content.is_binary or compression is not None
             self.outcome.printouts.append(StdoutContent(chunks, is_binary, content.preview))
             return
-        with atomic.together() as batch:
+        with atomic.write_together() as batch:
             batch.write(output, content.chunks, compression, holds=type_name)
         self.outcome.saved.append(output)
 
@@ -147,7 +147,7 @@ class OutputWriter:
 
     def _replace(self, files: Sequence[EncodedFile]) -> None:
         changed = []
-        with atomic.together() as batch:
+        with atomic.write_together() as batch:
             for file in files:
                 source = file.source
                 compression = self.destination.choose_compression(file)
@@ -157,7 +157,7 @@ class OutputWriter:
                     batch.write(source.place, file.chunks, compression, is_edit=True)
                     changed.append(source)
             for source in changed:
-                writers.require_unchanged(source.place, self._locked[source.place])
+                atomic.require_unchanged(source.place, self._locked[source.place])
         self.outcome.saved += [source.name for source in changed]
         self.outcome.unchanged += [file.source.name for file in files if file.source not in changed]
 
@@ -167,7 +167,7 @@ def _spool(chunks: Iterable[bytes]) -> Iterator[bytes]:
     import tempfile
 
     spool = tempfile.SpooledTemporaryFile(2 * CHUNK_BYTES)  # noqa: SIM115
-    with places.accessing(tempfile.gettempdir()):
+    with places.explain_errors(tempfile.gettempdir()):
         for chunk in chunks:
             spool.write(chunk)
     spool.seek(0)
@@ -183,7 +183,7 @@ def _copy_folder(
     catalog: Catalog, folder: str, target: str, edited: Mapping[str, EncodedFile]
 ) -> None:
     """Copy `folder` to `target`, all of it or nothing. `edited` has the files that change."""
-    names = places.files_below(folder, every_name=True)
+    names = places.list_files_below(folder, every_name=True)
     originals = {name: places.join(folder, name) for name in names}
     inside_target = os.path.join(os.path.realpath(target), "")
     is_target_inside = inside_target.startswith(os.path.join(os.path.realpath(folder), ""))
@@ -193,14 +193,14 @@ def _copy_folder(
         if original not in edited and (is_earlier_copy or is_cache or _is_lock(name)):
             del originals[name]
     _require_no_other_work(target, originals, edited)
-    with atomic.together() as batch:
+    with atomic.write_together() as batch:
         for name, original in originals.items():
             _make_folders(batch, folder, target, name)
-            copy, like = os.path.join(target, name), _permissions_of(original)
+            copy, like = os.path.join(target, name), _read_permissions(original)
             if file := edited.get(original):
                 batch.write(copy, file.chunks, file.source.compression, like=like)
             elif not os.path.exists(copy):
-                batch.write(copy, Source(original).stored_chunks(), like=like)
+                batch.write(copy, Source(original).read_stored_chunks(), like=like)
 
 
 def _is_lock(name: str) -> bool:
@@ -212,12 +212,12 @@ def _require_no_other_work(
     target: str, originals: Mapping[str, str], edited: Mapping[str, EncodedFile]
 ) -> None:
     """Refuse a target that is neither new, nor empty, nor a whole earlier copy of the folder."""
-    present = places.files_below(target) if os.path.isdir(target) else []
+    present = places.list_files_below(target) if os.path.isdir(target) else []
     others = [name for name in present if name not in originals]
     if present and not others and len(present) < len(originals):
         others = present
     copies = {name: os.path.join(target, name) for name in present}
-    writers.require_no_open_writer([copy for copy in copies.values() if os.path.isfile(copy)])
+    atomic.require_no_open_writer([copy for copy in copies.values() if os.path.isfile(copy)])
     others = others or [
         name
         for name, copy in copies.items()
@@ -233,13 +233,13 @@ def _may_be_copy(copy: str, original: str, edited: EncodedFile | None) -> bool:
     if edited and not edited.remake:
         return True
     # Not as a `Source`, which would make it an input that must not be replaced.
-    with places.accessing(copy), open(copy, "rb") as file:
+    with places.explain_errors(copy), open(copy, "rb") as file:
         present = _hash(iter(partial(file.read, CHUNK_BYTES), b""))
-    if present == _hash(Source(original).stored_chunks()):
+    if present == _hash(Source(original).read_stored_chunks()):
         return True
     if edited is None or edited.remake is None:
         return False
-    return present == _hash(compressed(edited.remake(), edited.source.compression))
+    return present == _hash(compress(edited.remake(), edited.source.compression))
 
 
 def _hash(chunks: Iterable[bytes]) -> bytes:
@@ -251,16 +251,16 @@ def _hash(chunks: Iterable[bytes]) -> bytes:
     return digest.digest()
 
 
-def _make_folders(batch: atomic.Batch, folder: str, target: str, name: str) -> None:
+def _make_folders(batch: atomic.WriteBatch, folder: str, target: str, name: str) -> None:
     """Make the folders that lead to the file `name`, each no more open than its original."""
-    batch.make_folder(target, _permissions_of(folder))
+    batch.make_folder(target, _read_permissions(folder))
     for part in name.split("/")[:-1]:
         folder, target = places.join(folder, part), os.path.join(target, part)
-        batch.make_folder(target, _permissions_of(folder))
+        batch.make_folder(target, _read_permissions(folder))
 
 
-def _permissions_of(place: str) -> Permissions | None:
+def _read_permissions(place: str) -> Permissions | None:
     if places.is_url(place):
         return None
-    with places.accessing(place):
+    with places.explain_errors(place):
         return Permissions.of(place)

@@ -20,7 +20,7 @@ class Selection:
     """What a path names in a file, or in those that a directory stands for."""
 
     def __init__(self, loader: Loader, place: str, path_text: str) -> None:
-        files = loader.catalog.files_meant(place)
+        files = loader.catalog.find_files(place)
         self._documents = [loader.load_any(Source(file)) for file in files]
         first, *others = self._documents
         self._name = place if others else first.name
@@ -31,10 +31,10 @@ class Selection:
                 raise Trouble("an index counts the records of one file", "Name a file in it.")
 
     def __iter__(self) -> Iterator[query.Found]:
-        records = (record for document in self._documents for record in document.messages())
+        records = (record for document in self._documents for record in document.read_messages())
         with about(self._name):
-            for found in query.values(records, self._path, self._is_stream):
-                yield _content_of(found) if self._documents[0].codec.is_opaque else found
+            for found in query.find_values(records, self._path, self._is_stream):
+                yield _get_content(found) if self._documents[0].codec.is_opaque else found
 
     def as_json(self) -> Json:
         return query.as_json(list(self), self._path, self._is_stream)
@@ -46,7 +46,7 @@ class Selection:
             return sum(map(_count_records, self._documents))
         return sum(found.exists for found in self)
 
-    def only_bytes(self) -> bytes:
+    def read_only_bytes(self) -> bytes:
         """Give the content of the one bytes or string value that the path names."""
         found = [each for each in islice(self, 2) if each.exists]
         with about(self._name):
@@ -68,7 +68,7 @@ class Selection:
             return False
 
 
-def _content_of(found: query.Found) -> query.Found:
+def _get_content(found: query.Found) -> query.Found:
     """The bytes of a record whose type is not known."""
     if not isinstance(found.value, Message):
         return found
@@ -78,19 +78,26 @@ def _content_of(found: query.Found) -> query.Found:
 
 def _count_records(document: Document) -> int:
     """The records whose checksums are right, whatever they hold."""
-    return sum(1 for _ in Document.opaque(document.source, document.encoding).messages())
+    return sum(1 for _ in Document.opaque(document.source, document.encoding).read_messages())
 
 
 class Values(NamedTuple):
-    """With `is_verbatim`, tabs, newlines and backslashes are to be printed as they are."""
+    """The values that `get` prints.
+
+    With `is_verbatim`, tabs, newlines and backslashes are to be printed as they are.
+    """
 
     selection: Selection
     is_verbatim: bool
 
 
 class Count(NamedTuple):
+    """How many values a path names."""
+
     number: int
 
 
 class Existence(NamedTuple):
+    """Whether a path names a value that is set."""
+
     exists: bool

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tfpbtool.document.loading import Loader
-from tfpbtool.encoding.binary.codec import wire_fault
+from tfpbtool.encoding.binary.codec import find_wire_fault
 from tfpbtool.encoding.encodings import BINARY
 from tfpbtool.errors import Trouble, about, warn
 from tfpbtool.files import places
@@ -13,7 +13,10 @@ from tfpbtool.files.source import Source
 
 
 class Identified(NamedTuple):
-    """`type` is a full name, or None where `note` says why there is none."""
+    """One file's type and encoding.
+
+    `type` is a full name, or None where `note` says why there is none.
+    """
 
     file: str
     type: str | None
@@ -24,7 +27,10 @@ class Identified(NamedTuple):
 
 @dataclass
 class Identification:
-    """`troubles` are the inputs that could not be read."""
+    """What `identify` found for each file.
+
+    `troubles` are the inputs that could not be read.
+    """
 
     files: list[Identified] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)
@@ -35,17 +41,17 @@ def identify_all(loader: Loader, named: Sequence[str]) -> Identification:
     identification = Identification()
     for place in named:
         try:
-            files = _files_meant(loader, place)
-            identification.files += [_identified(loader, Source(file)) for file in files]
+            files = _find_files(loader, place)
+            identification.files += [_identify_one(loader, Source(file)) for file in files]
         except Trouble as trouble:
             identification.troubles.append(trouble)
     return identification
 
 
-def _files_meant(loader: Loader, place: str) -> list[str]:
+def _find_files(loader: Loader, place: str) -> list[str]:
     """A folder that stands for no files in particular stands for all that it holds."""
     if not places.is_directory(place):
-        return loader.catalog.files_meant(place)
+        return loader.catalog.find_files(place)
     if meaning := loader.catalog.find_meaning(place):
         return meaning[1]
     from tfpbtool.document.survey import is_regular, survey
@@ -53,18 +59,18 @@ def _files_meant(loader: Loader, place: str) -> list[str]:
     found = survey(loader.catalog, place)
     for trouble in found.unseen:
         warn(str(trouble))
-    return list(filter(is_regular, found.files)) or loader.catalog.files_meant(place)
+    return list(filter(is_regular, found.files)) or loader.catalog.find_files(place)
 
 
-def _identified(loader: Loader, source: Source) -> Identified:
-    identity = loader.identify(source)
-    document, note = identity.document, identity.note
-    if loader.wanted and identity.fault and document is None:
+def _identify_one(loader: Loader, source: Source) -> Identified:
+    detection = loader.identify(source)
+    document, note = detection.document, detection.note
+    if loader.forced_type and detection.fault and document is None:
         with about(source.name):
-            raise identity.fault
+            raise detection.fault
     was_judged_by_start = document and document.encoding == BINARY and document.parsed is None
     if was_judged_by_start and not note:
-        note = wire_fault(source.read())
+        note = find_wire_fault(source.read())
     type_name = document.descriptor.full_name if document else None
-    candidates = list(identity.candidates)
-    return Identified(source.name, type_name, identity.encoding.name, candidates, note)
+    candidates = list(detection.candidates)
+    return Identified(source.name, type_name, detection.encoding.name, candidates, note)

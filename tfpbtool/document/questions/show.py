@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tfpbtool.document.document import Document, split_records
 from tfpbtool.document.kind import Kind
 from tfpbtool.document.loading import Loader
-from tfpbtool.document.results import Assembly
+from tfpbtool.document.results import FileSet
 from tfpbtool.document.survey import is_known, is_regular, survey
 from tfpbtool.encoding.binary import raw
 from tfpbtool.encoding.encodings import GENERAL_ENCODINGS, JSON, JSONL, TEXT, Encoding
@@ -21,7 +21,10 @@ from tfpbtool.message.unknown import describe_unknown
 
 
 class Item(NamedTuple):
-    """`type` is a message's full name or an assembly's noun, and None for unknown records."""
+    """One entry in the list of a folder's contents.
+
+    `type` is a message's full name or a file set's noun, and None for unknown records.
+    """
 
     file: str
     type: str | None
@@ -31,9 +34,11 @@ class Item(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """`featured` is the summary of the assembly that the folder stands for, if there is one.
+    """What a folder holds.
 
-    With `is_all_alike`, the folder holds only such assemblies, and a file that points to it.
+    `featured` is the summary of the file set that the folder stands for, if there is one.
+
+    With `is_all_alike`, the folder holds only such file sets, and a file that points to it.
     """
 
     folder: str
@@ -49,49 +54,51 @@ def list_contents(loader: Loader, folder: str) -> Contents:
     found = survey(loader.catalog, folder)
     for trouble in found.unseen:
         warn(str(trouble))
-    for entry in found.tracked_entries("Listing"):
-        if isinstance(entry, Assembly):
+    for entry in found.track_entries("Listing"):
+        if isinstance(entry, FileSet):
             note = None if entry.place in entry.parts else "this file of it is missing"
-            items.append(Item(entry.file, entry.noun, None, _stored_size(entry.parts), note))
-        elif item := _item(loader, Source(entry)):
+            items.append(
+                Item(entry.file, entry.noun, None, _measure_stored_size(entry.parts), note)
+            )
+        elif item := _describe_item(loader, Source(entry)):
             items.append(item)
         else:
-            passed_over.append(places.shown(entry))
+            passed_over.append(places.show_location(entry))
     source = Source(folder)
     if not items:
         raise Unreadable("the directory holds no file of a known kind", file=source.name)
     contents = Contents(source.name, items, passed_over)
-    assembly = loader.catalog.assembly_at(source)
-    return _featuring(contents, assembly) if assembly else contents
+    file_set = loader.catalog.find_file_set(source)
+    return _feature(contents, file_set) if file_set else contents
 
 
-def _featuring(contents: Contents, assembly: Assembly) -> Contents:
+def _feature(contents: Contents, file_set: FileSet) -> Contents:
     try:
-        summary = assembly.summary()
+        summary = file_set.summarise()
     except Trouble as trouble:
         warn(str(trouble))
         return contents
-    others = {item.file for item in contents.items if item.type != assembly.noun}
-    is_all_alike = others <= {places.shown(assembly.pointer or "")}
+    others = {item.file for item in contents.items if item.type != file_set.noun}
+    is_all_alike = others <= {places.show_location(file_set.pointer or "")}
     return contents._replace(featured=summary, is_all_alike=is_all_alike)
 
 
-def _item(loader: Loader, source: Source) -> Item | None:
+def _describe_item(loader: Loader, source: Source) -> Item | None:
     if not is_regular(source.place):
         return None
     try:
-        identity = loader.identify(source)
+        detection = loader.identify(source)
     except Trouble as trouble:
         warn(str(trouble))
         return None
-    if not is_known(identity):
+    if not is_known(detection):
         return None
-    name = identity.document.descriptor.full_name if identity.document else None
-    size = _stored_size([source.place])
-    return Item(source.name, name, identity.encoding.name, size, identity.note)
+    name = detection.document.descriptor.full_name if detection.document else None
+    size = _measure_stored_size([source.place])
+    return Item(source.name, name, detection.encoding.name, size, detection.note)
 
 
-def _stored_size(files: Sequence[str]) -> int | None:
+def _measure_stored_size(files: Sequence[str]) -> int | None:
     """The bytes of local files. For others, that would take a request each."""
     return sum(map(os.path.getsize, files)) if all(map(os.path.isfile, files)) else None
 
@@ -108,14 +115,14 @@ class AsJson(NamedTuple):
     document: Document
     on_one_line: bool
 
-    def values(self) -> Iterator[Json]:
+    def iter_values(self) -> Iterator[Json]:
         """One value for each message, with a warning of what JSON leaves out."""
         document = self.document
-        if document.encoding not in GENERAL_ENCODINGS and document.codec.other_values(
+        if document.encoding not in GENERAL_ENCODINGS and document.codec.read_other_values(
             document.source.read()
         ):
             warn(f"{document.name}: this is its {document.descriptor.name} alone, without the rest")
-        for _, message in document.messages():
+        for _, message in document.read_messages():
             if unknown := describe_unknown(message):
                 warn(f"{document.name}: JSON leaves out {listing(unknown, 3)}")
             with about(document.name):
@@ -132,7 +139,7 @@ class WithoutSchema(NamedTuple):
     def is_stream(self) -> bool:
         return self.encoding.is_stream and self.encoding.is_binary
 
-    def messages(self) -> Iterator[list[raw.RawField]]:
+    def read_messages(self) -> Iterator[list[raw.RawField]]:
         with about(self.source.name):
             if not self.is_stream:
                 yield raw.decode(self.source.read())
@@ -160,7 +167,7 @@ class Outline(NamedTuple):
     records: int
 
 
-class Wish(NamedTuple):
+class ShowOptions(NamedTuple):
     """What the user asks for. `encoding` asks for every field in it, rather than the best view."""
 
     encoding: Encoding | None = None
@@ -173,63 +180,65 @@ class Wish(NamedTuple):
         return self.encoding is not None or self.without_schema
 
 
-def show(loader: Loader, place: str, wish: Wish) -> Shown:
+def show(loader: Loader, place: str, options: ShowOptions) -> Shown:
     if places.is_directory(place):
-        return _folder(loader, place, wish)
+        return _show_folder(loader, place, options)
     source = Source(place)
-    if not (wish.is_every_field or loader.wanted):
-        assembly = loader.catalog.assembly_at(source)
-        wants_message = wish.as_json and not wish.summary
-        if assembly and not (assembly.pointer and wants_message):
-            return Shown([assembly.summary()])
-    return Shown([_part(loader, source, wish)])
+    if not (options.is_every_field or loader.forced_type):
+        file_set = loader.catalog.find_file_set(source)
+        wants_message = options.as_json and not options.summary
+        if file_set and not (file_set.pointer and wants_message):
+            return Shown([file_set.summarise()])
+    return Shown([_show_file(loader, source, options)])
 
 
-def _folder(loader: Loader, folder: str, wish: Wish) -> Shown:
+def _show_folder(loader: Loader, folder: str, options: ShowOptions) -> Shown:
     catalog = loader.catalog
-    if wish.is_every_field:
-        files = catalog.files_meant(folder)
+    if options.is_every_field:
+        files = catalog.find_files(folder)
     else:
-        is_listed = wish.summary and not catalog.owner_of_folder(folder)
+        is_listed = options.summary and not catalog.find_owner_of_folder(folder)
         meaning = None if is_listed else catalog.find_meaning(folder)
         if meaning is None:
             return Shown([list_contents(loader, folder)])
         kind, files = meaning
-        overview = kind.folder_overview(folder, files, loader.load)
+        overview = kind.make_folder_overview(folder, files, loader.load)
         if overview and not overview.only_for_people:
             return Shown([overview.summary])
         if overview:
-            each = Wish(as_json=wish.as_json)
-            return Shown((_part(loader, Source(file), each) for file in files), overview.summary)
-    return Shown(_part(loader, Source(file), wish) for file in files)
+            each = ShowOptions(as_json=options.as_json)
+            return Shown(
+                (_show_file(loader, Source(file), each) for file in files), overview.summary
+            )
+    return Shown(_show_file(loader, Source(file), options) for file in files)
 
 
-def _part(loader: Loader, source: Source, wish: Wish) -> object:
-    if wish.without_schema:
+def _show_file(loader: Loader, source: Source, options: ShowOptions) -> object:
+    if options.without_schema:
         return WithoutSchema(source, loader.identify(source).encoding)
     document = loader.load(source)
-    kind = loader.catalog.kind_of(document.descriptor)
-    encoding = JSON if wish.as_json else wish.encoding
+    kind = loader.catalog.find_kind(document.descriptor)
+    encoding = JSON if options.as_json else options.encoding
     with about(source.name):
-        if wish.summary:
-            return _summary(kind, document)
+        if options.summary:
+            return _summarise(kind, document)
         if encoding:
-            return _every_field(document, encoding)
-        best = kind.summary(document) if document.is_stream else kind.overview(document)
+            return _show_every_field(document, encoding)
+        best = kind.summarise(document) if document.is_stream else kind.make_overview(document)
         return best or AsText(document)
 
 
-def _summary(kind: Kind, document: Document) -> object:
-    if summary := kind.summary(document):
+def _summarise(kind: Kind, document: Document) -> object:
+    if summary := kind.summarise(document):
         return summary
-    overview = None if document.is_stream else kind.overview(document)
+    overview = None if document.is_stream else kind.make_overview(document)
     if overview and not overview.only_for_people:
         return overview.summary
-    count = sum(1 for _ in document.messages())
+    count = sum(1 for _ in document.read_messages())
     return Outline(document.name, document.descriptor.full_name, document.encoding.name, count)
 
 
-def _every_field(document: Document, encoding: Encoding) -> AsJson | AsText:
+def _show_every_field(document: Document, encoding: Encoding) -> AsJson | AsText:
     if encoding in (JSON, JSONL):
         return AsJson(document, on_one_line=document.is_stream or encoding == JSONL)
     if encoding != TEXT:

@@ -8,10 +8,10 @@ from google.protobuf.message import DecodeError, Message
 from tfpbtool.encoding.binary import wire
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import Codec
-from tfpbtool.errors import MAX_DEPTH, Unreadable, too_deep
-from tfpbtool.schema.pool import Descriptor, class_of
-from tfpbtool.schema.reflect import canonical
-from tfpbtool.schema.varints import WireError, varint
+from tfpbtool.errors import MAX_DEPTH, Unreadable, explain_too_deep
+from tfpbtool.schema.pool import Descriptor, get_class
+from tfpbtool.schema.reflect import to_canonical
+from tfpbtool.schema.varints import WireError, encode_varint
 
 if TYPE_CHECKING:
     from tfpbtool.encoding.delta import Pairing
@@ -23,14 +23,14 @@ _PIECE_BYTES = 1 << 20  # parsed, this can take ten times as much
 def parses(data: bytes, descriptor: Descriptor) -> bool:
     """Whether the bytes parse as this type."""
     try:
-        class_of(descriptor).FromString(data)
+        get_class(descriptor).FromString(data)
     except (DecodeError, UnicodeDecodeError):
         return False
     return True
 
 
 def parses_in_pieces(data: bytes, descriptor: Descriptor) -> bool:
-    """As `parses`, but without ever holding more than a piece of the parsed message."""
+    """Whether the bytes parse as this type. No more than a piece of the message is held."""
     try:
         pieces = _cut_into_pieces(memoryview(data), descriptor, depth=0)
         return all(parses(piece, descriptor) for piece in pieces)
@@ -42,13 +42,13 @@ def _cut_into_pieces(data: memoryview, descriptor: Descriptor, depth: int) -> It
     """Yield short messages that together hold all of the fields, each at its own depth."""
     start = 0
     while start < len(data):
-        span = wire.field_at(data, start)
+        span = wire.read_field(data, start)
         field = descriptor.fields_by_number.get(span.number)
         is_long = span.wire_type == wire.LENGTH and span.end - start > _PIECE_BYTES
         if is_long and field and field.message_type and depth < MAX_DEPTH:
             end = span.end
             for piece in _cut_into_pieces(data[span.payload : end], field.message_type, depth + 1):
-                yield wire.with_payload(data, span, piece)
+                yield wire.replace_payload(data, span, piece)
         elif is_long and field and field.type == field.TYPE_BYTES:
             end = span.end  # any bytes will do, and a tensor can be most of the file
         else:
@@ -64,9 +64,9 @@ def salvage(data: bytes, descriptor: Descriptor) -> tuple[bytes, list[Damage]]:
     return _salvage(data, descriptor, 0, 0, damage), damage
 
 
-def before_cut(data: bytes, descriptor: Descriptor) -> bytes:
+def keep_before_cut(data: bytes, descriptor: Descriptor) -> bytes:
     """The start of a message without the element that its end cuts in two."""
-    cut = wire.first_fault(data)
+    cut = wire.find_first_fault(data)
     if not isinstance(cut, wire.CutField):
         return data
     span = cut.span
@@ -75,15 +75,15 @@ def before_cut(data: bytes, descriptor: Descriptor) -> bytes:
     has_whole_ones = any(each.number == span.number for each in wire.scan(before))
     if field is None or field.message_type is None or has_whole_ones:
         return before
-    inner = before_cut(data[span.payload :], field.message_type)
-    return before + data[span.start : span.tag_end] + varint(len(inner)) + inner
+    inner = keep_before_cut(data[span.payload :], field.message_type)
+    return before + data[span.start : span.tag_end] + encode_varint(len(inner)) + inner
 
 
 def _salvage(
     data: bytes, descriptor: Descriptor, base: int, depth: int, damage: list[Damage]
 ) -> bytes:
     if depth >= MAX_DEPTH:
-        raise too_deep()
+        raise explain_too_deep()
 
     def inside(span: wire.Span) -> bytes | None:
         field = descriptor.fields_by_number.get(span.number)
@@ -91,7 +91,7 @@ def _salvage(
             return None
         inner = data[span.payload : span.end]
         inner = _salvage(inner, field.message_type, base + span.payload, depth + 1, damage)
-        return data[span.start : span.tag_end] + varint(len(inner)) + inner if inner else b""
+        return data[span.start : span.tag_end] + encode_varint(len(inner)) + inner if inner else b""
 
     kept, end = [], 0
     try:
@@ -106,7 +106,7 @@ def _salvage(
                 fault = f"{descriptor.name}.{field.name if field else span.number} is not valid"
                 damage.append(Damage(base + span.start, len(piece), fault))
             elif len(damage) == known:
-                raise too_deep()  # every part parses alone, so only the depth can be wrong
+                raise explain_too_deep()  # every part parses alone, so only the depth can be wrong
             kept.append(rest or b"")
     except WireError as error:
         known = len(damage)
@@ -120,16 +120,18 @@ def _salvage(
 
 
 class BinaryCodec(Codec):
+    """The codec of protobuf's wire format."""
+
     keeps_unknown_fields = True
 
     def parse(self, data: bytes, descriptor: Descriptor) -> Message:
         try:
-            return class_of(descriptor).FromString(data)
+            return get_class(descriptor).FromString(data)
         except (DecodeError, UnicodeDecodeError) as error:
-            raise damaged(data, descriptor) from error
+            raise explain_damage(data, descriptor) from error
 
     def render(self, message: Message) -> bytes:
-        return canonical(message)
+        return to_canonical(message)
 
     def splice(self, data: bytes, old: Message, new: Message, pairing: "Pairing") -> bytes:
         from tfpbtool.encoding.binary.splice import splice_binary
@@ -140,16 +142,16 @@ class BinaryCodec(Codec):
         return False
 
 
-def damaged(data: bytes, descriptor: Descriptor) -> Unreadable:
+def explain_damage(data: bytes, descriptor: Descriptor) -> Unreadable:
     """The error for bytes that do not parse."""
-    fault = wire_fault(data) or next(iter(salvage(data, descriptor)[1]), "an unknown place")
+    fault = find_wire_fault(data) or next(iter(salvage(data, descriptor)[1]), "an unknown place")
     remedy = "`tfpbtool repair` saves what is intact."
     return Unreadable(f"a damaged {descriptor.name}, at {fault}", remedy)
 
 
-def wire_fault(data: bytes) -> str | None:
+def find_wire_fault(data: bytes) -> str | None:
     """What is wrong at the top level, if anything. This finds a cut without parsing."""
-    error = wire.first_fault(data)
+    error = wire.find_first_fault(data)
     if isinstance(error, wire.CutField):
         return f"byte {len(data)}: {error.fault}"
     return error.cause if error else None

@@ -21,7 +21,7 @@ def as_array(column: Sequence[float], dtype: DTypeLike = np.int64) -> NDArray[An
     return np.array(column[:], dtype)
 
 
-def after_markers(column: Ints, marker: int, count: int) -> Ints | None:
+def take_after_markers(column: Ints, marker: int, count: int) -> Ints | None:
     """One value a message, 0 where it has none, from a column with a marker around each.
 
     None if some message holds the marker's value itself.
@@ -38,7 +38,7 @@ def is_dense(column: Ints) -> bool:
     return bool(len(column) and column.min() >= 0 and column.max() < 8 * len(column) + 1024)
 
 
-def distinct(column: Ints) -> Ints:
+def find_distinct(column: Ints) -> Ints:
     """The values that occur, rising. Ids are mostly small, and then counting beats sorting."""
     if is_dense(column):
         return np.flatnonzero(np.bincount(column))

@@ -9,7 +9,7 @@ from typing import TypedDict
 from google.protobuf import text_encoding
 
 from tfpbtool.encoding.binary import wire
-from tfpbtool.errors import MAX_DEPTH, too_deep
+from tfpbtool.errors import MAX_DEPTH, explain_too_deep
 from tfpbtool.schema.varints import WireError, read_varint
 
 
@@ -27,11 +27,11 @@ RawValue = int | str | list[RawField]
 def decode(data: bytes, depth: int = 0) -> list[RawField]:
     """The fields of a message. What is text or a message can only be guessed."""
     if depth > MAX_DEPTH:
-        raise too_deep()
-    return [_field(data, span, depth) for span in list(wire.scan(data))]
+        raise explain_too_deep()
+    return [_decode_field(data, span, depth) for span in list(wire.scan(data))]
 
 
-def _field(data: bytes, span: wire.Span, depth: int) -> RawField:
+def _decode_field(data: bytes, span: wire.Span, depth: int) -> RawField:
     payload = data[span.payload : span.end]
     kind: str
     value: RawValue
@@ -42,11 +42,11 @@ def _field(data: bytes, span: wire.Span, depth: int) -> RawField:
     elif span.wire_type == wire.GROUP:
         kind, value = "message", decode(payload[: span.start - span.tag_end], depth + 1)
     else:
-        kind, value = _length_delimited(payload, depth)
+        kind, value = _decode_length_delimited(payload, depth)
     return {"field": span.number, "kind": kind, "value": value}
 
 
-def _length_delimited(payload: bytes, depth: int) -> tuple[str, RawValue]:
+def _decode_length_delimited(payload: bytes, depth: int) -> tuple[str, RawValue]:
     text = payload.decode(errors="replace")
     valid = "\ufffd" not in text
     if valid and text.isprintable():
@@ -57,13 +57,13 @@ def _length_delimited(payload: bytes, depth: int) -> tuple[str, RawValue]:
         return ("string", text) if valid else ("bytes", text_encoding.CEscape(payload, False))
 
 
-def lines(fields: list[RawField], indent: str = "") -> Iterator[str]:
+def format_lines(fields: list[RawField], indent: str = "") -> Iterator[str]:
     """The fields as text."""
     for field in fields:
         start, kind, value = f"{indent}{field['field']}", field["kind"], field["value"]
         if isinstance(value, list):
             yield f"{start} {{"
-            yield from lines(value, indent + "  ")
+            yield from format_lines(value, indent + "  ")
             yield f"{indent}}}"
         elif isinstance(value, int) and kind != "varint":
             size = int(kind[5:]) // 8
@@ -75,8 +75,8 @@ def lines(fields: list[RawField], indent: str = "") -> Iterator[str]:
             yield f"{start}: {json.dumps(value, ensure_ascii=False)}"
 
 
-def one_line(data: bytes) -> str:
-    """A message's fields as one line of text, without the comments of `lines`."""
+def format_one_line(data: bytes) -> str:
+    """A message's fields as one line of text, without the comments of `format_lines`."""
     return " ".join(
-        re.sub(r"  # \S+ as a float$", "", line).strip() for line in lines(decode(data))
+        re.sub(r"  # \S+ as a float$", "", line).strip() for line in format_lines(decode(data))
     )

@@ -9,21 +9,21 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding.binary import wire
 from tfpbtool.encoding.binary.wire import Span
-from tfpbtool.encoding.delta import Change, Pairing, changes, locate_in_map, patched
-from tfpbtool.schema.pool import Field, class_of
+from tfpbtool.encoding.delta import Change, Pairing, apply_patches, find_changes, locate_in_map
+from tfpbtool.schema.pool import Field, get_class
 from tfpbtool.schema.reflect import (
-    canonical,
-    content_of,
-    entry_type,
-    holding_only,
+    get_content,
+    get_entry_type,
+    get_key,
+    get_unknown_bytes,
+    get_value_field,
     is_map,
     is_repeated,
-    key_of,
     put,
-    unknown_bytes,
-    value_field,
+    to_canonical,
+    wrap_any_value,
 )
-from tfpbtool.schema.varints import varint
+from tfpbtool.schema.varints import encode_varint
 
 Patch = tuple[int, int, bytes]
 _NOT_PACKABLE = (FieldDescriptor.CPPTYPE_STRING, FieldDescriptor.CPPTYPE_MESSAGE)
@@ -43,8 +43,8 @@ _WIRE_TYPES = {
 
 
 def splice_binary(data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
-    """`data`, which holds `old`, changed to hold `new`."""
-    return patched(data, _Splice(data, old, new, pairing).patches())
+    """Change `data`, which holds `old`, to hold `new`."""
+    return apply_patches(data, _Splice(data, old, new, pairing).make_patches())
 
 
 class _Splice:
@@ -55,23 +55,25 @@ class _Splice:
         self._pairing = pairing
         self.spans = list(wire.scan(data))
 
-    def patches(self) -> Iterator[Patch]:
-        for field, found in changes(self.old, self.new, self._pairing):
+    def make_patches(self) -> Iterator[Patch]:
+        for field, found in find_changes(self.old, self.new, self._pairing):
             spans = [s for s in self.spans if s.number == field.number and _holds(s, field)]
             if is_map(field):
                 yield from self._map(field, spans, found)
             elif not is_repeated(field) and found[0].is_inside_message:
-                yield from self._inside(self.data, self._live_pieces(field, spans), found[0])
+                yield from self._patch_inside(
+                    self.data, self._find_live_pieces(field, spans), found[0]
+                )
             elif not is_repeated(field):
-                yield from self._value(field, spans, found[0], self._place_for(field))
-                yield from self._overruled(field)
+                yield from self._patch_value(field, spans, found[0], self._place_for(field))
+                yield from self._drop_overruled(field)
             elif field.cpp_type in _NOT_PACKABLE:
                 yield from self._list(field, spans, found)
             else:
-                yield from self._numbers(field, spans)
-        yield from self._unknown()
+                yield from self._patch_numbers(field, spans)
+        yield from self._patch_unknown()
 
-    def _live_pieces(self, field: Field, spans: list[Span]) -> list[Span]:
+    def _find_live_pieces(self, field: Field, spans: list[Span]) -> list[Span]:
         """Of the pieces of a submessage, give those after any other member of its oneof."""
         members = field.containing_oneof.fields if field.containing_oneof else []
         rivals = {member.number: member for member in members if member.number != field.number}
@@ -79,24 +81,24 @@ class _Splice:
         start = max(ends, default=0)
         return [span for span in spans if span.start >= start]
 
-    def _inside(self, data: bytes, pieces: list[Span], change: Change) -> Iterator[Patch]:
+    def _patch_inside(self, data: bytes, pieces: list[Span], change: Change) -> Iterator[Patch]:
         """Change a submessage. Its pieces merge as if joined, and each keeps its own fields."""
-        payloads = [data[span.payload : _payload_end(span)] for span in pieces]
+        payloads = [data[span.payload : _find_payload_end(span)] for span in pieces]
         starts = [0, *accumulate(map(len, payloads[:-1]))]
         by_piece: dict[int, list[Patch]] = {}
         splice = _Splice(b"".join(payloads), *change.messages, self._pairing)
-        for start, end, replacement in splice.patches():
+        for start, end, replacement in splice.make_patches():
             index = bisect(starts, start) - 1
             shifted = start - starts[index], end - starts[index], replacement
             by_piece.setdefault(index, []).append(shifted)
         for index, patches in by_piece.items():
-            span, payload = pieces[index], patched(payloads[index], patches)
+            span, payload = pieces[index], apply_patches(payloads[index], patches)
             if span.wire_type == wire.GROUP:
-                yield span.payload, _payload_end(span), payload
+                yield span.payload, _find_payload_end(span), payload
             else:
-                yield span.start, span.end, wire.with_payload(data, span, payload)
+                yield span.start, span.end, wire.replace_payload(data, span, payload)
 
-    def _overruled(self, field: Field) -> Iterator[Patch]:
+    def _drop_overruled(self, field: Field) -> Iterator[Patch]:
         """Drop members of the field's oneof that a later one hid, or they would come to count."""
         if oneof := field.containing_oneof:
             live = self.old.WhichOneof(oneof.name), self.new.WhichOneof(oneof.name)
@@ -108,74 +110,79 @@ class _Splice:
         later = (span.start for span in self.spans if span.number > field.number)
         return next(later, len(self.data))
 
-    def _gap(self, field: Field, spans: list[Span], index: int) -> int:
+    def _find_gap(self, field: Field, spans: list[Span], index: int) -> int:
         if index < len(spans):
             return spans[index].start
         return spans[-1].end if spans else self._place_for(field)
 
-    def _value(self, field: Field, spans: list[Span], change: Change, gap: int) -> Iterator[Patch]:
-        """Change one value. Of several spans for it the last counts, so the others go."""
-        yield from ((span.start, span.end, b"") for span in spans[:-1])
+    def _patch_value(
+        self, field: Field, spans: list[Span], change: Change, gap: int
+    ) -> Iterator[Patch]:
+        """Change one value. Of several spans for it the last counts, and a removal takes all."""
         if not spans:
             yield gap, gap, self._encode(field, change)
         elif change.new is None:
-            yield spans[-1].start, spans[-1].end, b""
+            yield from ((span.start, span.end, b"") for span in spans)
         elif is_map(field):
-            yield spans[-1].start, spans[-1].end, self._entry(field, spans[-1], change)
+            yield spans[-1].start, spans[-1].end, self._rewrite_entry(field, spans[-1], change)
         elif change.is_inside_message:
-            yield from self._inside(self.data, spans[-1:], change)
+            yield from self._patch_inside(self.data, spans[-1:], change)
         else:
             yield spans[-1].start, spans[-1].end, self._encode(field, change)
 
     def _encode(self, field: Field, change: Change) -> bytes:
-        return canonical(holding_only(self.new, field, change.key, change.new_value))
+        return to_canonical(wrap_any_value(self.new, field, change.key, change.new_value))
 
     def _list(self, field: Field, spans: list[Span], found: list[Change]) -> Iterator[Patch]:
         for change in found:
             own = [] if change.old is None else spans[change.index : change.index + 1]
-            yield from self._value(field, own, change, self._gap(field, spans, change.index))
+            yield from self._patch_value(
+                field, own, change, self._find_gap(field, spans, change.index)
+            )
 
     def _map(self, field: Field, spans: list[Span], found: list[Change]) -> Iterator[Patch]:
-        parse = class_of(entry_type(field)).FromString
-        keys = [key_of(parse(self.data[span.payload : span.end])) for span in spans]
+        parse = get_class(get_entry_type(field)).FromString
+        keys = [get_key(parse(self.data[span.payload : span.end])) for span in spans]
         for change, own, index in locate_in_map(keys, spans, found):
-            gap = 0 if own else self._gap(field, spans, index)
-            yield from self._value(field, own, change, gap)
+            gap = 0 if own else self._find_gap(field, spans, index)
+            yield from self._patch_value(field, own, change, gap)
 
-    def _entry(self, field: Field, span: Span, change: Change) -> bytes:
+    def _rewrite_entry(self, field: Field, span: Span, change: Change) -> bytes:
         """A map entry with another value, and its key written as it was."""
         entry = self.data[span.payload : span.end]
         values = [part for part in wire.scan(entry) if part.number == 2]
         if not values:
             return self._encode(field, change)
         if change.is_inside_message:
-            patches = list(self._inside(entry, values, change))
+            patches = list(self._patch_inside(entry, values, change))
         else:
-            holder = class_of(entry_type(field))()
-            put(holder, value_field(field), None, change.new_value)
-            value = canonical(holder)
+            holder = get_class(get_entry_type(field))()
+            put(holder, get_value_field(field), None, change.new_value)
+            value = to_canonical(holder)
             value = b"".join(value[s.start : s.end] for s in wire.scan(value) if s.number == 2)
             patches = [(part.start, part.end, b"") for part in values[:-1]]
             patches.append((values[-1].start, values[-1].end, value))
-        return wire.with_payload(self.data, span, patched(entry, patches))
+        return wire.replace_payload(self.data, span, apply_patches(entry, patches))
 
-    def _numbers(self, field: Field, spans: list[Span]) -> Iterator[Patch]:
+    def _patch_numbers(self, field: Field, spans: list[Span]) -> Iterator[Patch]:
         """Rewrite a list of numbers, packed or not as it was."""
-        values = content_of(self.new, field)
+        values = get_content(self.new, field)
         if spans and spans[0].wire_type != wire.LENGTH:
             tag = self.data[spans[0].start : spans[0].tag_end]
-            singles = (canonical(holding_only(self.new, field, None, value)) for value in values)
+            singles = (
+                to_canonical(wrap_any_value(self.new, field, None, value)) for value in values
+            )
             encoded = b"".join(tag + one[next(wire.scan(one)).payload :] for one in singles)
         else:
             holder = type(self.new)()
-            content_of(holder, field).extend(values)
-            encoded = canonical(holder)
-        gap = self._gap(field, spans, 0)
+            get_content(holder, field).extend(values)
+            encoded = to_canonical(holder)
+        gap = self._find_gap(field, spans, 0)
         yield gap, gap, encoded
         yield from ((span.start, span.end, b"") for span in spans)
 
-    def _unknown(self) -> Iterator[Patch]:
-        before, after = unknown_bytes(self.old), unknown_bytes(self.new)
+    def _patch_unknown(self) -> Iterator[Patch]:
+        before, after = get_unknown_bytes(self.old), get_unknown_bytes(self.new)
         if not after.startswith(before):
             known = self.old.DESCRIPTOR.fields_by_number
             for span in self.spans:
@@ -191,6 +198,8 @@ def _holds(span: Span, field: Field) -> bool:
     return span.wire_type == _WIRE_TYPES.get(field.type, wire.VARINT) or is_packed
 
 
-def _payload_end(span: Span) -> int:
-    closing_tag = varint(span.number << 3 | wire.GROUP_END) if span.wire_type == wire.GROUP else b""
+def _find_payload_end(span: Span) -> int:
+    closing_tag = (
+        encode_varint(span.number << 3 | wire.GROUP_END) if span.wire_type == wire.GROUP else b""
+    )
     return span.end - len(closing_tag)

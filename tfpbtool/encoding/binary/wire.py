@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from tfpbtool.errors import MAX_DEPTH, too_deep
+from tfpbtool.errors import MAX_DEPTH, explain_too_deep
 from tfpbtool.schema.pool import Descriptor, Field
 from tfpbtool.schema.reflect import is_repeated
-from tfpbtool.schema.varints import WireError, read_varint, varint
+from tfpbtool.schema.varints import WireError, encode_varint, read_varint
 
 VARINT, FIXED64, LENGTH, GROUP, GROUP_END, FIXED32 = range(6)
 Buffer = bytes | memoryview
 
-_SEARCHED_BYTES = 1 << 13
+_SEARCHED_BYTES = 1 << 13  # detection asks this of every file and type
 
 
 class Span(NamedTuple):
@@ -39,13 +39,13 @@ def scan(data: Buffer) -> Iterator[Span]:
     """The fields at the top level of `data`."""
     offset = 0
     while offset < len(data):
-        span = field_at(data, offset)
+        span = read_field(data, offset)
         yield span
         offset = span.end
 
 
-def field_at(data: Buffer, offset: int) -> Span:
-    span = _span_at(data, offset, depth=0)
+def read_field(data: Buffer, offset: int) -> Span:
+    span = _read_span(data, offset, depth=0)
     if span.wire_type == GROUP_END:
         raise WireError(offset, "a group ends that never began")
     return span
@@ -67,7 +67,7 @@ def end_of_run(data: Buffer, first: Span, stop: int | None = None) -> int:
             end = offset + 2 + low
         elif is_short and (high := data[offset + 2]) < 0x80:
             end = offset + 3 + low - 0x80 + (high << 7)
-        elif (span := field_at(data, offset)).number == first.number:
+        elif (span := read_field(data, offset)).number == first.number:
             end = span.end
         else:
             break
@@ -77,7 +77,7 @@ def end_of_run(data: Buffer, first: Span, stop: int | None = None) -> int:
     return offset
 
 
-def first_fault(data: Buffer) -> WireError | None:
+def find_first_fault(data: Buffer) -> WireError | None:
     """What stops a scan of the top level, if anything does."""
     try:
         for _ in scan(data):
@@ -87,7 +87,7 @@ def first_fault(data: Buffer) -> WireError | None:
     return None
 
 
-def _span_at(data: Buffer, start: int, depth: int) -> Span:
+def _read_span(data: Buffer, start: int, depth: int) -> Span:
     tag, tag_end = read_varint(data, start)
     number, wire_type, payload = tag >> 3, tag & 7, tag_end
     if not 0 < number < 2**29 or wire_type > FIXED32:
@@ -109,25 +109,25 @@ def _span_at(data: Buffer, start: int, depth: int) -> Span:
 
 def _group_end(data: Buffer, offset: int, depth: int) -> int:
     if depth > MAX_DEPTH:
-        raise too_deep()
-    while (span := _span_at(data, offset, depth)).wire_type != GROUP_END:
+        raise explain_too_deep()
+    while (span := _read_span(data, offset, depth)).wire_type != GROUP_END:
         offset = span.end
     return span.end
 
 
-def header(data: Buffer, span: Span, length: int) -> bytes:
+def make_header(data: Buffer, span: Span, length: int) -> bytes:
     """The tag of the field at `span`, and a new length. A padded length stays padded."""
     width = span.payload - span.tag_end
-    padded = width > len(varint(span.end - span.payload))
-    return bytes(data[span.start : span.tag_end]) + varint(length, width if padded else 1)
+    padded = width > len(encode_varint(span.end - span.payload))
+    return bytes(data[span.start : span.tag_end]) + encode_varint(length, width if padded else 1)
 
 
-def with_payload(data: Buffer, span: Span, payload: bytes) -> bytes:
+def replace_payload(data: Buffer, span: Span, payload: bytes) -> bytes:
     """The length-delimited field at `span`, with other content."""
-    return header(data, span, len(payload)) + payload
+    return make_header(data, span, len(payload)) + payload
 
 
-def overruled_field(data: bytes, descriptor: Descriptor, depth: int = 0) -> Field | None:
+def find_overruled_field(data: bytes, descriptor: Descriptor, depth: int = 0) -> Field | None:
     """The first such field near the start of a message, if there is one."""
     seen = set()
     with suppress(WireError):  # the start of a message may be all that is given
@@ -142,6 +142,6 @@ def overruled_field(data: bytes, descriptor: Descriptor, depth: int = 0) -> Fiel
             seen.add(span.number)
             if field.message_type and span.wire_type == LENGTH:
                 inner = data[span.payload : min(span.end, span.payload + _SEARCHED_BYTES)]
-                if found := overruled_field(inner, field.message_type, depth + 1):
+                if found := find_overruled_field(inner, field.message_type, depth + 1):
                     return found
     return None

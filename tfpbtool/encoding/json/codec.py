@@ -6,14 +6,14 @@ import re
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.delta import Change, Pairing, changes
+from tfpbtool.encoding.delta import Change, Pairing, find_changes
 from tfpbtool.encoding.encodings import Codec
 from tfpbtool.encoding.json.literal import Json, from_json
-from tfpbtool.encoding.json.mapping import from_value, readable_value
-from tfpbtool.encoding.json.printing import Converter, indented, key_text, name_of
+from tfpbtool.encoding.json.mapping import from_value, to_readable_value
+from tfpbtool.encoding.json.printing import Converter, format_indented, format_key, get_json_name
 from tfpbtool.encoding.json.well_known import has_own_form
 from tfpbtool.schema.pool import Descriptor, Field
-from tfpbtool.schema.reflect import holding_only, is_map, is_repeated
+from tfpbtool.schema.reflect import is_map, is_repeated, wrap_any_value
 
 
 class Patcher:
@@ -23,20 +23,23 @@ class Patcher:
         self._pairing = pairing
         self.camel_case = camel_case
 
-    def message(self, value: Json, old: Message, new: Message) -> Json:
+    def patch_message(self, value: Json, old: Message, new: Message) -> Json:
         if has_own_form(new.DESCRIPTOR) or not isinstance(value, dict):
-            return readable_value(new, self.camel_case)
+            return to_readable_value(new, self.camel_case)
         value = dict(value)
-        for field, found in changes(old, new, self._pairing):
-            usual = name_of(field, self.camel_case)
-            spellings = (name_of(field, camel_case=False), name_of(field, camel_case=True))
+        for field, found in find_changes(old, new, self._pairing):
+            usual = get_json_name(field, self.camel_case)
+            spellings = (
+                get_json_name(field, camel_case=False),
+                get_json_name(field, camel_case=True),
+            )
             name = next((spelling for spelling in spellings if spelling in value), usual)
             if is_map(field):
                 value[name] = self._map(dict(value.get(name) or {}), field, found, new)
             elif is_repeated(field):
                 value[name] = self._list(value.get(name) or [], field, found, new)
             else:
-                value[name] = self._value(value.get(name), field, found[0], new)
+                value[name] = self._patch_value(value.get(name), field, found[0], new)
             is_gone = not value[name] if is_repeated(field) else found[0].new is None
             if is_gone:
                 del value[name]
@@ -44,8 +47,8 @@ class Patcher:
 
     def _map(self, value: dict[str, Json], field: Field, found: list[Change], new: Message) -> Json:
         for change in found:
-            key = key_text(change.key)
-            value[key] = self._value(value.get(key), field, change, new)
+            key = format_key(change.key)
+            value[key] = self._patch_value(value.get(key), field, change, new)
             if change.new is None:
                 del value[key]
         return value
@@ -58,22 +61,24 @@ class Patcher:
             done = change.index + (change.old is not None)
             old = None if change.old is None else value[change.index]
             if change.new is not None:
-                items.append(self._value(old, field, change, new))
+                items.append(self._patch_value(old, field, change, new))
         return items + value[done:]
 
-    def _value(self, value: Json, field: Field, change: Change, new: Message) -> Json:
+    def _patch_value(self, value: Json, field: Field, change: Change, new: Message) -> Json:
         if change.new is None:
             return None
         if change.is_inside_message:
-            return self.message(value, *change.messages)
-        holder = holding_only(new, field, change.key, change.new)
-        (fresh,) = readable_value(holder, self.camel_case).values()
+            return self.patch_message(value, *change.messages)
+        holder = wrap_any_value(new, field, change.key, change.new)
+        (fresh,) = to_readable_value(holder, self.camel_case).values()
         if is_map(field):
             return next(iter(fresh.values()))
         return fresh[0] if is_repeated(field) else fresh
 
 
 class JsonCodec(Codec):
+    """The codec of proto3 JSON."""
+
     _is_exact = False  # whether what was rendered last is sure to read back the same
 
     def parse(self, data: bytes, descriptor: Descriptor) -> Message:
@@ -81,19 +86,19 @@ class JsonCodec(Codec):
 
     def render(self, message: Message) -> bytes:
         converter = Converter(readable=True)
-        value = converter.message(message)
+        value = converter.convert_message(message)
         self._is_exact = converter.is_exact
-        return (self._text_of(value) + "\n").encode()
+        return (self._format(value) + "\n").encode()
 
-    def _text_of(self, value: Json) -> str:
-        return indented(value)
+    def _format(self, value: Json) -> str:
+        return format_indented(value)
 
     def splice(self, data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
         from tfpbtool.encoding.json.literal_splice import splice_literal
 
         text = charset.decode(data)
         value = from_json(text)
-        patched = Patcher(_uses_camel_case(text), pairing).message(value, old, new)
+        patched = Patcher(_uses_camel_case(text), pairing).patch_message(value, old, new)
         text = splice_literal(text, value, patched)
         return charset.encode_like(data, text)
 
@@ -102,9 +107,9 @@ class JsonCodec(Codec):
 
 
 class JsonLineCodec(JsonCodec):
-    """One message on one line."""
+    """The codec of a JSONL record, which is one message on one line."""
 
-    def _text_of(self, value: Json) -> str:
+    def _format(self, value: Json) -> str:
         return json.dumps(value, ensure_ascii=False)
 
 

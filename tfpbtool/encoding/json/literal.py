@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from typing import Any, TypeAlias
 
-from tfpbtool.encoding.charset import position
+from tfpbtool.encoding.charset import find_position
 from tfpbtool.encoding.text.spans import check_depth
 from tfpbtool.errors import Unreadable
 
@@ -20,7 +20,7 @@ class Object(dict[Json, Json]):
     repeated: list[Json] = []  # noqa: RUF012 (never changed, only replaced)
 
 
-def _object(pairs: list[tuple[Json, Json]]) -> Object:
+def _make_object(pairs: list[tuple[Json, Json]]) -> Object:
     made = Object(pairs)
     if len(made) != len(pairs):
         counts = Counter(key for key, _ in pairs)
@@ -32,7 +32,7 @@ class BadSyntax(Unreadable):
     """A mistake at the index `character` of a text."""
 
     def __init__(self, text: str, offset: int, fault: str) -> None:
-        super().__init__(fault, position=position(text, offset))
+        super().__init__(fault, position=find_position(text, offset))
         self.character = offset
 
 
@@ -40,8 +40,8 @@ def from_json(text: str) -> Json:
     """The value of a JSON text."""
     check_depth(text, "{[", "}]")
     try:
-        parse_int = _signed_integer if re.search(r"-0(?![\w.])", text) else int
-        return json.loads(text, object_pairs_hook=_object, parse_int=parse_int)
+        parse_int = _parse_signed_integer if re.search(r"-0(?![\w.])", text) else int
+        return json.loads(text, object_pairs_hook=_make_object, parse_int=parse_int)
     except json.JSONDecodeError as error:
         cut_off = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
         fault = error.msg.removesuffix(" at").removesuffix(" starting")
@@ -51,7 +51,7 @@ def from_json(text: str) -> Json:
         raise BadSyntax(text, 0, "a number has too many digits") from error
 
 
-def _signed_integer(digits: str) -> int | float:
+def _parse_signed_integer(digits: str) -> int | float:
     """Keep the sign of `-0`, which an int would lose and a float field can hold."""
     return -0.0 if digits == "-0" else int(digits)
 
@@ -64,7 +64,7 @@ def from_python(text: str) -> Json:
         if isinstance(node, ast.Dict):
             keys = [ast.literal_eval(key) for key in node.keys]  # type: ignore[arg-type]
             json.dumps(dict.fromkeys(keys))  # raises for keys that JSON cannot hold
-            return _object(list(zip(keys, map(value, node.values), strict=True)))
+            return _make_object(list(zip(keys, map(value, node.values), strict=True)))
         if isinstance(node, ast.List | ast.Tuple):
             return [value(element) for element in node.elts]
         constant = ast.literal_eval(node)

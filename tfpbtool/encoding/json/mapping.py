@@ -10,20 +10,20 @@ from tfpbtool.schema.pool import Descriptor
 
 
 def from_value(value: Json, descriptor: Descriptor) -> Message:
-    from tfpbtool.encoding.json.filling import filled
-    from tfpbtool.encoding.json.parsing import parsed_by_library
+    from tfpbtool.encoding.json.filling import parse_fast
+    from tfpbtool.encoding.json.parsing import parse_by_library
 
     if not isinstance(value, dict) and not has_own_form(descriptor):
         raise Unreadable(f"the JSON is not an object, as a {descriptor.name} is")
-    message = filled(value, descriptor)
-    return parsed_by_library(value, descriptor) if message is None else message
+    message = parse_fast(value, descriptor)
+    return parse_by_library(value, descriptor) if message is None else message
 
 
 def to_value(message: Message, camel_case: bool = False) -> Json:
     """Plain dicts and lists, with map keys in order. Equal parts may be one object."""
-    return Converter(camel_case).message(message)
+    return Converter(camel_case).convert_message(message)
 
 
-def readable_value(message: Message, camel_case: bool = False) -> Json:
-    """As `to_value`, in a form that protobuf reads back."""
-    return Converter(camel_case, readable=True).message(message)
+def to_readable_value(message: Message, camel_case: bool = False) -> Json:
+    """Convert a message as `to_value` does, but to a form that protobuf reads back."""
+    return Converter(camel_case, readable=True).convert_message(message)

@@ -1,19 +1,28 @@
-"""What the three kinds of record stream have in common: framing, and each record's position.
+"""What every record stream has: framing, and each record's position.
+
+The simplest framing is here too: each message follows its length, as Java's writeDelimitedTo
+writes them.
 
 Other files can refer to a record by its position, so a lost record must not shift the later ones.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from tfpbtool.encoding.damage import Damage
+from tfpbtool.errors import MAX_MESSAGE_BYTES
 from tfpbtool.files.compression import Break, Chunk
+from tfpbtool.schema.varints import WireError, encode_varint, read_varint
 
 Item = TypeVar("Item")
 
 
 class Record(NamedTuple):
-    """`payload` lies in the `length` bytes from `offset`, together with its framing."""
+    """One record of a stream.
+
+    `payload` lies in the `length` bytes from `offset`, together with its framing.
+    """
 
     offset: int
     length: int
@@ -21,7 +30,10 @@ class Record(NamedTuple):
 
 
 class Framing(NamedTuple):
-    """`split` takes chunks and, if it is known, their total size."""
+    """How a stream is split into records, and how a payload is framed as one.
+
+    `split` takes chunks and, if it is known, their total size.
+    """
 
     split: Callable[[Iterable[Chunk], int | None], Iterator[Record | Damage]]
     frame: Callable[[bytes], bytes]
@@ -55,7 +67,7 @@ class Window:
         self.data, self.base = b"".join(pieces), offset
         return have >= size
 
-    def at(self, offset: int, size: int) -> bytes:
+    def get_bytes(self, offset: int, size: int) -> bytes:
         return self.data[offset - self.base : offset - self.base + size]
 
     def drain(self) -> int:
@@ -75,17 +87,17 @@ class Window:
                 yield item
             if self._break is None:
                 return
-            yield damage_of_break(self._break, self.end, is_vouched_for)
+            yield describe_break(self._break, self.end, is_vouched_for)
             self._break = None
 
 
-def damage_of_break(found: Break, offset: int, is_vouched_for: bool = False) -> Damage:
+def describe_break(found: Break, offset: int, is_vouched_for: bool = False) -> Damage:
     """Describe a break. With `is_vouched_for`, the content before it has passed checksums."""
     may_hide_data = found.skips_data or (found.is_bad_checksum and not is_vouched_for)
     return Damage(offset, 0, found.cause, records=0, may_hide_data=may_hide_data)
 
 
-def numbered(items: Iterable[Item | Damage]) -> Iterator[tuple[int, Item]]:
+def number_records(items: Iterable[Item | Damage]) -> Iterator[tuple[int, Item]]:
     """Each intact item with its position."""
     position = 0
     for item in items:
@@ -96,7 +108,7 @@ def numbered(items: Iterable[Item | Damage]) -> Iterator[tuple[int, Item]]:
             position += 1
 
 
-def in_position(
+def fill_gaps(
     items: Iterable[tuple[int, Item]], placeholder: Callable[[Item], Item | None]
 ) -> Iterator[Item]:
     """The items, with a placeholder for each lost one before them.
@@ -110,3 +122,36 @@ def in_position(
             yield from [filler] * (position - expected)
         yield item
         expected = position + 1
+
+
+def split_delimited(chunks: Iterable[Chunk], size: int | None) -> Iterator[Record | Damage]:
+    """Yield each record and each damaged stretch.
+
+    With no checksums to find the next record by, a bad length ends the stream.
+    """
+    window = Window(chunks)
+    return window.split_all(partial(_split_from, window, size))
+
+
+def _split_from(window: Window, size: int | None, offset: int) -> Iterator[Record | Damage]:
+    while window.hold(offset, 1):
+        window.hold(offset, 10)
+        try:
+            length, prefix = read_varint(window.get_bytes(offset, 10), 0)
+        except WireError as error:
+            yield Damage(offset, window.drain() - offset, error.fault)
+            break
+        too_long = length > (MAX_MESSAGE_BYTES if size is None else size - offset)
+        if too_long or not window.hold(offset, prefix + length):
+            fault = f"cut off: a record of {length:,} bytes runs past the end of the file"
+            yield Damage(offset, window.drain() - offset, fault)
+            break
+        yield Record(offset, prefix + length, window.get_bytes(offset + prefix, length))
+        offset += prefix + length
+
+
+def frame_delimited(payload: bytes) -> bytes:
+    return encode_varint(len(payload)) + payload
+
+
+DELIMITED_FRAMING = Framing(split_delimited, frame_delimited)

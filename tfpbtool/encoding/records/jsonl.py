@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from tfpbtool.encoding.charset import charset_of
 from tfpbtool.encoding.damage import Damage
-from tfpbtool.encoding.records.framing import Framing, Record, damage_of_break
+from tfpbtool.encoding.records.framing import Framing, Record, describe_break
 from tfpbtool.errors import OverLimit
 from tfpbtool.files import places
 from tfpbtool.files.compression import Break, Chunk
 
-_MAX_LINE_BYTES = 1 << 30
+_MAX_LINE_BYTES = 1 << 30  # a line is held whole, and its message takes as much again
 # More of a line waits on disk until it ends, so that refusing an endless one takes little memory.
 _MAX_LINE_BYTES_IN_MEMORY = 1 << 25
 
@@ -23,9 +23,9 @@ Marker = TypeVar("Marker")
 def split(chunks: Iterable[Chunk], size: int | None) -> Iterator[Record | Damage]:
     """A payload is its whole line in UTF-8, line end included. Blank lines are no records."""
     offset = 0
-    for line in _split_lines(in_utf8(iter(chunks))):
+    for line in _split_lines(to_utf8(iter(chunks))):
         if isinstance(line, Break):
-            yield damage_of_break(line, offset)
+            yield describe_break(line, offset)
             continue
         if line.strip():
             yield Record(offset, len(line), line)
@@ -60,12 +60,12 @@ def _split_lines(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
                 if part.endswith(b"\n"):
                     yield finish(part)
                     continue
-                with places.accessing("a temporary file"):
+                with places.explain_errors("a temporary file"):
                     unfinished.write(part)
         yield finish(b"")
 
 
-def in_utf8(chunks: Iterator[bytes | Marker]) -> Iterator[bytes | Marker]:
+def to_utf8(chunks: Iterator[bytes | Marker]) -> Iterator[bytes | Marker]:
     """Yield the file in UTF-8, in which the offsets of its records count. Markers pass through."""
     first = next(chunks, b"")
     head = first if isinstance(first, bytes) else b""
@@ -83,8 +83,8 @@ def in_utf8(chunks: Iterator[bytes | Marker]) -> Iterator[bytes | Marker]:
             yield data.replace(b"\r", b"\n") if ends_in_cr else data
 
 
-def encoded_like(head: bytes, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The reverse of `in_utf8`, for a file that starts with `head`."""
+def encode_like(head: bytes, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The reverse of `to_utf8`, for a file that starts with `head`."""
     bom = head[: len("".encode(charset_of(head)))]
     line_feed = "\r" if b"\r" in head and b"\n" not in head else "\n"
     charset = charset_of(head[len(bom) :])

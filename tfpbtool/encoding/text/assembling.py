@@ -13,12 +13,12 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError, Message
 
 from tfpbtool.encoding.binary import wire
-from tfpbtool.encoding.names import field_named, is_type_url, slot_of
+from tfpbtool.encoding.names import find_field, get_slot, is_type_url
 from tfpbtool.encoding.text import spans
-from tfpbtool.encoding.text.parsing import parsed_by_library
-from tfpbtool.encoding.text.scalars import tag_of, wire_integer, wire_string, with_length
+from tfpbtool.encoding.text.parsing import parse_by_library
+from tfpbtool.encoding.text.scalars import add_length, encode_integer, encode_string, make_tag
 from tfpbtool.errors import MAX_DEPTH, Trouble
-from tfpbtool.schema.pool import Descriptor, Field, class_of
+from tfpbtool.schema.pool import Descriptor, Field, get_class
 from tfpbtool.schema.reflect import is_repeated
 
 _SHORT_CHARACTERS = 2048  # a longer line or block seldom comes twice
@@ -47,13 +47,13 @@ class _Opener(NamedTuple):
     inner: "_Assembler | None" = None  # None for a block that the library reads
 
 
-def assembled(text: str, descriptor: Descriptor) -> Message | None:
+def assemble(text: str, descriptor: Descriptor) -> Message | None:
     """The message that the text holds, if it is right and regular."""
     if not text.endswith("\n"):
         text += "\n"
     with suppress(_Irregular, Trouble, DecodeError, ValueError):
-        data, _ = _Assembler(descriptor, depth=0).block(text, 0)
-        return class_of(descriptor).FromString(data)
+        data, _ = _Assembler(descriptor, depth=0).read_block(text, 0)
+        return get_class(descriptor).FromString(data)
     return None
 
 
@@ -68,18 +68,18 @@ class _Assembler:
         self._lines: dict[str, _Fields | _Opener | None] = {}  # None closes the block
         self._blocks: dict[str, _Fields] = {}
 
-    def block(self, text: str, start: int) -> tuple[bytes, int]:
+    def read_block(self, text: str, start: int) -> tuple[bytes, int]:
         """The bytes of the fields from `start` on, and the offset after the closing line."""
         lines = self._lines
         parts: list[bytes] = []
         taken = 0
         while end := text.find("\n", start) + 1:
             line = text[start:end]
-            meaning = lines[line] if line in lines else self._new_line(line)
+            meaning = lines[line] if line in lines else self._read_new_line(line)
             if meaning is None:
                 return b"".join(parts), end
             if isinstance(meaning, _Opener):
-                meaning, end = self._inner_block(meaning, text, start, end)
+                meaning, end = self._read_inner_block(meaning, text, start, end)
             data, slots = meaning
             if taken & slots:
                 raise _Irregular
@@ -90,7 +90,7 @@ class _Assembler:
             raise _Irregular
         return b"".join(parts), start
 
-    def _inner_block(
+    def _read_inner_block(
         self, opener: _Opener, text: str, start: int, body: int
     ) -> tuple[_Fields, int]:
         closer, tag, slots, inner = opener
@@ -101,54 +101,54 @@ class _Assembler:
         if known := self._blocks.get(likely):
             return known, start + len(likely)
         if inner:
-            data, end = inner.block(text, body)
-            fields = _Fields(with_length(tag, data), slots)
+            data, end = inner.read_block(text, body)
+            fields = _Fields(add_length(tag, data), slots)
         elif likely:
-            fields, end = self._by_library(likely), start + len(likely)
+            fields, end = self._read_by_library(likely), start + len(likely)
         else:
             raise _Irregular
         if end == start + len(likely):
             self._blocks[likely] = fields
         return fields, end
 
-    def _new_line(self, line: str) -> _Fields | _Opener | None:
+    def _read_new_line(self, line: str) -> _Fields | _Opener | None:
         meaning: _Fields | _Opener | None
-        if plain := self._plain_scalar(line):
+        if plain := self._read_plain_scalar(line):
             meaning = plain
         elif opener := _OPENER.fullmatch(line):
-            meaning = self._opener(opener["name"], f"\n{opener['margin']}}}{opener['cr']}\n")
+            meaning = self._read_opener(opener["name"], f"\n{opener['margin']}}}{opener['cr']}\n")
         elif self._depth and _CLOSER.fullmatch(line):
             meaning = None
         else:
-            meaning = self._by_library(line)
+            meaning = self._read_by_library(line)
         if len(line) <= _SHORT_CHARACTERS:
             self._lines[line] = meaning
         return meaning
 
-    def _plain_scalar(self, line: str) -> _Fields | None:
+    def _read_plain_scalar(self, line: str) -> _Fields | None:
         """One string or one number. These are the lines that seldom come twice."""
         scalar = _SCALAR.fullmatch(line)
         field = self._descriptor.fields_by_name.get(scalar[1]) if scalar else None
         if not (scalar and field):
             return None
         _, string, digits = scalar.groups()
-        data = wire_integer(field, digits) if digits else wire_string(field, string)
-        return _Fields(data, _once(field)) if data else None
+        data = encode_integer(field, digits) if digits else encode_string(field, string)
+        return _Fields(data, _get_single_slot(field)) if data else None
 
-    def _opener(self, name: str, closer: str) -> _Opener:
+    def _read_opener(self, name: str, closer: str) -> _Opener:
         field = self._descriptor.fields_by_name.get(name)
         if not (field and field.message_type and field.type == field.TYPE_MESSAGE):
             return _Opener(closer)
         inner = _Assembler(field.message_type, self._depth + 1)
-        return _Opener(closer, tag_of(field, wire.LENGTH), _once(field), inner)
+        return _Opener(closer, make_tag(field, wire.LENGTH), _get_single_slot(field), inner)
 
-    def _by_library(self, text: str) -> _Fields:
-        message = parsed_by_library(text, self._descriptor, self._depth)
+    def _read_by_library(self, text: str) -> _Fields:
+        message = parse_by_library(text, self._descriptor, self._depth)
         slots = 0
         numbers = set()
-        for entry in spans.entries(text):
-            if field := field_named(self._descriptor, entry.name):
-                slots |= _once(field)
+        for entry in spans.read_entries(text):
+            if field := find_field(self._descriptor, entry.name):
+                slots |= _get_single_slot(field)
                 numbers.add(field.number)
             elif is_type_url(entry.name):
                 slots = ~0
@@ -162,5 +162,5 @@ class _Assembler:
 
 
 @cache
-def _once(field: Field) -> int:
-    return 0 if is_repeated(field) else slot_of(field)
+def _get_single_slot(field: Field) -> int:
+    return 0 if is_repeated(field) else get_slot(field)

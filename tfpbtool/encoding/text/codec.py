@@ -7,19 +7,21 @@ from tfpbtool.encoding.delta import Pairing
 from tfpbtool.encoding.encodings import Codec
 from tfpbtool.encoding.text import spans
 from tfpbtool.encoding.text.format import from_text
-from tfpbtool.encoding.text.printing import printed
+from tfpbtool.encoding.text.printing import print_fast
 from tfpbtool.errors import plural
 from tfpbtool.schema.pool import Descriptor
 
 
 class TextCodec(Codec):
+    """The codec of protobuf's text format."""
+
     _is_exact = False  # whether what was rendered last is sure to read back the same
 
     def parse(self, data: bytes, descriptor: Descriptor) -> Message:
         return from_text(charset.decode(data), descriptor)
 
     def render(self, message: Message) -> bytes:
-        text, self._is_exact = printed(message)
+        text, self._is_exact = print_fast(message)
         return text
 
     def splice(self, data: bytes, old: Message, new: Message, pairing: Pairing) -> bytes:
@@ -31,10 +33,12 @@ class TextCodec(Codec):
     def may_differ(self, rendered: bytes) -> bool:
         return not self._is_exact
 
-    def extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
-        from tfpbtool.encoding.text.parsing import skipped_names
+    def list_extras(self, data: bytes, descriptor: Descriptor) -> list[str]:
+        from tfpbtool.encoding.text.parsing import find_skipped_names
 
         text = charset.decode(data)
-        found = spans.comments(text)
+        found = spans.find_comments(text)
         comments = [plural(len(found), "comment")] if found else []
-        return comments + [f"the reserved field {name}" for name in skipped_names(text, descriptor)]
+        return comments + [
+            f"the reserved field {name}" for name in find_skipped_names(text, descriptor)
+        ]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tfpbtool.encoding.charset import Lines, newline_of
-from tfpbtool.encoding.text.spans import Entry, Patch, comments
+from tfpbtool.encoding.charset import LineFinder, find_newline
+from tfpbtool.encoding.text.spans import Entry, Patch, find_comments
 
 _SEPARATOR = re.compile(r"[ \t]*[,;]?[ \t]*")
 _REST_OF_LINE = re.compile(r"[ \t]*[,;]?[ \t]*(#[^\r\n]*)?(?=\r?\n|\Z)")
@@ -33,32 +33,32 @@ class Layout:
     """Makes patches for one text. Those for `[a, b]` lists come last, from `resize_lists`."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.newline = text, newline_of(text)
-        self._lines = Lines(text)
+        self.text, self.newline = text, find_newline(text)
+        self._lines = LineFinder(text)
         first_indent = re.search(r"[{<][ \t]*\r?\n([ \t]+)\w", text)
         self.unit = first_indent[1] if first_indent else "  "
         self._list_edits: dict[Entry, _ListEdit] = defaultdict(_ListEdit)
 
     def replace(self, entry: Entry, value: str) -> Iterator[Patch]:
-        if kept := self._comments_in(entry.value, entry.end):
+        if kept := self._collect_comments(entry.value, entry.end):
             yield entry.start, entry.start, kept
         yield entry.value, entry.end, value
 
-    def _comments_in(self, start: int, end: int) -> str:
-        found = comments(self.text[start:end])
+    def _collect_comments(self, start: int, end: int) -> str:
+        found = find_comments(self.text[start:end])
         return "".join(c + self.newline + self._lines.indent_at(start) for c in found)
 
     def delete(self, entries: Iterable[Entry]) -> Iterator[Patch]:
         for entry in entries:
             if entry.holder:
                 self._list_edits[entry.holder].removed.add(entry)
-            start, end, kept = self._without(entry)
+            start, end, kept = self._cut_out(entry)
             yield start, end, kept
             if entry.separator and entry.separator >= end:  # on a later line
                 yield entry.separator, entry.separator + 1, ""
 
-    def _without(self, entry: Entry) -> Patch:
-        kept = self._comments_in(entry.start, entry.end)
+    def _cut_out(self, entry: Entry) -> Patch:
+        kept = self._collect_comments(entry.start, entry.end)
         end = _end_of(_SEPARATOR, self.text, entry.end)
         line_end = _LINE_END.match(self.text, end)
         if line_end and self._lines.is_first(entry.start):
@@ -77,10 +77,10 @@ class Layout:
         if not (rest and self._lines.is_first(neighbour.start)):
             at = _end_of(_SEPARATOR, self.text, neighbour.end) if after else neighbour.start
             space = "" if self.text[at - 1 : at] in " \n" else " "
-            return at, at, f"{space}{_one_line(rendered)} "
+            return at, at, f"{space}{_join_lines(rendered)} "
         compact = not self._lines.has_break(neighbour.start, neighbour.end) and neighbour.children
         alike = rendered.startswith(f"{neighbour.name} ")
-        lines = self._indented(_one_line(rendered) if compact and alike else rendered, indent)
+        lines = self._indent(_join_lines(rendered) if compact and alike else rendered, indent)
         if not after:
             return neighbour.start - len(indent), neighbour.start - len(indent), lines
         at = _end_of(_LINE_END, self.text, rest.end())
@@ -113,7 +113,7 @@ class Layout:
         start = holder.value + 1
         rest = _REST_OF_LINE.match(self.text, start)
         if first and rest:
-            return rest.end(), rest.end(), self._element_lines(first, values, is_last)
+            return rest.end(), rest.end(), self._format_element_lines(first, values, is_last)
         return start, start, ", ".join(values) + ("" if is_last else ", ")
 
     def _insert_following(
@@ -129,7 +129,7 @@ class Layout:
         end = comma + 1 if comma else element.end
         rest = _REST_OF_LINE.match(self.text, end)
         if rest and self._lines.is_first(element.start):
-            yield rest.end(), rest.end(), self._element_lines(element, values, is_last)
+            yield rest.end(), rest.end(), self._format_element_lines(element, values, is_last)
         else:
             yield end, end, " " + ", ".join(values) + ("" if is_last else ",")
 
@@ -140,7 +140,7 @@ class Layout:
             return comma, comma + 1, " "
         return comma, _end_of(_SEPARATOR, self.text, comma), ""
 
-    def _element_lines(self, like: Entry, values: list[str], is_last: bool) -> str:
+    def _format_element_lines(self, like: Entry, values: list[str], is_last: bool) -> str:
         """Put each value on a new line, as far in as the element `like`."""
         line_start = self.newline + self._lines.indent_at(like.start)
         return ",".join(line_start + value for value in values) + ("" if is_last else ",")
@@ -148,18 +148,18 @@ class Layout:
     def _insert_first(self, block: Entry, rendered: str) -> Patch:
         if not block.name:
             start = self.newline if self.text and not self.text.endswith("\n") else ""
-            return block.end, block.end, start + self._indented(rendered, "")
+            return block.end, block.end, start + self._indent(rendered, "")
         close = block.end - 1
         if not self._lines.is_first(close):
-            return close, close, f" {_one_line(rendered)} "
+            return close, close, f" {_join_lines(rendered)} "
         indent = self._lines.indent_at(close)
         return (
             close - len(indent),
             close - len(indent),
-            self._indented(rendered, indent + self.unit),
+            self._indent(rendered, indent + self.unit),
         )
 
-    def _indented(self, rendered: str, indent: str) -> str:
+    def _indent(self, rendered: str, indent: str) -> str:
         """protobuf's own lines, in this file's indentation and line ends."""
         lines = rendered.removesuffix("\n").split("\n")
         depths = [(len(line) - len(line.lstrip(" "))) // 2 for line in lines]
@@ -169,7 +169,7 @@ class Layout:
         )
 
 
-def _one_line(rendered: str) -> str:
+def _join_lines(rendered: str) -> str:
     return " ".join(line.lstrip(" ") for line in rendered.removesuffix("\n").split("\n"))
 
 

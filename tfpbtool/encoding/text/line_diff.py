@@ -8,20 +8,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import Match, SequenceMatcher
 
-from tfpbtool.encoding.alignment import longest_rise
+from tfpbtool.encoding.delta import find_longest_rise
 
 _SHORT_FILE = 2000  # lines
 _WINDOW = 100
-_MOST_CUTS = 8  # within each other
+_MAX_CUTS = 8  # within each other
 
 
-def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+def format_hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
     """The lines of a unified diff that come after the two names."""
     is_short = max(len(old), len(new)) <= _SHORT_FILE
     matcher = SequenceMatcher(None, old, new) if is_short else _LongMatcher(old, new)
     for group in matcher.get_grouped_opcodes():
         first, last = group[0], group[-1]
-        yield f"@@ -{_range(first[1], last[2])} +{_range(first[3], last[4])} @@"
+        yield f"@@ -{_format_range(first[1], last[2])} +{_format_range(first[3], last[4])} @@"
         for kind, old_start, old_end, new_start, new_end in group:
             if kind == "equal":
                 yield from (" " + line for line in old[old_start:old_end])
@@ -30,7 +30,7 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
                 yield from ("+" + line for line in new[new_start:new_end])
 
 
-def _range(start: int, end: int) -> str:
+def _format_range(start: int, end: int) -> str:
     if end - start == 1:
         return str(end)
     return f"{start + 1 if end > start else start},{end - start}"
@@ -45,7 +45,7 @@ class _LongMatcher(SequenceMatcher[str]):
         self._found = [Match(0, 0, 0)]
 
     def get_matching_blocks(self) -> list[Match]:
-        self._match(0, len(self._old), 0, len(self._new), _MOST_CUTS)
+        self._match(0, len(self._old), 0, len(self._new), _MAX_CUTS)
         return [*self._found, Match(len(self._old), len(self._new), 0)]
 
     def _keep(self, i: int, j: int, size: int) -> None:
@@ -70,7 +70,7 @@ class _LongMatcher(SequenceMatcher[str]):
     def _match_middle(self, i: int, old_end: int, j: int, new_end: int, cuts: int) -> None:
         anchors = []
         if cuts and max(old_end - i, new_end - j) > _WINDOW:
-            anchors = _anchors(self._old, self._new, range(i, old_end), range(j, new_end))
+            anchors = _find_anchors(self._old, self._new, range(i, old_end), range(j, new_end))
         if not anchors:
             self._match_in_windows(i, old_end, j, new_end)
             return
@@ -91,7 +91,7 @@ class _LongMatcher(SequenceMatcher[str]):
             i, j = i + last.a + last.size, j + last.b + last.size
 
 
-def _anchors(
+def _find_anchors(
     old: Sequence[str], new: Sequence[str], old_range: range, new_range: range
 ) -> list[tuple[int, int]]:
     """Pairs of indices of equal lines, rising on both sides."""
@@ -103,4 +103,4 @@ def _anchors(
     for j in reversed(new_range):
         if new[j] in places:
             places[new[j]].append(j)
-    return longest_rise([(i, places[old[i]].pop()) for i in old_range if old[i] in places])
+    return find_longest_rise([(i, places[old[i]].pop()) for i in old_range if old[i] in places])

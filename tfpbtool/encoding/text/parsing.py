@@ -12,27 +12,33 @@ from google.protobuf import text_format
 from google.protobuf.message import Message
 
 from tfpbtool.encoding import charset
-from tfpbtool.encoding.delta import patched
-from tfpbtool.encoding.names import field_named, is_type_url, pool_of, reserved_names, type_at
+from tfpbtool.encoding.delta import apply_patches
+from tfpbtool.encoding.names import (
+    find_any_type,
+    find_field,
+    get_pool,
+    is_type_url,
+    list_reserved_names,
+)
 from tfpbtool.encoding.text import spans
-from tfpbtool.encoding.text.scalars import BadEscape, escaped, has_rare_escapes, unescaped
+from tfpbtool.encoding.text.scalars import BadEscape, escape, has_rare_escapes, unescape
 from tfpbtool.encoding.text.spans import Patch, check_depth
 from tfpbtool.errors import UNKNOWN_NAME, Position, Unreadable, did_you_mean
-from tfpbtool.schema.pool import Descriptor, Field, class_of
+from tfpbtool.schema.pool import Descriptor, Field, get_class
 
 _OCTAL_OR_HEX = re.compile(r"-?0(?:[0-7]{1,30}|[xX][0-9a-fA-F]{1,30})")
 
 
-def respellings(text: str, descriptor: Descriptor) -> Iterator[Patch]:
+def find_respellings(text: str, descriptor: Descriptor) -> Iterator[Patch]:
     """The patches that the text needs, in order."""
-    for owner, field, entry in _scalars_and_strangers(spans.entries(text), descriptor):
+    for owner, field, entry in _walk_scalars_and_strangers(spans.read_entries(text), descriptor):
         if field:
-            yield from _of_scalar(text, field, entry)
-        elif entry.name in reserved_names(owner):
+            yield from _respell_scalar(text, field, entry)
+        elif entry.name in list_reserved_names(owner):
             yield entry.start, entry.separator + 1 if entry.separator else entry.end, " "
 
 
-def original_offset(offset: int, patches: list[Patch]) -> int:
+def find_original_offset(offset: int, patches: list[Patch]) -> int:
     """Where a character of the respelt text stands in the original."""
     for start, end, replacement in patches:
         if offset < start + len(replacement):
@@ -41,50 +47,50 @@ def original_offset(offset: int, patches: list[Patch]) -> int:
     return offset
 
 
-def skipped_names(text: str, descriptor: Descriptor) -> list[str]:
+def find_skipped_names(text: str, descriptor: Descriptor) -> list[str]:
     """The reserved names that the text uses. Their values are in no message."""
-    held = [name for name in _all_reserved(descriptor) if name in text]
+    held = [name for name in _list_all_reserved(descriptor) if name in text]
     if not any(re.search(rf"{name}(?<!\w{name})\s*[:{{<\[#]", text) for name in held):
         return []
-    found = _scalars_and_strangers(spans.entries(text), descriptor)
+    found = _walk_scalars_and_strangers(spans.read_entries(text), descriptor)
     return sorted({entry.name for _, field, entry in found if field is None})
 
 
 @cache
-def _all_reserved(root: Descriptor) -> set[str]:
+def _list_all_reserved(root: Descriptor) -> set[str]:
     reached, waiting = {root}, [root]
     while waiting:
         inner = {field.message_type for field in waiting.pop().fields if field.message_type}
         waiting += inner - reached
         reached |= inner
-    return {name for descriptor in reached for name in reserved_names(descriptor)}
+    return {name for descriptor in reached for name in list_reserved_names(descriptor)}
 
 
-def _scalars_and_strangers(
+def _walk_scalars_and_strangers(
     entries: list[spans.Entry], owner: Descriptor
 ) -> Iterator[tuple[Descriptor, Field | None, spans.Entry]]:
     """At any depth: each scalar with its field, and each entry that names no field."""
     for entry in entries:
         if is_type_url(entry.name):
-            if packed := type_at(entry.name.strip("[]"), owner):
-                yield from _scalars_and_strangers(entry.children, packed)
-        elif field := field_named(owner, entry.name):
+            if packed := find_any_type(entry.name.strip("[]"), owner):
+                yield from _walk_scalars_and_strangers(entry.children, packed)
+        elif field := find_field(owner, entry.name):
             for value in entry.values:
                 if field.message_type:
-                    yield from _scalars_and_strangers(value.children, field.message_type)
+                    yield from _walk_scalars_and_strangers(value.children, field.message_type)
                 else:
                     yield owner, field, value
         else:
             yield owner, None, entry
 
 
-def _of_scalar(text: str, field: Field, entry: spans.Entry) -> Iterator[Patch]:
+def _respell_scalar(text: str, field: Field, entry: spans.Entry) -> Iterator[Patch]:
     written = text[entry.value : entry.end]
     if written.startswith(("'", '"')):
-        for string in spans.tokens(written) if has_rare_escapes(written) else ():
-            yield from _of_string(text, entry.value + string.start(), string[0])
+        for string in spans.iter_tokens(written) if has_rare_escapes(written) else ():
+            yield from _respell_string(text, entry.value + string.start(), string[0])
     elif written.startswith(("-", "0")) or written.endswith("F"):
-        number = "".join(token[0] for token in spans.tokens(written))
+        number = "".join(token[0] for token in spans.iter_tokens(written))
         if field.type in (field.TYPE_BOOL, field.TYPE_ENUM) and _OCTAL_OR_HEX.fullmatch(number):
             number = str(int(number, 16 if "x" in number.lower() else 8))
         if field.type in (field.TYPE_FLOAT, field.TYPE_DOUBLE):
@@ -93,45 +99,47 @@ def _of_scalar(text: str, field: Field, entry: spans.Entry) -> Iterator[Patch]:
             yield entry.value, entry.end, number
 
 
-def _of_string(text: str, start: int, string: str) -> Iterator[Patch]:
+def _respell_string(text: str, start: int, string: str) -> Iterator[Patch]:
     if not re.fullmatch(spans.STRING, string):
         return  # it is never closed, as the parser will say
     try:
-        meant = unescaped(string[1:-1])
+        meant = unescape(string[1:-1])
     except BadEscape as error:
-        position = charset.position(text, start + 1 + error.offset)
+        position = charset.find_position(text, start + 1 + error.offset)
         raise Unreadable(str(error), "Write a backslash as \\\\.", position=position) from error
-    yield start, start + len(string), f'"{escaped(meant).decode()}"'
+    yield start, start + len(string), f'"{escape(meant).decode()}"'
 
 
-def parsed_by_library(text: str, descriptor: Descriptor, depth: int = 0) -> Message:
+def parse_by_library(text: str, descriptor: Descriptor, depth: int = 0) -> Message:
     """The message that the text holds. `depth` is how deep it lies in another."""
     check_depth(text, "{<", "}>", depth)
-    patches = list(respellings(text, descriptor))
-    message = class_of(descriptor)()
+    patches = list(find_respellings(text, descriptor))
+    message = get_class(descriptor)()
     try:
-        text_format.Parse(patched(text, patches), message, descriptor_pool=pool_of(descriptor))
+        text_format.Parse(
+            apply_patches(text, patches), message, descriptor_pool=get_pool(descriptor)
+        )
     except (text_format.ParseError, ValueError, TypeError) as error:
-        raise _explained(error, descriptor, _position(error, text, patches)) from error
+        raise _explain(error, descriptor, _find_position(error, text, patches)) from error
     return message
 
 
-def _position(error: Exception, text: str, patches: list[Patch]) -> Position:
+def _find_position(error: Exception, text: str, patches: list[Patch]) -> Position:
     if not (isinstance(error, text_format.ParseError) and error.GetLine()):
-        return charset.position(text, len(text))
+        return charset.find_position(text, len(text))
     line, column = error.GetLine() or 1, error.GetColumn() or 1
     if not patches:
         return Position(line, column)
-    earlier_lines = patched(text, patches).split("\n")[: line - 1]
+    earlier_lines = apply_patches(text, patches).split("\n")[: line - 1]
     offset = sum(len(earlier) + 1 for earlier in earlier_lines) + column - 1
-    return charset.position(text, original_offset(offset, patches))
+    return charset.find_position(text, find_original_offset(offset, patches))
 
 
-def _explained(error: Exception, descriptor: Descriptor, position: Position) -> Unreadable:
+def _explain(error: Exception, descriptor: Descriptor, position: Position) -> Unreadable:
     """protobuf's error in our form. It gives the cause only as words."""
     cause = re.sub(r"^\d+:\d+ : ('.*': )?", "", str(error), flags=re.S).rstrip(".")
     if unknown := re.match(r'Message type "(.*)" has no field named "(.*)"', cause):
-        owner = pool_of(descriptor).FindMessageTypeByName(unknown[1])
+        owner = get_pool(descriptor).FindMessageTypeByName(unknown[1])
         remedy = did_you_mean(unknown[2], owner.fields_by_name)
         cause = f"{owner.name} has no field '{unknown[2]}'"
         return Unreadable(cause, remedy, position=position, code=UNKNOWN_NAME)

@@ -14,7 +14,7 @@ from google.protobuf.message import Message
 
 from tfpbtool.encoding.binary import wire
 from tfpbtool.encoding.text.scalars import SPELLINGS
-from tfpbtool.schema.pool import Descriptor, class_of
+from tfpbtool.schema.pool import Descriptor, get_class
 from tfpbtool.schema.reflect import is_map
 from tfpbtool.schema.varints import read_varint
 
@@ -30,7 +30,7 @@ _MapEntry = tuple[tuple[object, ...], bytes]
 _rank = itemgetter(0)
 
 
-def by_library(
+def print_by_library(
     message: Message, unknown_fields: bool = False, indent: int = 0, one_line: bool = False
 ) -> str:
     """The message as protobuf's own printer writes it."""
@@ -51,9 +51,9 @@ class Library:
         self._unknown_fields = unknown_fields
         self.is_exact = True
 
-    def lines(self, message_class: type[Message], data: bytes, indent: int) -> bytes:
+    def print_lines(self, message_class: type[Message], data: bytes, indent: int) -> bytes:
         part = message_class.FromString(data)
-        text = by_library(part, self._unknown_fields, indent)
+        text = print_by_library(part, self._unknown_fields, indent)
         size = len(part.SerializePartialToString())
         part.DiscardUnknownFields()
         if ": nan\n" in text or len(part.SerializePartialToString()) != size:
@@ -68,7 +68,7 @@ class Printed(NamedTuple):
     is_exact: bool
 
 
-def printed(message: Message, unknown_fields: bool = False) -> Printed:
+def print_fast(message: Message, unknown_fields: bool = False) -> Printed:
     """The message as text. With `unknown_fields`, it does not parse back."""
     out: list[bytes] = []
     library = Library(unknown_fields)
@@ -90,7 +90,7 @@ class _Printer:
 
     def __init__(self, descriptor: Descriptor, indent: int, library: Library) -> None:
         self._descriptor = descriptor
-        self._class = class_of(descriptor)
+        self._class = get_class(descriptor)
         self._indent = indent
         self._library = library
         self._has_extensions = bool(descriptor.extension_ranges)
@@ -102,7 +102,7 @@ class _Printer:
     def write(self, data: bytes, out: list[bytes]) -> None:
         """Add the lines of a message. protobuf wrote `data`, so it is sound and in field order."""
         if self._has_extensions:  # which are not in that order
-            out.append(self._by_library(data))
+            out.append(self._print_by_library(data))
             return
         known = self._texts.get
         entries: dict[int, _MapEntry] = {}  # by their index in `out`
@@ -113,7 +113,7 @@ class _Printer:
                 payload = start + 2
                 end = payload + length
             else:
-                tag, payload, end = _bounds(data, start)
+                tag, payload, end = _find_bounds(data, start)
                 if end - start > _SHORT_BYTES and tag not in self._map_tags:
                     self._write_long(tag, data[start:payload], data[payload:end], out)
                     start = end
@@ -122,19 +122,19 @@ class _Printer:
             if text := known(piece):
                 out.append(text)
             elif tag in self._map_tags:
-                entry = self._entries.get(piece) or self._new_entry(tag, piece, payload - start)
+                entry = self._entries.get(piece) or self._make_entry(tag, piece, payload - start)
                 entries[len(out)] = entry
                 out.append(b"")
             else:
-                text = self._texts[piece] = self._text(tag, piece, data[payload:end])
+                text = self._texts[piece] = self._print_text(tag, piece, data[payload:end])
                 out.append(text)
             start = end
         if entries:
             for index, (_, text) in zip(entries, sorted(entries.values(), key=_rank), strict=True):
                 out[index] = text
 
-    def _text(self, tag: int, piece: bytes, payload: bytes) -> bytes:
-        head, tail, inner, spell = self._forms.get(tag) or self._new_form(tag)
+    def _print_text(self, tag: int, piece: bytes, payload: bytes) -> bytes:
+        head, tail, inner, spell = self._forms.get(tag) or self._make_form(tag)
         if inner:
             parts = [head]
             inner.write(payload, parts)
@@ -142,29 +142,29 @@ class _Printer:
             return b"".join(parts)
         if spell and (value := spell(payload)):
             return head + value + tail
-        return self._by_library(piece)
+        return self._print_by_library(piece)
 
     def _write_long(self, tag: int, prefix: bytes, payload: bytes, out: list[bytes]) -> None:
         """A long piece is not kept, nor joined, since each level above would copy it again."""
-        head, tail, inner, _ = self._forms.get(tag) or self._new_form(tag)
+        head, tail, inner, _ = self._forms.get(tag) or self._make_form(tag)
         if inner:
             out.append(head)
             inner.write(payload, out)
             out.append(tail)
         else:
-            out.append(self._text(tag, prefix + payload, payload))
+            out.append(self._print_text(tag, prefix + payload, payload))
 
-    def _new_entry(self, tag: int, piece: bytes, payload: int) -> _MapEntry:
+    def _make_entry(self, tag: int, piece: bytes, payload: int) -> _MapEntry:
         entry: _MapEntry
         if keys := [*getattr(self._class.FromString(piece), self._map_tags[tag])]:
-            entry = (tag, keys[0]), self._text(tag, piece, piece[payload:])
+            entry = (tag, keys[0]), self._print_text(tag, piece, piece[payload:])
         else:  # protobuf could not take in all of it, so it keeps it among the unknown fields
-            entry = _UNKNOWN_RANK, self._by_library(piece)
+            entry = _UNKNOWN_RANK, self._print_by_library(piece)
         if len(piece) <= _SHORT_BYTES:
             self._entries[piece] = entry
         return entry
 
-    def _new_form(self, tag: int) -> _Form:
+    def _make_form(self, tag: int) -> _Form:
         form = _Form()
         if field := self._descriptor.fields_by_number.get(tag >> 3):
             margin, name = b" " * self._indent, field.name.encode()
@@ -177,8 +177,8 @@ class _Printer:
         self._forms[tag] = form
         return form
 
-    def _by_library(self, data: bytes) -> bytes:
-        return self._library.lines(self._class, data, self._indent)
+    def _print_by_library(self, data: bytes) -> bytes:
+        return self._library.print_lines(self._class, data, self._indent)
 
 
 @cache
@@ -187,7 +187,7 @@ def _map_tags(descriptor: Descriptor) -> dict[int, str]:
     return {field.number << 3 | wire.LENGTH: field.name for field in maps}
 
 
-def _bounds(data: bytes, start: int) -> tuple[int, int, int]:
+def _find_bounds(data: bytes, start: int) -> tuple[int, int, int]:
     """The tag of the piece at `start`, and where its payload starts and ends."""
     tag, payload = data[start], start + 1
     if tag > 0x7F:

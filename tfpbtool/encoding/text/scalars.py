@@ -13,7 +13,7 @@ from google.protobuf.descriptor import FieldDescriptor
 
 from tfpbtool.encoding.binary import wire
 from tfpbtool.schema.pool import Field
-from tfpbtool.schema.varints import read_varint, varint
+from tfpbtool.schema.varints import encode_varint, read_varint
 
 _NAMED = dict(zip(b"abfnrtv\\?'\"", b"\a\b\f\n\r\t\v\\?'\"", strict=True))
 _ESCAPE = re.compile(
@@ -51,15 +51,15 @@ def has_rare_escapes(text: str) -> bool:
     return "\\" in text and _RARE_ESCAPE.search(text.replace("\\\\", "")) is not None
 
 
-def unescaped(content: str) -> bytes:
+def unescape(content: str) -> bytes:
     """The bytes that are meant by what stands between two quotes."""
     data = content.encode()
     if has_rare_escapes(content):
-        return _ESCAPE.sub(_meaning, data)
+        return _ESCAPE.sub(_read_escape, data)
     return codecs.decode(data, "unicode_escape").encode("latin-1")
 
 
-def _meaning(escape: re.Match[bytes]) -> bytes:
+def _read_escape(escape: re.Match[bytes]) -> bytes:
     if escape["octal"]:
         return bytes([int(escape["octal"], 8) % 256])
     if escape["hex"]:
@@ -76,7 +76,7 @@ def _meaning(escape: re.Match[bytes]) -> bytes:
     raise BadEscape(rest.decode()[:2], len(before.decode()))
 
 
-def escaped(data: bytes) -> bytes:
+def escape(data: bytes) -> bytes:
     """Bytes as printable ASCII. It takes no step in Python per byte, since weights are long."""
     padded = bytearray(4 * len(data))
     for column, table in enumerate(_escape_columns()):
@@ -94,54 +94,54 @@ def _escape_columns() -> list[bytes]:
     return [padded[column::4] for column in range(4)]
 
 
-def _spelt_string(payload: bytes) -> bytes | None:
+def _spell_string(payload: bytes) -> bytes | None:
     return b'"%b"' % payload if _UNESCAPED.fullmatch(payload) else None
 
 
-def _spelt_bytes(payload: bytes) -> bytes | None:
-    return _spelt_string(payload) or (b'"%b"' % escaped(payload) if payload else None)
+def _spell_bytes(payload: bytes) -> bytes | None:
+    return _spell_string(payload) or (b'"%b"' % escape(payload) if payload else None)
 
 
-def _spelt_integer(payload: bytes) -> bytes | None:
+def _spell_integer(payload: bytes) -> bytes | None:
     number, _ = read_varint(payload, 0)
     return b"%d" % number if 0 < number < 2**63 else None
 
 
 # From a payload to its text, by the field's type and the wire type.
 SPELLINGS: dict[tuple[int, int], Callable[[bytes], bytes | None]] = {
-    (FieldDescriptor.TYPE_STRING, wire.LENGTH): _spelt_string,
-    (FieldDescriptor.TYPE_BYTES, wire.LENGTH): _spelt_bytes,
-    **{(integer, wire.VARINT): _spelt_integer for integer in _INTEGERS},
+    (FieldDescriptor.TYPE_STRING, wire.LENGTH): _spell_string,
+    (FieldDescriptor.TYPE_BYTES, wire.LENGTH): _spell_bytes,
+    **{(integer, wire.VARINT): _spell_integer for integer in _INTEGERS},
 }
 
 
-def wire_integer(field: Field, digits: str) -> bytes | None:
+def encode_integer(field: Field, digits: str) -> bytes | None:
     """The field with this positive decimal number."""
     number = int(digits)
     is_wide = field.type in (field.TYPE_INT64, field.TYPE_UINT64)
     if field.type not in _INTEGERS or number >= (2**63 if is_wide else 2**31):
         return None
-    return tag_of(field, wire.VARINT) + varint(number)
+    return make_tag(field, wire.VARINT) + encode_varint(number)
 
 
-def wire_string(field: Field, content: str) -> bytes | None:
+def encode_string(field: Field, content: str) -> bytes | None:
     """The field with what stands between the first and the last quote of a line."""
     if field.cpp_type != field.CPPTYPE_STRING:
         return None
     if "\\" not in content and '"' not in content:
-        return with_length(tag_of(field, wire.LENGTH), content.encode())
+        return add_length(make_tag(field, wire.LENGTH), content.encode())
     rest = content.replace("\\\\", "").replace('\\"', "")
     if field.type != field.TYPE_BYTES or '"' in rest or rest.endswith("\\"):
         return None
-    return with_length(tag_of(field, wire.LENGTH), unescaped(content))
+    return add_length(make_tag(field, wire.LENGTH), unescape(content))
 
 
-def with_length(tag: bytes, payload: bytes) -> bytes:
+def add_length(tag: bytes, payload: bytes) -> bytes:
     if len(payload) < 0x80:
         return b"%b%c%b" % (tag, len(payload), payload)
-    return tag + varint(len(payload)) + payload
+    return tag + encode_varint(len(payload)) + payload
 
 
 @cache
-def tag_of(field: Field, wire_type: int) -> bytes:
-    return varint(field.number << 3 | wire_type)
+def make_tag(field: Field, wire_type: int) -> bytes:
+    return encode_varint(field.number << 3 | wire_type)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from tfpbtool.errors import MAX_DEPTH, too_deep
+from tfpbtool.errors import MAX_DEPTH, explain_too_deep
 
 Patch = tuple[int, int, str]  # a start, an end, and the text that takes their place
 
@@ -18,12 +18,15 @@ _TOKEN = rf"#[^\n]*|{OPEN_STRING}|[\w.+-]+|\S"
 _COMMENT = rf"(#[^\r\n]*)|{OPEN_STRING}"
 _UP_TO_BRACKET = rf"""(?:[^{{}}<>"'#]+|{OPEN_STRING}|#[^\n]*)*([{{}}<>]|\Z)"""
 
-_NOT_STRUCTURE = re.compile(rf"#[^\n]*|{OPEN_STRING}".encode())
+_NOT_STRUCTURE = rf"#[^\n]*|{OPEN_STRING}".encode()
 
 
 @dataclass(eq=False)
 class Entry:
-    """`name: value` from `start` to `end`. An extension's name and a type URL keep their [ ]."""
+    """Where one field lies in a text.
+
+    `name: value` from `start` to `end`. An extension's name and a type URL keep their [ ].
+    """
 
     name: str
     start: int
@@ -41,8 +44,8 @@ class Entry:
         if self.blocks is None:
             return []
         if self.depth > MAX_DEPTH:
-            raise too_deep()
-        return _Reader(self.blocks, self.value + 1 if self.name else 0, self.depth).block()
+            raise explain_too_deep()
+        return _Reader(self.blocks, self.value + 1 if self.name else 0, self.depth).read_block()
 
     @property
     def values(self) -> list["Entry"]:
@@ -50,11 +53,11 @@ class Entry:
         return [self] if self.elements is None else self.elements
 
 
-def tokens(text: str, start: int = 0) -> Iterator[re.Match[str]]:
+def iter_tokens(text: str, start: int = 0) -> Iterator[re.Match[str]]:
     return (token for token in re.compile(_TOKEN).finditer(text, start) if token[0][0] != "#")
 
 
-def comments(text: str) -> list[str]:
+def find_comments(text: str) -> list[str]:
     found: list[str] = []
     end = 0
     while (mark := text.find("#", end)) >= 0:  # no string or comment goes past its line
@@ -64,13 +67,13 @@ def comments(text: str) -> list[str]:
     return found
 
 
-def whole(text: str) -> Entry:
+def read_whole(text: str) -> Entry:
     """The outermost message, which has no name and no brackets."""
     return Entry("", 0, 0, len(text), _Blocks(text))
 
 
-def entries(text: str) -> list[Entry]:
-    return whole(text).children
+def read_entries(text: str) -> list[Entry]:
+    return read_whole(text).children
 
 
 class _Blocks:
@@ -88,6 +91,8 @@ class _Blocks:
 
 
 class _Reader:
+    """Reads the entries of one block from its tokens."""
+
     def __init__(self, blocks: _Blocks, start: int, depth: int) -> None:
         self._blocks = blocks
         self._depth = depth
@@ -95,7 +100,7 @@ class _Reader:
         self._go_on_from(start)
 
     def _go_on_from(self, offset: int) -> None:
-        self._tokens = tokens(self._blocks.text, offset)
+        self._tokens = iter_tokens(self._blocks.text, offset)
         self.end = offset
         self._advance()
 
@@ -105,21 +110,21 @@ class _Reader:
         self.word = token[0] if token else ""
         self.start, self.end = token.span() if token else (self.end, self.end)
 
-    def block(self) -> list[Entry]:
+    def read_block(self) -> list[Entry]:
         found = []
         while self.word not in ("", "}", ">"):
             start = self.start
-            name = self._name()
+            name = self._read_name()
             if self.word == ":":
                 self._advance()
-            entry = self._value(name, start)
+            entry = self._read_value(name, start)
             if self.word in (",", ";"):
                 entry.separator = self.start
                 self._advance()
             found.append(entry)
         return found
 
-    def _name(self) -> str:
+    def _read_name(self) -> str:
         words = [self.word]
         while words[0] == "[" and self.word not in ("]", ""):
             self._advance()
@@ -127,7 +132,7 @@ class _Reader:
         self._advance()
         return "".join(words)
 
-    def _value(self, name: str, start: int, listed: bool = False) -> Entry:
+    def _read_value(self, name: str, start: int, listed: bool = False) -> Entry:
         entry, opener = Entry(name, start, self.start, 0), self.word
         if opener in ("{", "<"):
             entry.blocks, entry.depth = self._blocks, self._depth + 1
@@ -138,7 +143,7 @@ class _Reader:
         if opener == "[" and not listed:
             entry.elements = []
             while self.word not in ("]", ""):
-                element = self._value(name, self.start, listed=True)
+                element = self._read_value(name, self.start, listed=True)
                 element.holder = entry
                 entry.elements.append(element)
                 if self.word == ",":
@@ -160,13 +165,13 @@ def check_depth(text: str, openers: str, closers: str, start: int = 0) -> None:
         return
     # A pattern is slow over a long text, so all that cannot matter is dropped before it.
     brackets = (openers + closers).encode()
-    marks = _only(brackets + b"\"'#\n", re.sub(r"\\.", "", text).encode(errors="ignore"))
-    structure = _only(brackets, _NOT_STRUCTURE.sub(b"", marks.replace(b'""', b"")))
+    marks = _keep_only(brackets + b"\"'#\n", re.sub(r"\\.", "", text).encode(errors="ignore"))
+    structure = _keep_only(brackets, re.sub(_NOT_STRUCTURE, b"", marks.replace(b'""', b"")))
     as_steps = bytes.maketrans(brackets, b"\x01" * len(openers) + b"\xff" * len(closers))
     steps = memoryview(structure.translate(as_steps)).cast("b")
     if max(accumulate(steps, initial=start)) > MAX_DEPTH:
-        raise too_deep()
+        raise explain_too_deep()
 
 
-def _only(wanted: bytes, data: bytes) -> bytes:
+def _keep_only(wanted: bytes, data: bytes) -> bytes:
     return data.translate(None, bytes(set(range(256)) - set(wanted)))

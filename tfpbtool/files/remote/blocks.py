@@ -3,12 +3,12 @@
 from collections import OrderedDict
 from typing import Protocol
 
-from tfpbtool.files.access import accessing
 from tfpbtool.files.listing import Listing
+from tfpbtool.files.urls import explain_errors
 
 BLOCK_BYTES = 1 << 16
-_MOST_BLOCKS_AT_ONCE = 128
-_MOST_BLOCKS_KEPT = 1024
+_MAX_BLOCKS_AT_ONCE = 128
+_MAX_BLOCKS_KEPT = 1024  # 64 MiB, so that a second look at a file needs no request
 
 # One store for all files, so that a dump of many files takes no more memory than one does.
 _kept: OrderedDict[tuple[object, int], bytes] = OrderedDict()
@@ -33,12 +33,14 @@ class Server(Protocol):
 
     def is_directory(self) -> bool: ...
 
-    def listing(self, recursive: bool) -> Listing: ...
+    def list_folder(self, recursive: bool) -> Listing: ...
 
     def open(self) -> Download: ...
 
 
 class RemoteFile:
+    """A file on a server, fetched in blocks as it is read."""
+
     def __init__(self, url: str, download: Download) -> None:
         self._url = url
         self._download = download
@@ -50,7 +52,7 @@ class RemoteFile:
         """The length, if the server has told it."""
         return self._download.size
 
-    def length(self) -> int:
+    def measure_length(self) -> int:
         """The length, for which a server that does not tell it must send all of the file."""
         offset = 0
         while self.size is None and (data := self.read_at(offset, BLOCK_BYTES)):
@@ -73,17 +75,17 @@ class RemoteFile:
         """Give one block, and keep those after it. The longer a streak, the further we look."""
         if first != self._streak.stop:
             self._streak = range(first, first)
-        count = min(max(wanted, len(self._streak)), _MOST_BLOCKS_AT_ONCE)
+        count = min(max(wanted, len(self._streak)), _MAX_BLOCKS_AT_ONCE)
         stop = first + count
         stop = next(
             (index for index in range(first + 1, stop) if (self._key, index) in _kept), stop
         )
-        reads_on = len(self._streak) >= _MOST_BLOCKS_AT_ONCE
-        with accessing(self._url):
+        reads_on = len(self._streak) >= _MAX_BLOCKS_AT_ONCE
+        with explain_errors(self._url):
             data = self._download.fetch(first * BLOCK_BYTES, stop * BLOCK_BYTES, reads_on)
         self._streak = range(self._streak.start, stop)
         for index, start in enumerate(range(0, len(data), BLOCK_BYTES), first):
             _kept[self._key, index] = data[start : start + BLOCK_BYTES]
-        while len(_kept) > _MOST_BLOCKS_KEPT:
+        while len(_kept) > _MAX_BLOCKS_KEPT:
             _kept.popitem(last=False)
         return data[:BLOCK_BYTES]

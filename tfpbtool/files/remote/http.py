@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 60.0  # with a server that sends nothing at all
 _AS_TYPED = "%/:?#[]@!$&'()*+,;="
 _Result = TypeVar("_Result")
 
-_SKIP_BYTES = 1 << 20
+_SKIP_BYTES = 1 << 20  # reading past this much is cheaper than a new request
 _CHANGED = "the file changed while it was read"
 
 
@@ -45,7 +45,7 @@ class Response:
         self.is_page = answer.content_type in ("text/html", "application/xhtml+xml")
         if answer.status not in (200, 203, 206, 416):
             self.close()
-            raise _error(answer.status, answer.reason)
+            raise _make_error(answer.status, answer.reason)
 
     @property
     def is_open(self) -> bool:
@@ -70,7 +70,7 @@ async def _send(method: str, url: str, byte_range: str) -> aiohttp.ClientRespons
     options["headers"] = {**options.get("headers", {}), "Accept-Encoding": "identity"}
     if byte_range:
         options["headers"]["Range"] = f"bytes={byte_range}"
-    options.setdefault("timeout", _timeout())
+    options.setdefault("timeout", _make_timeout())
     return await session.request(method, _as_sent(url), **options)
 
 
@@ -81,7 +81,7 @@ async def _new_session(**configured: object) -> aiohttp.ClientSession:
     return new(**{**ours, **configured})
 
 
-def _timeout() -> aiohttp.ClientTimeout:
+def _make_timeout() -> aiohttp.ClientTimeout:
     return aiohttp.ClientTimeout(
         total=None, sock_connect=PATIENCE_SECONDS, sock_read=PATIENCE_SECONDS
     )
@@ -113,7 +113,7 @@ def _wait(work: Callable[[], Awaitable[_Result]]) -> _Result:
         raise OSError("the server redirects without end") from None
 
 
-def _error(status: int, reason: str | None) -> OSError:
+def _make_error(status: int, reason: str | None) -> OSError:
     words = f"the server answered {status} {reason or ''}".strip()
     if status in (404, 410):
         return FileNotFoundError(words)
@@ -123,11 +123,15 @@ def _error(status: int, reason: str | None) -> OSError:
 
 
 class _Version(NamedTuple):
+    """What tells one state of a file on a web server from the next."""
+
     size: int | None
     tag: str | None
 
 
 class WebFile:
+    """A file on a web server, read by ranges where the server allows it."""
+
     def __init__(self, url: str) -> None:
         self.size: int | None = None
         self._url = url
@@ -141,11 +145,11 @@ class WebFile:
         # A server may hang up on a reader that paused, and is then asked again.
         with suppress(ConnectionError):
             data = self._read(start, end)
-        while (position := start + len(data)) < self._within(end):
+        while (position := start + len(data)) < self._clamp(end):
             # One request for all the rest outlives the expiry of a signature.
             self._request(position, None if reads_on else end)
             data += self._read(position, end)
-            if position == start + len(data) < self._within(end):
+            if position == start + len(data) < self._clamp(end):
                 raise OSError("the server did not send the part that was asked for")
         if start == 0:
             self._start = data[:4096]
@@ -155,7 +159,7 @@ class WebFile:
         if self._response:
             Response.resting.add(self._response)
 
-    def _within(self, end: int) -> int:
+    def _clamp(self, end: int) -> int:
         return end if self.size is None else min(end, self.size)
 
     def _request(self, start: int, end: int | None) -> None:
@@ -165,20 +169,20 @@ class WebFile:
         if response.status == 416:  # there is nothing from `start` on
             if self.size is not None:
                 raise OSError(_CHANGED)
-            self.size = _extent(response)[1] or start
+            self.size = _read_extent(response)[1] or start
             return
         if response.is_page and not is_named_as_page(self._url):
             response.close()
             raise OSError("the server answers with a web page, such as one to log in")
-        version = _version(response)
+        version = _read_version(response)
         if self._version is None:
             self._version, self.size = version, version.size
         elif version != self._version:
             response.close()
-            response = self._after_growth(version, wanted)
-        self._response, self._unread = response, _extent(response)[0]
+            response = self._read_after_growth(version, wanted)
+        self._response, self._unread = response, _read_extent(response)[0]
 
-    def _after_growth(self, version: _Version, wanted: str) -> Response:
+    def _read_after_growth(self, version: _Version, wanted: str) -> Response:
         """A dump that is being written is read as far as it went at first. No other change is."""
         has_grown = self.size is not None and (version.size or 0) > self.size
         if not (has_grown and self._start):
@@ -195,7 +199,7 @@ class WebFile:
         if response is None or not response.is_open or start not in unread:
             return b""
         self._unread = range(0)  # in case the connection breaks
-        position, end, data = unread.start, min(self._within(end), unread.stop), b""
+        position, end, data = unread.start, min(self._clamp(end), unread.stop), b""
         while position < start and (skipped := response.read(min(start - position, _SKIP_BYTES))):
             position += len(skipped)
         if position == start < end:
@@ -208,15 +212,15 @@ class WebFile:
 
 
 def is_named_as_page(url: str) -> bool:
-    return urls.base_name(url).lower().endswith((".html", ".htm", ".xhtml"))
+    return urls.get_base_name(url).lower().endswith((".html", ".htm", ".xhtml"))
 
 
-def _version(response: Response) -> _Version:
+def _read_version(response: Response) -> _Version:
     tag = response.headers.get("ETag") or response.headers.get("Last-Modified")
-    return _Version(_extent(response)[1], tag)
+    return _Version(_read_extent(response)[1], tag)
 
 
-def _extent(response: Response) -> tuple[range, int | None]:
+def _read_extent(response: Response) -> tuple[range, int | None]:
     """Which bytes of the file the response holds, and the file's size if it tells that."""
     if response.status not in (206, 416):  # the server ignores ranges
         length = response.headers.get("Content-Length")

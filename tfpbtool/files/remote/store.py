@@ -8,8 +8,8 @@ from typing import IO
 
 from tfpbtool.errors import Inaccessible
 from tfpbtool.files import urls
-from tfpbtool.files.access import accessing
 from tfpbtool.files.listing import Listing
+from tfpbtool.files.urls import explain_errors
 
 _GOOGLE = ("gs://", "gcs://")
 # These list all keys with a prefix at once. For the others, fsspec's `find` walks the folders,
@@ -18,6 +18,8 @@ _FLAT = ("s3://", "s3a://", *_GOOGLE)
 
 
 class Store:
+    """A URL that fsspec opens, such as one in S3."""
+
     def __init__(self, url: str) -> None:
         from fsspec.config import conf
         from fsspec.core import url_to_fs
@@ -48,11 +50,11 @@ class Store:
             return bool(self._system.isdir(self._path))
         return False
 
-    def listing(self, recursive: bool) -> Listing:
+    def list_folder(self, recursive: bool) -> Listing:
         found = Listing()
         if recursive and self._url.startswith(_FLAT):
             infos = self._system.find(self._path, detail=True)
-            sizes = {self._relative(path): info["size"] for path, info in infos.items()}
+            sizes = {self._make_relative(path): info["size"] for path, info in infos.items()}
         else:
             sizes = dict(self._walk(self._path, recursive, found))
         folders = {str(folder) for name in sizes for folder in PurePosixPath(name).parents}
@@ -70,21 +72,23 @@ class Store:
     def _walk(self, path: str, recursive: bool, found: Listing) -> Iterator[tuple[str, int]]:
         """The name and size of each file. A folder that fails is noted in `found`."""
         for info in self._system.ls(path, detail=True):
-            name = self._relative(info["name"])
+            name = self._make_relative(info["name"])
             if info["type"] != "directory":
                 yield name, info["size"]
             elif recursive and info["name"].rstrip("/") != path.rstrip("/"):
                 try:
-                    with accessing(urls.join(self._url, name)):
+                    with explain_errors(urls.join(self._url, name)):
                         yield from self._walk(info["name"], recursive, found)
                 except Inaccessible as trouble:
                     found.note_unlisted(trouble)
 
-    def _relative(self, path: str) -> str:
+    def _make_relative(self, path: str) -> str:
         return path.lstrip("/").removeprefix(self._path.strip("/")).lstrip("/")
 
 
 class StoredObject:
+    """One object in a store."""
+
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self.size: int | None = file.seek(0, io.SEEK_END)

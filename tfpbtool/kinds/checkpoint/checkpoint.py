@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from tfpbtool import progress
 from tfpbtool.document.document import Document
-from tfpbtool.document.results import Assembly, NotFinite, Verdict
+from tfpbtool.document.results import FileSet, NotFinite, VerifyResult
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TEXT
 from tfpbtool.errors import Trouble, Unreadable, listing, plural
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint import names
-from tfpbtool.kinds.checkpoint.index import Index, Piece, Variable, read_index
+from tfpbtool.kinds.checkpoint.index import Index, StoredPiece, Variable, read_index
 from tfpbtool.kinds.checkpoint.shards import BadPiece, Flaw, Shards
 from tfpbtool.message.differences import Difference
 from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
@@ -27,24 +27,26 @@ _NAMED_VARIABLES = 5
 
 
 class _Loss(NamedTuple):
+    """A piece of a variable that cannot be read, and why."""
+
     variable: Variable
-    piece: Piece
+    piece: StoredPiece
     trouble: BadPiece
 
 
-def verify_variables(index: Index, finite: bool) -> Verdict:
+def verify_variables(index: Index, finite: bool) -> VerifyResult:
     """The offset of each damage is one in the shard that it names."""
     pieces = [(variable, piece) for variable in index.variables for piece in variable.pieces]
     pieces.sort(key=lambda pair: (pair[1].shard, pair[1].offset))
     losses: list[_Loss] = []
     bad_values: Counter[str] = Counter()
     total = sum(piece.size for _, piece in pieces)
-    description = f"Reading {places.base_name(index.file)[-40:]}"
+    description = f"Reading {places.get_base_name(index.file)[-40:]}"
     with Shards(index) as shards, progress.task(description, total) as advance:
         for variable, piece in pieces:
             count = 0
             try:
-                for chunk in shards.chunks(variable, piece):
+                for chunk in shards.read_chunks(variable, piece):
                     advance(len(chunk))
                     if finite:
                         count += _count_not_finite(chunk, variable, index)
@@ -53,9 +55,11 @@ def verify_variables(index: Index, finite: bool) -> Verdict:
             else:
                 bad_values[variable.name] += count
     intact = len(index.variables) - len({loss.variable.name for loss in losses})
-    not_finite = [_not_finite(v, bad_values[v.name]) for v in index.variables if bad_values[v.name]]
-    damage = list(_damage(losses))
-    return Verdict(index.file, intact, damage, not_finite if finite else None, "variable")
+    not_finite = [
+        _describe_not_finite(v, bad_values[v.name]) for v in index.variables if bad_values[v.name]
+    ]
+    damage = list(_list_damage(losses))
+    return VerifyResult(index.file, intact, damage, not_finite if finite else None, "variable")
 
 
 def _count_not_finite(chunk: bytes, variable: Variable, index: Index) -> int:
@@ -64,25 +68,25 @@ def _count_not_finite(chunk: bytes, variable: Variable, index: Index) -> int:
     return count_not_finite(chunk, variable.dtype, index.byte_order)
 
 
-def _not_finite(variable: Variable, count: int) -> NotFinite:
+def _describe_not_finite(variable: Variable, count: int) -> NotFinite:
     share = f"{count:,} of {plural(variable.count_of_values, 'value')}"
     return NotFinite(variable.name, None, f"variable '{variable.name}': {share}")
 
 
-def _damage(losses: list[_Loss]) -> Iterator[Damage]:
+def _list_damage(losses: list[_Loss]) -> Iterator[Damage]:
     """A shard that is missing or cut is one damage, however many variables it takes along."""
     with_shard: dict[tuple[str, Flaw], list[_Loss]] = defaultdict(list)
     for loss in losses:
         if loss.trouble.flaw in (Flaw.MISSING_SHARD, Flaw.BEYOND_END):
             with_shard[loss.trouble.file, loss.trouble.flaw].append(loss)
         else:
-            yield _described([loss])
-    yield from map(_described, with_shard.values())
+            yield _describe_losses([loss])
+    yield from map(_describe_losses, with_shard.values())
 
 
-def _described(losses: list[_Loss]) -> Damage:
+def _describe_losses(losses: list[_Loss]) -> Damage:
     first, *others = losses
-    fault = f"{places.base_name(first.trouble.file)}: {first.trouble.cause}"
+    fault = f"{places.get_base_name(first.trouble.file)}: {first.trouble.cause}"
     others = [loss for loss in others if loss.variable.name != first.variable.name]
     if others:
         names = dict.fromkeys(f"'{loss.variable.name}'" for loss in others)
@@ -90,7 +94,9 @@ def _described(losses: list[_Loss]) -> Damage:
     return Damage(first.piece.offset, sum(loss.piece.size for loss in losses), fault)
 
 
-class Checkpoint(Assembly):
+class Checkpoint(FileSet):
+    """A checkpoint's index together with its shards."""
+
     noun = "checkpoint"
 
     def __init__(
@@ -105,39 +111,39 @@ class Checkpoint(Assembly):
     def index(self) -> Index:
         return read_index(self._source)
 
-    def summary(self) -> Index:
+    def summarise(self) -> Index:
         return self.index
 
-    def verdict(self, finite: bool) -> Verdict:
+    def verify(self, finite: bool) -> VerifyResult:
         if self.parts and self.place not in self.parts:
-            return Verdict.missing(self.file)
+            return VerifyResult.missing(self.file)
         self._require_shard_names()
         try:
             index = self.index
         except Unreadable as error:
-            return Verdict(self.file, 0, [Damage(error.offset or 0, 0, error.fault)])
+            return VerifyResult(self.file, 0, [Damage(error.offset or 0, 0, error.fault)])
         return verify_variables(index, finite)
 
-    def differences(self, other: Assembly) -> Iterator[Difference]:
-        from tfpbtool.kinds.checkpoint.comparison import variable_differences  # loads NumPy
+    def compare(self, other: FileSet) -> Iterator[Difference]:
+        from tfpbtool.kinds.checkpoint.comparison import compare_variables  # loads NumPy
 
         if not isinstance(other, Checkpoint):
             raise TypeError(f"a {other.noun}, where a checkpoint is needed")
         self._require_shard_names()
         other._require_shard_names()
-        return variable_differences(self.index, other.index)
+        return compare_variables(self.index, other.index)
 
     def _require_shard_names(self) -> None:
-        if not places.base_name(self.file).endswith(names.INDEX_SUFFIX):
+        if not places.get_base_name(self.file).endswith(names.INDEX_SUFFIX):
             cause = "a checkpoint's index, whose shards cannot be found under this name"
             raise Unreadable(cause, "Name it PREFIX.index, beside PREFIX.data-*.", self.file)
 
 
-def checkpoints_among(files: Sequence[str]) -> list[Checkpoint]:
+def find_checkpoints(files: Sequence[str]) -> list[Checkpoint]:
     """Each index with its shards. Shards alone are a checkpoint whose index is missing."""
     parts: dict[str, list[str]] = defaultdict(list)
     for file in files:
-        if index := names.index_of_shard(file):
+        if index := names.find_index_of_shard(file):
             parts[index].append(file)
     for file in files:
         if file in parts or _is_lone_index(file):
@@ -147,45 +153,45 @@ def checkpoints_among(files: Sequence[str]) -> list[Checkpoint]:
 
 def _is_lone_index(file: str) -> bool:
     source = Source(file)
-    if places.base_name(file).endswith(names.INDEX_SUFFIX):
+    if places.get_base_name(file).endswith(names.INDEX_SUFFIX):
         with suppress(Trouble):  # it is then told of as any other file
             return (source.is_local_file or places.is_url(file)) and names.is_index(source)
     return False
 
 
-def latest_in(folder: str) -> Checkpoint | None:
+def find_latest(folder: str) -> Checkpoint | None:
     """The one that the folder's state file names, or else the one with the highest number."""
-    files = [places.join(folder, name) for name in places.files_below(folder, recursive=False)]
+    files = [places.join(folder, name) for name in places.list_files_below(folder, recursive=False)]
     state = places.join(folder, names.STATE_NAME)
-    if state in files and (named := named_by_state(Source(state))):
+    if state in files and (named := find_named_by_state(Source(state))):
         return named
-    return max(checkpoints_among(files), key=_numbers_in_name, default=None)
+    return max(find_checkpoints(files), key=_find_numbers_in_name, default=None)
 
 
-def _numbers_in_name(checkpoint: Checkpoint) -> list[int]:
-    return [int(digits) for digits in re.findall(r"\d+", places.base_name(checkpoint.file))]
+def _find_numbers_in_name(checkpoint: Checkpoint) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", places.get_base_name(checkpoint.file))]
 
 
-def named_by_state(state: Source) -> Checkpoint | None:
+def find_named_by_state(state: Source) -> Checkpoint | None:
     """The latest checkpoint, if this is a state file and that checkpoint is there."""
     try:
         message = Document(state, CheckpointState.DESCRIPTOR, TEXT).message
     except Trouble:
         return None
-    index = index_named(as_type(message, CheckpointState).model_checkpoint_path, state.place)
+    index = find_index(as_type(message, CheckpointState).model_checkpoint_path, state.place)
     return Checkpoint(Source(index), pointer=state.place) if index else None
 
 
-def index_named(prefix: str, state_file: str) -> str | None:
+def find_index(prefix: str, state_file: str) -> str | None:
     """The index of a prefix in a state file, if it is there.
 
     A folder that was copied still names its old place, so a namesake beside the state file comes
     first. A URL in the file is not followed.
     """
     name = prefix + names.INDEX_SUFFIX
-    candidates = [names.beside(state_file, re.split(r"[/\\]", name)[-1])]
+    candidates = [names.locate_beside(state_file, re.split(r"[/\\]", name)[-1])]
     if not places.is_url(state_file) and not places.is_url(prefix):
-        as_written = os.path.join(places.parent(state_file), name)
+        as_written = os.path.join(places.get_parent(state_file), name)
         candidates.insert(1 if is_elsewhere(prefix) else 0, os.path.normpath(as_written))
     return next(filter(places.exists, candidates), None)
 

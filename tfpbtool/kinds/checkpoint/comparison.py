@@ -9,25 +9,25 @@ import numpy as np
 
 from tfpbtool import progress
 from tfpbtool.errors import Unreadable, plural
-from tfpbtool.kinds.checkpoint.index import Index, Piece, Variable
+from tfpbtool.kinds.checkpoint.index import Index, StoredPiece, Variable
 from tfpbtool.kinds.checkpoint.shards import CHECKSUM_BYTES, Shards
 from tfpbtool.message.differences import Difference
-from tfpbtool.message.path import extended
+from tfpbtool.message.path import extend_path
 from tfpbtool.schema import tensors
-from tfpbtool.schema.dtypes import item_bytes
+from tfpbtool.schema.dtypes import get_item_bytes
 from tfpbtool.schema.tensors import Array
 from tfpbtool.schema.varints import read_varint
 
 
 @dataclass
-class _Tally:
+class _ValueGaps:
     """How many values of a variable differ and by how much, and the first of them."""
 
     count: int = 0
     largest_gap: float = 0
     first: tuple[str, str] | None = None
 
-    def add(self, old: Array, new: Array, piece: Piece, start: int) -> None:
+    def add(self, old: Array, new: Array, piece: StoredPiece, start: int) -> None:
         """Take in values of a piece, from its `start`th on. They are compared bit for bit."""
         unequal = np.flatnonzero(_as_bits(old) != _as_bits(new))
         if not unequal.size:
@@ -43,7 +43,7 @@ class _Tally:
                 gaps = np.abs(old[unequal].astype(wide) - new[unequal].astype(wide))
             self.largest_gap = float(np.maximum(self.largest_gap, gaps.max()))
 
-    def texts(self, variable: Variable) -> tuple[str, str] | None:
+    def describe(self, variable: Variable) -> tuple[str, str] | None:
         if self.first is None or variable.count_of_values == 1:
             return self.first
         extent = f"{self.count:,} of {plural(variable.count_of_values, 'value')} changed"
@@ -58,7 +58,7 @@ def _as_bits(values: Array) -> Array:
     return values.view(f"u{values.itemsize}" if values.itemsize <= 8 else f"V{values.itemsize}")
 
 
-def _place_in_variable(piece: Piece, position: int) -> str:
+def _place_in_variable(piece: StoredPiece, position: int) -> str:
     """What goes before a value to say which it is. A scalar needs nothing."""
     if not piece.shape:
         return ""
@@ -66,7 +66,7 @@ def _place_in_variable(piece: Piece, position: int) -> str:
     return f"[{','.join(map(str, indices))}] = "
 
 
-def variable_differences(old: Index, new: Index) -> Iterator[Difference]:
+def compare_variables(old: Index, new: Index) -> Iterator[Difference]:
     """One difference for each variable. Every value is read, and damage raises Unreadable."""
     before = {variable.name: variable for variable in old.variables}
     after = {variable.name: variable for variable in new.variables}
@@ -74,23 +74,25 @@ def variable_differences(old: Index, new: Index) -> Iterator[Difference]:
     with Shards(old) as a, Shards(new) as b, progress.task("Comparing", total) as advance:
         for name in sorted(before | after):
             first, second = before.get(name), after.get(name)
-            path = extended("", "variables", name)
+            path = extend_path("", "variables", name)
             if first is None or second is None or first.type_text != second.type_text:
                 yield Difference(path, None, first and first.type_text, second and second.type_text)
-            elif texts := _changed_values(a, first, b, second):
+            elif texts := _compare_values(a, first, b, second):
                 yield Difference(path, None, *texts)
             advance(first.size if first else 0)
 
 
-def _changed_values(a: Shards, old: Variable, b: Shards, new: Variable) -> tuple[str, str] | None:
-    tally = _Tally()
-    is_numeric = item_bytes(old.dtype) is not None
-    if _layout(old) != _layout(new):
-        whole = Piece(0, 0, 0, 0, (0,) * len(old.shape), old.shape)
-        tally.add(_assembled(a, old), _assembled(b, new), whole, 0)
-        return tally.texts(old)
+def _compare_values(a: Shards, old: Variable, b: Shards, new: Variable) -> tuple[str, str] | None:
+    tally = _ValueGaps()
+    is_numeric = get_item_bytes(old.dtype) is not None
+    if _get_layout(old) != _get_layout(new):
+        whole = StoredPiece(0, 0, 0, 0, (0,) * len(old.shape), old.shape)
+        tally.add(_assemble(a, old), _assemble(b, new), whole, 0)
+        return tally.describe(old)
     for old_piece, new_piece in zip(old.pieces, new.pieces, strict=True):
-        chunks = zip_longest(a.chunks(old, old_piece), b.chunks(new, new_piece), fillvalue=b"")
+        chunks = zip_longest(
+            a.read_chunks(old, old_piece), b.read_chunks(new, new_piece), fillvalue=b""
+        )
         if not is_numeric:
             if sum(first != second for first, second in chunks):
                 return f"{old.type_text}, {old.size:,} bytes", f"other content, {new.size:,} bytes"
@@ -98,27 +100,32 @@ def _changed_values(a: Shards, old: Variable, b: Shards, new: Variable) -> tuple
         start = 0
         for first, second in chunks:
             if first != second or a.index.byte_order != b.index.byte_order:
-                tally.add(_numbers(first, old, a), _numbers(second, new, b), old_piece, start)
-            start += len(first) // (item_bytes(old.dtype) or 1)
-    return tally.texts(old)
+                tally.add(
+                    _decode_numbers(first, old, a),
+                    _decode_numbers(second, new, b),
+                    old_piece,
+                    start,
+                )
+            start += len(first) // (get_item_bytes(old.dtype) or 1)
+    return tally.describe(old)
 
 
-def _layout(variable: Variable) -> list[tuple[tuple[int, ...], ...]]:
+def _get_layout(variable: Variable) -> list[tuple[tuple[int, ...], ...]]:
     return [(piece.corner, piece.shape) for piece in variable.pieces]
 
 
-def _numbers(content: bytes, variable: Variable, shards: Shards) -> Array:
+def _decode_numbers(content: bytes, variable: Variable, shards: Shards) -> Array:
     """The values in these bytes. Those of a dtype that NumPy lacks come as their bits."""
     dtype = variable.dtype
     if shards.index.byte_order == "big":
-        width = (item_bytes(dtype) or 1) // (2 if dtype.startswith("complex") else 1)
+        width = (get_item_bytes(dtype) or 1) // (2 if dtype.startswith("complex") else 1)
         content = np.frombuffer(content, f"u{width}").byteswap().tobytes()
     return tensors.from_content(content, dtype if tensors.has_array(dtype) else "uint8")
 
 
-def _assembled(shards: Shards, variable: Variable) -> Array:
+def _assemble(shards: Shards, variable: Variable) -> Array:
     """All values in memory, for a variable that the two checkpoints partition differently."""
-    parts = [_values(shards, variable, piece) for piece in variable.pieces]
+    parts = [_read_values(shards, variable, piece) for piece in variable.pieces]
     if sum(part.size for part in parts) != variable.count_of_values:
         cause = f"the slices of '{variable.name}' do not make up the whole of it"
         raise Unreadable(cause, file=shards.index.file)
@@ -129,11 +136,11 @@ def _assembled(shards: Shards, variable: Variable) -> Array:
     return whole.reshape(-1)
 
 
-def _values(shards: Shards, variable: Variable, piece: Piece) -> Array:
-    content = b"".join(shards.chunks(variable, piece))
+def _read_values(shards: Shards, variable: Variable, piece: StoredPiece) -> Array:
+    content = b"".join(shards.read_chunks(variable, piece))
     if variable.dtype != "string":
-        return _numbers(content, variable, shards)
+        return _decode_numbers(content, variable, shards)
     count, end = prod(piece.shape), 0
     for _ in range(count):
         _, end = read_varint(content, end)
-    return tensors.strings(content[:end] + content[end + CHECKSUM_BYTES :], count)
+    return tensors.read_strings(content[:end] + content[end + CHECKSUM_BYTES :], count)

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tfpbtool.document.kind import Demand, Evidence, FileType, Kind, Lookalike, are_words, graded
+from tfpbtool.document.kind import (
+    Evidence,
+    FileType,
+    Kind,
+    Lookalike,
+    RequiredFormat,
+    are_words,
+    grade,
+)
 from tfpbtool.encoding.encodings import BINARY, TEXT
 from tfpbtool.errors import Inaccessible, Unreadable, warn
 from tfpbtool.files import places
@@ -15,9 +23,9 @@ from tfpbtool.schema.reflect import as_type
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from tfpbtool.document.batches import Batch
+    from tfpbtool.document.batches import MessageBatch
     from tfpbtool.document.document import Document
-    from tfpbtool.document.results import Assembly, NotFinite
+    from tfpbtool.document.results import FileSet, NotFinite
     from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
 
 _WHAT_READS_IT = "It is no message. `show`, `verify` and `diff` read a checkpoint."
@@ -31,81 +39,90 @@ def judge_state(state: CheckpointState) -> Evidence:
     is_listed = latest in kept and are_words(*kept)
     # Two strings fit many types, so they speak for this one only if they look like prefixes.
     looks_like_prefix = "ckpt" in latest or state.all_model_checkpoint_timestamps
-    return graded(is_listed and looks_like_prefix, True)
+    return grade(is_listed and looks_like_prefix, True)
 
 
 STATE = FileType("CheckpointState", "checkpoint_state", judge_state, names.STATE_NAME)
 
 
 class CheckpointKind(Kind):
+    """Checkpoints, and the state file that names the latest."""
+
     types = (STATE,)
 
     def recognise(self, source: Source) -> Lookalike | None:
-        if names.index_of_shard(source.place):
+        if names.find_index_of_shard(source.place):
             return _SHARD
         if names.is_index(source):
             return _INDEX
         return _OTHER_TABLE if names.is_table(source) else None
 
-    def assembly_at(self, source: Source) -> Assembly | None:
+    def find_file_set(self, source: Source) -> FileSet | None:
         """A checkpoint is named by its prefix, its index, a shard, the state file or its folder."""
         if places.is_directory(source.place):
-            from tfpbtool.kinds.checkpoint.checkpoint import latest_in
+            from tfpbtool.kinds.checkpoint.checkpoint import find_latest
 
-            return latest_in(source.place)
-        if places.base_name(source.place) == names.STATE_NAME and places.exists(source.place):
-            from tfpbtool.kinds.checkpoint.checkpoint import named_by_state
+            return find_latest(source.place)
+        if places.get_base_name(source.place) == names.STATE_NAME and places.exists(source.place):
+            from tfpbtool.kinds.checkpoint.checkpoint import find_named_by_state
 
-            return named_by_state(source)
-        index = _index_meant(source)
+            return find_named_by_state(source)
+        index = _find_index(source)
         if index is None:
             return None
         from tfpbtool.kinds.checkpoint.checkpoint import Checkpoint
 
         return Checkpoint(index)
 
-    def assemblies_in(self, files: Sequence[str]) -> Sequence[Assembly]:
-        from tfpbtool.kinds.checkpoint.checkpoint import checkpoints_among
+    def find_file_sets(self, files: Sequence[str]) -> Sequence[FileSet]:
+        from tfpbtool.kinds.checkpoint.checkpoint import find_checkpoints
 
-        return checkpoints_among(files)
+        return find_checkpoints(files)
 
-    def demand_on(self, file: str) -> Demand | None:
+    def find_required_format(self, file: str) -> RequiredFormat | None:
         """Other programs use the state file's name too, but not beside a checkpoint's shards."""
-        if places.base_name(file) != names.STATE_NAME or places.is_url(file):
+        if places.get_base_name(file) != names.STATE_NAME or places.is_url(file):
             return None
-        neighbours = places.listing(places.parent(file), recursive=False).files
-        return Demand(STATE, TEXT) if any(map(names.index_of_shard, neighbours)) else None
+        neighbours = places.list_folder(places.get_parent(file), recursive=False).files
+        return (
+            RequiredFormat(STATE, TEXT) if any(map(names.find_index_of_shard, neighbours)) else None
+        )
 
-    def faults_in(self, document: Document, with_folder: bool) -> list[str]:
+    def find_faults(self, document: Document, with_folder: bool) -> list[str]:
         """A state file must lead to its latest checkpoint, or a restart begins from nothing."""
-        from tfpbtool.kinds.checkpoint.checkpoint import index_named, is_elsewhere
+        from tfpbtool.kinds.checkpoint.checkpoint import find_index, is_elsewhere
         from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
 
         latest = as_type(document.message, CheckpointState).model_checkpoint_path
         place = document.source.place
-        if index_named(latest, place):
+        if find_index(latest, place):
             return []
-        is_old_format = places.exists(names.beside(place, places.base_name(latest) or "?"))
+        is_old_format = places.exists(
+            names.locate_beside(place, places.get_base_name(latest) or "?")
+        )
         if is_elsewhere(latest) or is_old_format or document.source.plain_name != names.STATE_NAME:
             warn(f"{document.name}: its latest checkpoint, {latest}, was not checked")
             return []
         return [f"its latest checkpoint is missing: there is no {latest}{names.INDEX_SUFFIX}"]
 
-    def not_finite(self, batches: Iterable[Batch]) -> list[NotFinite]:
+    def find_not_finite(self, batches: Iterable[MessageBatch]) -> list[NotFinite]:
         return []
 
 
-def _index_meant(source: Source) -> Source | None:
+def _find_index(source: Source) -> Source | None:
     """The index that a prefix, a shard or an index stands for."""
-    if index := names.index_of_shard(source.place):
+    if index := names.find_index_of_shard(source.place):
         if places.exists(source.place) and not places.exists(index):
-            cause = f"a checkpoint's data shard, which says nothing without {places.shown(index)}"
+            missing = places.show_location(index)
+            cause = f"a checkpoint's data shard, which says nothing without {missing}"
             raise Unreadable(cause, "Put the index beside it.", source.name)
         return Source(index)
     try:
         return source if names.is_index(source) else None
     except Inaccessible:
-        index = names.beside(source.place, places.base_name(source.place) + names.INDEX_SUFFIX)
+        index = names.locate_beside(
+            source.place, places.get_base_name(source.place) + names.INDEX_SUFFIX
+        )
         if places.exists(index):
             return Source(index)
         raise

@@ -11,24 +11,24 @@ from tfpbtool.schema.varints import read_varint
 KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
 
 
-def serialised_tree(index: Index) -> bytes:
+def read_serialised_tree(index: Index) -> bytes:
     """The tree as it is stored. Empty if there is none, or if it is not readable."""
     stored = next((variable for variable in index.variables if variable.name == KEY), None)
     if stored is None:
         return b""
     try:
         with Shards(index) as shards:
-            content = b"".join(shards.chunks(stored, stored.pieces[0]))
+            content = b"".join(shards.read_chunks(stored, stored.pieces[0]))
         _, end_of_length = read_varint(content, 0)
     except Unreadable:
         return b""
     return content[end_of_length + CHECKSUM_BYTES :]
 
 
-def variable_keys(index: Index) -> dict[int, str]:
+def read_variable_keys(index: Index) -> dict[int, str]:
     """The key of each variable, by the number of its object. Empty if the tree is not readable."""
     try:
-        graph = TrackableObjectGraph.FromString(serialised_tree(index))
+        graph = TrackableObjectGraph.FromString(read_serialised_tree(index))
     except DecodeError:
         return {}
     return {

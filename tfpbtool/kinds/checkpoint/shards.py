@@ -16,24 +16,24 @@ from google.protobuf.message import DecodeError
 
 from tfpbtool.errors import Unreadable
 from tfpbtool.files import places
-from tfpbtool.files.checksum import masked
+from tfpbtool.files.checksum import mask
 from tfpbtool.kinds.checkpoint import names
-from tfpbtool.kinds.checkpoint.index import ByteOrder, Index, Piece, Variable
-from tfpbtool.schema.dtypes import item_bytes
+from tfpbtool.kinds.checkpoint.index import ByteOrder, Index, StoredPiece, Variable
+from tfpbtool.schema.dtypes import get_item_bytes
 from tfpbtool.schema.generated.feature_pb2 import Int64List
-from tfpbtool.schema.varints import varint
+from tfpbtool.schema.varints import encode_varint
 
 CHUNK_BYTES = 1 << 20  # a multiple of every dtype's width
 CHECKSUM_BYTES = 4
-_LENGTHS_AT_ONCE = 1 << 16
-_LONGEST_VARINT = 10
+_LENGTHS_AT_ONCE = 1 << 16  # of strings, so that a huge tensor of them takes little memory
+_LONGEST_VARINT = 10  # bytes, for 64 bits
 
 
 class Malformed(Exception):
     """The lengths among the bytes do not fit the bytes."""
 
 
-class Stretch:
+class TensorReader:
     """The next `size` bytes of a stream. Once they are read, `checksum` is theirs."""
 
     def __init__(self, stream: IO[bytes], size: int, byte_order: ByteOrder) -> None:
@@ -44,32 +44,32 @@ class Stretch:
 
     @property
     def checksum(self) -> int:
-        return masked(self._crc)
+        return mask(self._crc)
 
-    def chunks(self, dtype: str, count: int) -> Iterator[bytes]:
+    def read_chunks(self, dtype: str, count: int) -> Iterator[bytes]:
         """All the bytes of `count` values. Equal values give equal chunks."""
         if dtype == "string":
-            yield from self._string_lengths(count)
+            yield from self._read_string_lengths(count)
         elif dtype == "variant":
-            yield from self._variants(count)
-        yield from self._raw(self._left)
+            yield from self._read_variants(count)
+        yield from self._read_raw(self._left)
 
-    def _string_lengths(self, count: int) -> Iterator[bytes]:
+    def _read_string_lengths(self, count: int) -> Iterator[bytes]:
         while count:
-            stored, lengths = self._lengths(min(count, _LENGTHS_AT_ONCE))
+            stored, lengths = self._read_lengths(min(count, _LENGTHS_AT_ONCE))
             count -= len(lengths)
             whole = (n.to_bytes(8 if n >> 32 else 4, self._byte_order) for n in lengths)
             self._crc = crc32c(b"".join(whole), self._crc)
             yield stored
 
-    def _variants(self, count: int) -> Iterator[bytes]:
+    def _read_variants(self, count: int) -> Iterator[bytes]:
         for _ in range(count):
-            stored, (length,) = self._lengths(1)
+            stored, (length,) = self._read_lengths(1)
             self._crc = crc32c(length.to_bytes(8, self._byte_order), self._crc)
             yield stored
-            yield from self._raw(length + CHECKSUM_BYTES)
+            yield from self._read_raw(length + CHECKSUM_BYTES)
 
-    def _lengths(self, at_most: int) -> tuple[bytes, list[int]]:
+    def _read_lengths(self, at_most: int) -> tuple[bytes, list[int]]:
         """At least one varint, as stored and as numbers. Each takes a byte, so none is overread."""
         stored = self._read(at_most)
         for _ in range(_LONGEST_VARINT):
@@ -77,14 +77,14 @@ class Stretch:
                 break
             stored += self._read(1)
         try:
-            lengths = Int64List.FromString(b"\n" + varint(len(stored)) + stored).value[:]
+            lengths = Int64List.FromString(b"\n" + encode_varint(len(stored)) + stored).value[:]
         except DecodeError as error:
             raise Malformed from error
         if min(lengths) < 0:
             raise Malformed
         return stored, lengths
 
-    def _raw(self, size: int) -> Iterator[bytes]:
+    def _read_raw(self, size: int) -> Iterator[bytes]:
         if size > self._left:
             raise Malformed
         for start in range(0, size, CHUNK_BYTES):
@@ -101,6 +101,8 @@ class Stretch:
 
 
 class Flaw(Enum):
+    """What can be wrong with a stored piece."""
+
     MISSING_SHARD = auto()
     BEYOND_END = auto()
     WRONG_ENTRY = auto()
@@ -111,7 +113,7 @@ class BadPiece(Unreadable):
     """Bytes of a variable that cannot be read. The file of this trouble is their shard."""
 
     def __init__(self, flaw: Flaw, cause: str, shard: str) -> None:
-        super().__init__(cause, file=places.shown(shard))
+        super().__init__(cause, file=places.show_location(shard))
         self.flaw = flaw
 
 
@@ -132,28 +134,30 @@ class Shards:
 
     def place_of(self, shard: int) -> str:
         file = self.index.place
-        prefix = places.base_name(file).removesuffix(names.INDEX_SUFFIX)
-        return names.beside(file, prefix + names.shard_suffix(shard, self.index.shard_count))
+        prefix = places.get_base_name(file).removesuffix(names.INDEX_SUFFIX)
+        return names.locate_beside(
+            file, prefix + names.format_shard_suffix(shard, self.index.shard_count)
+        )
 
-    def chunks(self, variable: Variable, piece: Piece) -> Iterator[bytes]:
+    def read_chunks(self, variable: Variable, piece: StoredPiece) -> Iterator[bytes]:
         """The piece as it is stored. A wrong checksum raises BadPiece after the last chunk."""
         shard, name = self.place_of(piece.shard), f"'{variable.name}'"
-        with places.accessing(shard):
-            stream = self._stream_at(variable, piece)
-            stretch = Stretch(stream, piece.size, self.index.byte_order)
+        with places.explain_errors(shard):
+            stream = self._seek(variable, piece)
+            stretch = TensorReader(stream, piece.size, self.index.byte_order)
             try:
-                yield from stretch.chunks(variable.dtype, prod(piece.shape))
+                yield from stretch.read_chunks(variable.dtype, prod(piece.shape))
                 is_intact = stretch.checksum == piece.checksum
             except Malformed:
                 is_intact = False
         if not is_intact:
             raise BadPiece(Flaw.WRONG_CHECKSUM, f"{name} fails its checksum", shard)
 
-    def _stream_at(self, variable: Variable, piece: Piece) -> IO[bytes]:
+    def _seek(self, variable: Variable, piece: StoredPiece) -> IO[bytes]:
         shard, name = self.place_of(piece.shard), f"'{variable.name}'"
-        if fault := self._fault_of_entry(variable, piece):
+        if fault := self._check_entry(variable, piece):
             raise BadPiece(Flaw.WRONG_ENTRY, f"the index gives {name} {fault}", shard)
-        stream = self._opened(piece.shard)
+        stream = self._open(piece.shard)
         if stream is None:
             raise BadPiece(Flaw.MISSING_SHARD, f"the shard that holds {name} is missing", shard)
         end = piece.offset + piece.size
@@ -163,8 +167,8 @@ class Shards:
         stream.seek(piece.offset)
         return stream
 
-    def _fault_of_entry(self, variable: Variable, piece: Piece) -> str | None:
-        width = item_bytes(variable.dtype)
+    def _check_entry(self, variable: Variable, piece: StoredPiece) -> str | None:
+        width = get_item_bytes(variable.dtype)
         if not 0 <= piece.shard < self.index.shard_count:
             return f"shard {piece.shard}, of {self.index.shard_count}"
         if min(piece.offset, piece.size) < 0:
@@ -173,7 +177,7 @@ class Shards:
             return f"{piece.size:,} bytes, which do not fit {variable.type_text}"
         return None
 
-    def _opened(self, shard: int) -> IO[bytes] | None:
+    def _open(self, shard: int) -> IO[bytes] | None:
         if shard != self._open_shard:
             self._close()
             self._open_shard = shard

@@ -11,15 +11,15 @@ from collections.abc import Iterator
 from fastcrc.crc32 import iscsi as crc32c
 
 from tfpbtool.errors import Position, Unreadable
-from tfpbtool.files.checksum import masked
+from tfpbtool.files.checksum import mask
 from tfpbtool.kinds.checkpoint.names import TABLE_MAGIC
 from tfpbtool.schema.varints import WireError, read_varint
 
 _LITERAL, _NEAR_COPY, _COPY, _FAR_COPY = range(4)
-_LONGEST_INLINE_LITERAL = 60
+_LONGEST_INLINE_LITERAL = 60  # by Snappy's format
 _BROKEN = "broken Snappy data"
 
-_FOOTER_BYTES = 48
+_FOOTER_BYTES = 48  # by LevelDB's format
 _TRAILER_BYTES = 5  # after each block: how it is compressed, and its checksum
 _PLAIN, _SNAPPY = 0, 1
 
@@ -56,26 +56,28 @@ def _number(data: bytes, offset: int, width: int) -> tuple[int, int]:
     return int.from_bytes(data[offset : offset + width], "little"), offset + width
 
 
-def entries(table: bytes) -> Iterator[tuple[bytes, bytes]]:
+def read_entries(table: bytes) -> Iterator[tuple[bytes, bytes]]:
     """Each key and its value, in order. Raises Unreadable at the first damage."""
     footer_offset = len(table) - _FOOTER_BYTES
     if footer_offset < 0 or not table.endswith(TABLE_MAGIC):
-        raise _damaged(len(table), "the index lacks its footer, so it is cut off or overwritten")
+        raise _describe_damage(
+            len(table), "the index lacks its footer, so it is cut off or overwritten"
+        )
     footer = table[footer_offset : -len(TABLE_MAGIC)]
     unused, end = _handle(footer, 0, footer_offset)
     directory, end = _handle(footer, end, footer_offset)
     if any(footer[end:]):
-        raise _damaged(footer_offset + end, "the index has a damaged footer")
-    _block(table, unused)
+        raise _describe_damage(footer_offset + end, "the index has a damaged footer")
+    _read_block(table, unused)
     previous_key, previous_end = None, 0
-    for _, stored_handle in _block_entries(table, directory):
+    for _, stored_handle in _read_block_entries(table, directory):
         span, _ = _handle(stored_handle, 0, footer_offset)
         if span.start < previous_end:
-            raise _damaged(span.start, "blocks of the index overlap")
+            raise _describe_damage(span.start, "blocks of the index overlap")
         previous_end = span.stop
-        for key, value in _block_entries(table, span):
+        for key, value in _read_block_entries(table, span):
             if previous_key is not None and key <= previous_key:
-                raise _damaged(span.start, "the keys of the index are out of order")
+                raise _describe_damage(span.start, "the keys of the index are out of order")
             previous_key = key
             yield key, value
 
@@ -86,30 +88,30 @@ def _handle(data: bytes, start: int, limit: int) -> tuple[range, int]:
         offset, end = read_varint(data, start)
         size, end = read_varint(data, end)
     except WireError as error:
-        raise _damaged(limit, "the place of a block of the index is unreadable") from error
+        raise _describe_damage(limit, "the place of a block of the index is unreadable") from error
     if offset + size + _TRAILER_BYTES > limit:
-        raise _damaged(limit, "a block lies beyond the end of the index")
+        raise _describe_damage(limit, "a block lies beyond the end of the index")
     return range(offset, offset + size), end
 
 
-def _block(table: bytes, span: range) -> bytes:
+def _read_block(table: bytes, span: range) -> bytes:
     stored = table[span.start : span.stop + 1]
     checksum = int.from_bytes(table[span.stop + 1 : span.stop + _TRAILER_BYTES], "little")
-    if masked(crc32c(stored)) != checksum:
-        raise _damaged(span.start, "a block of the index fails its checksum")
+    if mask(crc32c(stored)) != checksum:
+        raise _describe_damage(span.start, "a block of the index fails its checksum")
     if stored[-1] == _PLAIN:
         return stored[:-1]
     if stored[-1] != _SNAPPY:
-        raise _damaged(span.start, "a block of the index has an unknown compression")
+        raise _describe_damage(span.start, "a block of the index has an unknown compression")
     try:
         return decompress(stored[:-1])
     except Unreadable as error:
-        raise _damaged(span.start, f"a block of the index has {error.fault}") from error
+        raise _describe_damage(span.start, f"a block of the index has {error.fault}") from error
 
 
-def _block_entries(table: bytes, span: range) -> Iterator[tuple[bytes, bytes]]:
-    block = _block(table, span)
-    malformed = _damaged(span.start, "a block of the index is malformed")
+def _read_block_entries(table: bytes, span: range) -> Iterator[tuple[bytes, bytes]]:
+    block = _read_block(table, span)
+    malformed = _describe_damage(span.start, "a block of the index is malformed")
     # It ends with offsets for a binary search and their count, which a full read can do without.
     end = len(block) - 4 - 4 * int.from_bytes(block[-4:], "little")
     if end < 0:
@@ -130,5 +132,5 @@ def _block_entries(table: bytes, span: range) -> Iterator[tuple[bytes, bytes]]:
         yield key, block[value_start:offset]
 
 
-def _damaged(offset: int, fault: str) -> Unreadable:
+def _describe_damage(offset: int, fault: str) -> Unreadable:
     return Unreadable(fault, position=Position(offset=offset))

@@ -11,13 +11,13 @@ from tfpbtool.errors import about, listing
 from tfpbtool.kinds.cluster.cluster import (
     Cluster,
     has_unknown,
-    host_key,
-    known_parts,
+    make_host_key,
     split_address,
+    split_known_parts,
 )
 
 _BYTE = r"(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
-_SOUND = re.compile(
+_SOUND = (
     rf"(?:[A-Za-z][\w-]*(?:\.[\w-]+)*|(?:{_BYTE}\.){{3}}{_BYTE})"
     r":(?:[1-9][0-9]{0,3}|[1-5][0-9]{4})"
 )
@@ -25,12 +25,12 @@ _SOUND = re.compile(
 _GUESSES = ("1", "h", "", "::1", "h:1", ":1")
 
 
-def fault_of(address: str, alone: bool) -> str | None:
+def find_fault(address: str, alone: bool) -> str | None:
     """The code of the first rule that the address breaks. `alone`: it is the only task."""
-    if _SOUND.fullmatch(address) or address.startswith("/bns/"):
+    if re.fullmatch(_SOUND, address) or address.startswith("/bns/"):
         return None
     if has_unknown(address):
-        return _certain_fault(address, alone)
+        return _find_certain_fault(address, alone)
     host, port = split_address(address)
     number = int(port.lstrip("0")[:10] or 0)
     faults = {
@@ -48,11 +48,11 @@ def fault_of(address: str, alone: bool) -> str | None:
     return next((code for code, applies in faults.items() if applies), None)
 
 
-def _certain_fault(address: str, alone: bool) -> str | None:
+def _find_certain_fault(address: str, alone: bool) -> str | None:
     """The fault of an address that is wrong whatever the run puts in its unknown parts."""
-    *head, tail = known_parts(address)
+    *head, tail = split_known_parts(address)
     faults = [
-        fault_of(inner.join(head) + last + tail, alone)
+        find_fault(inner.join(head) + last + tail, alone)
         for inner, last in product(_GUESSES, repeat=2)
     ]
     return faults[0] if all(faults) else None
@@ -74,24 +74,28 @@ def _is_host(host: str) -> bool:
 
 
 class Addresses(NamedTuple):
+    """The addresses that `cluster addresses` prints."""
+
     addresses: list[str]
 
 
-def addresses_of(cluster: Cluster, job: str | None) -> Addresses:
+def list_addresses(cluster: Cluster, job: str | None) -> Addresses:
     """The addresses of one job, or of all, in rank order."""
     with about(cluster.name):
-        jobs = cluster.jobs.values() if job is None else [cluster.job(job)]
+        jobs = cluster.jobs.values() if job is None else [cluster.get_job(job)]
     return Addresses([address for tasks in jobs for address in tasks.values()])
 
 
-def proxy_warnings(cluster: Cluster, environment: Mapping[str, str]) -> Iterator[str]:
+def list_proxy_warnings(cluster: Cluster, environment: Mapping[str, str]) -> Iterator[str]:
     """gRPC reads only the lower-case variables, and proxies loopback traffic too."""
-    proxy = _proxy_variable(environment)
+    proxy = _find_proxy_variable(environment)
     if proxy is None:
         return
     exemptions = "no_grpc_proxy" if "no_grpc_proxy" in environment else "no_proxy"
     entries = [entry.strip() for entry in environment.get(exemptions, "").split(",") if entry]
-    hosts = dict.fromkeys(host_key(split_address(address)[0]) for _, address in cluster.tasks())
+    hosts = dict.fromkeys(
+        make_host_key(split_address(address)[0]) for _, address in cluster.iter_tasks()
+    )
     suffixes = {entry.lower() for entry in entries}
     subnets = [entry for entry in entries if "/" in entry]
     captured = [host for host in hosts if not _is_exempt(host, suffixes, subnets)]
@@ -103,7 +107,7 @@ def proxy_warnings(cluster: Cluster, environment: Mapping[str, str]) -> Iterator
         )
 
 
-def _proxy_variable(environment: Mapping[str, str]) -> str | None:
+def _find_proxy_variable(environment: Mapping[str, str]) -> str | None:
     """The first that is set decides, even when it is empty, and only an http:// URL is used."""
     for name in ("grpc_proxy", "https_proxy", "http_proxy"):
         if name in environment:

@@ -10,22 +10,22 @@ from tfpbtool.encoding import charset
 from tfpbtool.encoding.json.literal import from_json
 from tfpbtool.errors import OverLimit, Position, Trouble, Unreadable, about, plural, warn
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.cluster.cluster import host_and_port, host_key, with_port
+from tfpbtool.kinds.cluster.cluster import add_port, make_host_key, split_host_and_port
 
 _FIRST_UNPRIVILEGED_PORT = 1024
 _COUNT = r"[0-9]{1,9}"
 
-MAX_HOSTS = 1_000_000
+MAX_HOSTS = 1_000_000  # far above any real cluster, so that a slip cannot fill the memory
 _NAME = r"(?:[^\[\],\s]|\[[^\[\]]*\])+"
 
-DEFAULT_PORT = 2222
+DEFAULT_PORT = 2222  # as in TensorFlow's own examples
 
 
 def read_hostfile(source: Source) -> list[tuple[str, int]]:
     """Each host with its number of tasks. A host may come with a port."""
     with about(source.name):
         text = charset.decode(source.read())
-        hosts = _of_sagemaker(text) if text.lstrip().startswith("{") else _of_lines(text)
+        hosts = _read_sagemaker(text) if text.lstrip().startswith("{") else _read_lines(text)
         if not hosts:
             raise Unreadable("there are no hosts in it")
     if counted := [name for name, count in hosts if count is None and _count_in(name)]:
@@ -34,28 +34,28 @@ def read_hostfile(source: Source) -> list[tuple[str, int]]:
             f"{source.name}: '{counted[0]}' is read as MPICH reads it, with {count} as a count of "
             f"tasks; a number from {_FIRST_UNPRIVILEGED_PORT} up would be a port"
         )
-    return [_with_count(name) if count is None else (name, count) for name, count in hosts]
+    return [_split_count(name) if count is None else (name, count) for name, count in hosts]
 
 
 def _count_in(name: str) -> str:
     """The N of `HOST:N`, if it is too low for a port."""
-    number = host_and_port(name)[1]
+    number = split_host_and_port(name)[1]
     return number if number and int(number[:10]) < _FIRST_UNPRIVILEGED_PORT else ""
 
 
-def _with_count(name: str) -> tuple[str, int]:
+def _split_count(name: str) -> tuple[str, int]:
     count = _count_in(name)
-    return (host_and_port(name)[0], int(count[:10])) if count else (name, 1)
+    return (split_host_and_port(name)[0], int(count[:10])) if count else (name, 1)
 
 
-def _of_sagemaker(text: str) -> list[tuple[str, int | None]]:
+def _read_sagemaker(text: str) -> list[tuple[str, int | None]]:
     hosts = from_json(text).get("hosts")
     if not isinstance(hosts, list) or not all(isinstance(host, str) for host in hosts):
         raise Unreadable('JSON without a list of "hosts", as resourceconfig.json has')
     return [(host, 1) for host in hosts]
 
 
-def _of_lines(text: str) -> list[tuple[str, int | None]]:
+def _read_lines(text: str) -> list[tuple[str, int | None]]:
     """Each line's first word, and the count that its other words give."""
     hosts: list[tuple[str, int | None]] = []
     for number, line in enumerate(text.splitlines(), 1):
@@ -74,19 +74,21 @@ def _of_lines(text: str) -> list[tuple[str, int | None]]:
     return hosts
 
 
-def within_limit(count: int, what: str) -> None:
+def require_within_limit(count: int, what: str) -> None:
     if count > MAX_HOSTS:
         raise OverLimit(f"that makes more than {MAX_HOSTS:,} {what}, which is the limit")
 
 
 def expand(nodelist: str) -> list[str]:
-    """`n[1-3],gpu7` as host names, in the written order. They are counted before any is made."""
+    """Expand a node list such as `n[1-3],gpu7` into host names, which are counted before any is
+    made.
+    """
     if re.sub(_NAME, "", nodelist).strip(", \t\r\n") or not nodelist.strip(", \t\r\n"):
         raise Unreadable(f"bad node list '{nodelist}'", "It should look like n[1-4,7],gpu01.")
     names = [re.split(r"\[(.*?)\]", name, flags=re.S) for name in re.findall(_NAME, nodelist)]
-    groups = [[_ranges(group) for group in parts[1::2]] for parts in names]
+    groups = [[_parse_ranges(group) for group in parts[1::2]] for parts in names]
     sizes = (prod(sum(r.stop - r.start for r, _ in group) for group in name) for name in groups)
-    within_limit(sum(sizes), "hosts")
+    require_within_limit(sum(sizes), "hosts")
     hosts: list[str] = []
     for parts, ranges in zip(names, groups, strict=True):
         choices = [[part] for part in parts]
@@ -95,7 +97,7 @@ def expand(nodelist: str) -> list[str]:
     return hosts
 
 
-def _ranges(group: str) -> list[tuple[range, int]]:
+def _parse_ranges(group: str) -> list[tuple[range, int]]:
     """Each range with the width of its lower bound, to which Slurm pads."""
     found = []
     for item in group.split(","):
@@ -106,8 +108,8 @@ def _ranges(group: str) -> list[tuple[range, int]]:
     return found
 
 
-def task_counts(text: str, hosts: int) -> list[int]:
-    """`2(x3),1` as one count a host. A single number is for every host."""
+def parse_task_counts(text: str, hosts: int) -> list[int]:
+    """Turn Slurm's `2(x3),1` into one count a host. A single number is for every host."""
     items = [re.fullmatch(r"\s*([0-9]{1,9})(?:\(x([0-9]{1,9})\))?\s*", t) for t in text.split(",")]
     runs = [(int(item[1]), int(item[2] or 1)) for item in items if item]
     if len(runs) != len(items):
@@ -130,23 +132,23 @@ def from_slurm(environment: Mapping[str, str]) -> tuple[str, str]:
     return environment[names[0]], environment[names[1]]
 
 
-def addresses_on(hosts: Sequence[tuple[str, int]], first_port: int | None) -> list[str]:
+def assign_addresses(hosts: Sequence[tuple[str, int]], first_port: int | None) -> list[str]:
     """An address for each task of each (host, count). Ports count up on a host."""
-    within_limit(sum(count for _, count in hosts), "tasks")
+    require_within_limit(sum(count for _, count in hosts), "tasks")
     first_port = DEFAULT_PORT if first_port is None else first_port
     used: Counter[str] = Counter()
     addresses = []
     for name, count in hosts:
-        host, own_port = host_and_port(name)
-        start = int(own_port[:10] or first_port) + used[host_key(name)]
-        used[host_key(name)] += count
-        addresses += [with_port(host, port) for port in range(start, start + count)]
+        host, own_port = split_host_and_port(name)
+        start = int(own_port[:10] or first_port) + used[make_host_key(name)]
+        used[make_host_key(name)] += count
+        addresses += [add_port(host, port) for port in range(start, start + count)]
     return addresses
 
 
 def deal(addresses: list[str], job_specs: Sequence[str]) -> list[tuple[str, list[str]]]:
     """Give out the addresses in order to jobs written as NAME or NAME:COUNT."""
-    specs = [_job_spec(spec) for spec in job_specs or ["worker"]]
+    specs = [_parse_job_spec(spec) for spec in job_specs or ["worker"]]
     open_ended = [name for name, count in specs if count is None]
     rest = len(addresses) - sum(count or 0 for _, count in specs)
     if len(open_ended) > 1:
@@ -165,13 +167,15 @@ def deal(addresses: list[str], job_specs: Sequence[str]) -> list[tuple[str, list
     return jobs
 
 
-def _job_spec(spec: str) -> tuple[str, int | None]:
+def _parse_job_spec(spec: str) -> tuple[str, int | None]:
     if not (match := re.fullmatch(r"([^:]+)(?::([0-9]{1,9}))?", spec)):
         raise Trouble(f"bad --job '{spec}'", "Write JOB or JOB:COUNT, as in chief:1.")
     return match[1], int(match[2]) if match[2] else None
 
 
-def explicit_jobs(assignments: Sequence[str], port: int | None) -> list[tuple[str, list[str]]]:
+def parse_explicit_jobs(
+    assignments: Sequence[str], port: int | None
+) -> list[tuple[str, list[str]]]:
     """Jobs written as JOB=ADDR,ADDR. `port` is for addresses that have none."""
     jobs: dict[str, list[str]] = {}
     for assignment in assignments:
@@ -179,17 +183,17 @@ def explicit_jobs(assignments: Sequence[str], port: int | None) -> list[tuple[st
         if not equals:
             raise Trouble(f"'{assignment}' is not JOB=ADDR", "Write it like worker=a:2222,b:2222")
         jobs.setdefault(name, []).extend(
-            with_port(address, port) if port is not None and _needs_port(address) else address
+            add_port(address, port) if port is not None and _needs_port(address) else address
             for address in (addresses.split(",") if addresses else [])
         )
     return list(jobs.items())
 
 
 def _needs_port(address: str) -> bool:
-    return not host_and_port(address)[1] and not address.startswith("/bns/")
+    return not split_host_and_port(address)[1] and not address.startswith("/bns/")
 
 
-def hosts_from(
+def read_hosts(
     hostfiles: Sequence[str], nodes: str | None, counts: str | None, environment: Mapping[str, str]
 ) -> list[tuple[str, int]]:
     """Each host with its number of tasks. With no file and no node list, Slurm has both."""
@@ -205,4 +209,4 @@ def hosts_from(
     names = [name for name, _ in hosts]
     if hostfiles:  # PBS repeats a host for each of its slots
         names = list(dict.fromkeys(names))
-    return list(zip(names, task_counts(counts, len(names)), strict=True))
+    return list(zip(names, parse_task_counts(counts, len(names)), strict=True))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.change_words import KindOfChange, kind_of_change
+from tfpbtool.encoding.change_words import KindOfChange, name_change
 from tfpbtool.encoding.json.literal import Json
 from tfpbtool.errors import NotFound, Refused, did_you_mean
 from tfpbtool.schema.generated.cluster_pb2 import ClusterDef
@@ -33,7 +33,7 @@ ROLES = ("chief", "worker", "ps", "evaluator")
 EMPTY_JOB = "(no tasks)"
 
 
-def cluster_of(message: Message) -> ClusterDef:
+def get_cluster(message: Message) -> ClusterDef:
     """The ClusterDef in a message."""
     if message.DESCRIPTOR.name not in CLUSTER_FIELDS:
         raise Refused(f"a {message.DESCRIPTOR.name} is not a cluster, so it has no such encoding")
@@ -41,7 +41,7 @@ def cluster_of(message: Message) -> ClusterDef:
     return as_type(getattr(message, name) if name else message, ClusterDef)
 
 
-def server_of(message: Message) -> "ServerDef | None":
+def get_server(message: Message) -> "ServerDef | None":
     """The message if it is a ServerDef, the only one that has a task of its own."""
     if message.DESCRIPTOR.name != "ServerDef":
         return None
@@ -51,29 +51,29 @@ def server_of(message: Message) -> "ServerDef | None":
     return as_type(message, ServerDef)
 
 
-def unknown_text(source: str) -> str:
+def mark_unknown_text(source: str) -> str:
     """The mark for a string, or a part of one."""
-    return f"⟦{_encoded(source)}⟧"
+    return f"⟦{_encode(source)}⟧"
 
 
-def unknown_values(source: str) -> str:
+def mark_unknown_values(source: str) -> str:
     """The mark for any value, or in a list, for any number of them."""
-    return f"⟪{_encoded(source)}⟫"
+    return f"⟪{_encode(source)}⟫"
 
 
-def _encoded(source: str) -> str:
+def _encode(source: str) -> str:
     name = " ".join(as_written(source[: 20 * _LONGEST_NAME]).split())
     return name[:_LONGEST_NAME].encode(errors="replace").hex()
 
 
-def first_unknown(text: str) -> int | None:
+def find_first_unknown(text: str) -> int | None:
     """Where the first mark starts."""
     mark = re.search(_MARK, text)
     return mark.start() if mark else None
 
 
 def has_unknown(value: object) -> bool:
-    return isinstance(value, str) and not value.isascii() and first_unknown(value) is not None
+    return isinstance(value, str) and not value.isascii() and find_first_unknown(value) is not None
 
 
 def is_unknown(value: object) -> bool:
@@ -86,24 +86,24 @@ def is_any_number(value: object) -> bool:
     return has_unknown(value) and "⟪" in str(value)
 
 
-def known_parts(text: str) -> list[str]:
+def split_known_parts(text: str) -> list[str]:
     """What is before, between and after the marks."""
     return re.split(_MARK, text)[::2]
 
 
-def unknowns_in(text: str) -> list[str]:
+def find_unknowns(text: str) -> list[str]:
     """The source text of each mark, once."""
-    return list(dict.fromkeys(map(_decoded, re.findall(_MARK, text))))
+    return list(dict.fromkeys(map(_decode, re.findall(_MARK, text))))
 
 
 def as_written(text: str) -> str:
     """The text for people, with the source of each mark in its place."""
     if text.isascii():
         return text
-    return re.sub(_MARK, lambda mark: _decoded(mark[1]), text)
+    return re.sub(_MARK, lambda mark: _decode(mark[1]), text)
 
 
-def _decoded(digits: str) -> str:
+def _decode(digits: str) -> str:
     return bytes.fromhex(digits[: len(digits) // 2 * 2]).decode(errors="replace")
 
 
@@ -117,7 +117,7 @@ class Task(NamedTuple):
         return f"{self.job}:{self.index}"
 
 
-class Server(NamedTuple):
+class ServerSettings(NamedTuple):
     """What a ServerDef says besides its cluster, task and protocol."""
 
     port: int
@@ -126,7 +126,10 @@ class Server(NamedTuple):
 
 @dataclass
 class Cluster:
-    """`jobs` maps each job, in file order, to its addresses by rising index."""
+    """A cluster as TensorFlow reads it.
+
+    `jobs` maps each job, in file order, to its addresses by rising index.
+    """
 
     jobs: dict[str, dict[int, str]]
     task: Task | None = None
@@ -136,7 +139,7 @@ class Cluster:
     repeated_tasks: list[Task] = field(default_factory=list, repr=False)
     # The whole object, if the form was TF_CONFIG.
     tf_config: dict[str, Json] | None = field(default=None, repr=False)
-    server: Server | None = field(default=None, repr=False)  # if the file is a ServerDef
+    server: ServerSettings | None = field(default=None, repr=False)  # if the file is a ServerDef
     name: str = ""  # of its file
     unknowns: list[str] = field(default_factory=list)  # what only the run will know of it
 
@@ -144,24 +147,24 @@ class Cluster:
     def size(self) -> int:
         return sum(map(len, self.jobs.values()))
 
-    def tasks(self) -> Iterator[tuple[Task, str]]:
+    def iter_tasks(self) -> Iterator[tuple[Task, str]]:
         """Every task and its address, in rank order."""
         for job, addresses in self.jobs.items():
             for index, address in addresses.items():
                 yield Task(job, index), address
 
-    def job(self, name: str) -> dict[int, str]:
+    def get_job(self, name: str) -> dict[int, str]:
         """A job's addresses by index."""
         if name not in self.jobs:
-            raise no_such_job(name, list(self.jobs))
+            raise explain_no_such_job(name, list(self.jobs))
         return self.jobs[name]
 
 
-def no_such_job(name: str, jobs: list[str]) -> NotFound:
+def explain_no_such_job(name: str, jobs: list[str]) -> NotFound:
     return NotFound(f"there is no job '{name}'", did_you_mean(name, jobs))
 
 
-def no_such_task(task: Task, indices: list[int]) -> NotFound:
+def explain_no_such_task(task: Task, indices: list[int]) -> NotFound:
     known = did_you_mean("?", map(str, indices))
     return NotFound(f"job '{task.job}' has no task {task.index}", known)
 
@@ -173,33 +176,36 @@ def split_address(address: str) -> tuple[str, str]:
     return (host, port) if colon and is_port else (address, "")
 
 
-def host_and_port(typed: str) -> tuple[str, str]:
+def split_host_and_port(typed: str) -> tuple[str, str]:
     """Like split_address, for a host that may come without a port, as in `fe80::1`."""
     is_bare_ipv6 = typed.count(":") > 1 and not typed.startswith("[") and "/" not in typed
     return (typed, "") if is_bare_ipv6 else split_address(typed)
 
 
-def host_key(host: str) -> str:
+def make_host_key(host: str) -> str:
     """A host name as DNS compares it."""
     return host.strip("[]").lower().rstrip(".")
 
 
 def is_loopback(host: str) -> bool:
-    return re.fullmatch(r"localhost|127(\.\d+){3}|::1", host_key(host)) is not None
+    return re.fullmatch(r"localhost|127(\.\d+){3}|::1", make_host_key(host)) is not None
 
 
 def is_wildcard(host: str) -> bool:
-    return host_key(host) in ("0.0.0.0", "::")
+    return make_host_key(host) in ("0.0.0.0", "::")
 
 
-def with_port(host: str, port: int | str) -> str:
+def add_port(host: str, port: int | str) -> str:
     """The address, with brackets around an IPv6 host."""
     bracketed = f"[{host}]" if ":" in host and not host.startswith("[") else host
     return f"{bracketed}:{port}" if port != "" else bracketed
 
 
 class TaskDifference(NamedTuple):
-    """`index` is None for a job without tasks, and for the file's own task."""
+    """One task that differs between two clusters.
+
+    `index` is None for a job without tasks, and for the file's own task.
+    """
 
     change: KindOfChange
     job: str
@@ -209,26 +215,32 @@ class TaskDifference(NamedTuple):
 
 
 class ClusterComparison(NamedTuple):
+    """What `cluster diff` found."""
+
     differences: list[TaskDifference]
 
 
-def _difference(job: str, index: int | None, old: str | None, new: str | None) -> TaskDifference:
-    return TaskDifference(kind_of_change(old, new), job, index, old, new)
+def _make_difference(
+    job: str, index: int | None, old: str | None, new: str | None
+) -> TaskDifference:
+    return TaskDifference(name_change(old, new), job, index, old, new)
 
 
-def task_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
+def find_task_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
     for job in {**a.jobs, **b.jobs}:
         old, new = a.jobs.get(job), b.jobs.get(job)
         if not old and not new and old != new:
-            yield _difference(job, None, *(None if t is None else EMPTY_JOB for t in (old, new)))
+            yield _make_difference(
+                job, None, *(None if t is None else EMPTY_JOB for t in (old, new))
+            )
         old, new = old or {}, new or {}
         for index in sorted(old.keys() | new.keys()):
             if old.get(index) != new.get(index):
-                yield _difference(job, index, old.get(index), new.get(index))
+                yield _make_difference(job, index, old.get(index), new.get(index))
 
 
-def all_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
+def find_all_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
     """The tasks that differ, and the files' own tasks if both have one, as many forms cannot."""
-    yield from task_differences(a, b)
+    yield from find_task_differences(a, b)
     if a.task and b.task and a.task != b.task:
-        yield _difference("(own task)", None, str(a.task), str(b.task))
+        yield _make_difference("(own task)", None, str(a.task), str(b.task))

@@ -10,27 +10,27 @@ from google.protobuf.message import Message
 from tfpbtool.document.document import Document
 from tfpbtool.document.editing.editor import EditOptions, Editor
 from tfpbtool.document.loading import Loader
-from tfpbtool.errors import NotFound, Refused, about, did_you_mean, listing, nearest, warn
+from tfpbtool.errors import NotFound, Refused, about, did_you_mean, find_nearest, listing, warn
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.cluster.check.report import findings
+from tfpbtool.kinds.cluster.check.report import apply_rules
 from tfpbtool.kinds.cluster.cluster import (
     Task,
+    add_port,
     as_written,
-    cluster_of,
-    host_and_port,
-    host_key,
-    no_such_job,
-    no_such_task,
-    server_of,
+    explain_no_such_job,
+    explain_no_such_task,
+    get_cluster,
+    get_server,
+    make_host_key,
     split_address,
-    with_port,
+    split_host_and_port,
 )
-from tfpbtool.kinds.cluster.forms.detection import embedded_document
+from tfpbtool.kinds.cluster.forms.detection import open_embedded_document
 from tfpbtool.kinds.cluster.forms.embedded import EmbeddedCodec
 from tfpbtool.kinds.cluster.forms.syntax.definition import NotJudged
 from tfpbtool.kinds.cluster.load import find_container, from_message, from_value, open_whole_file
 from tfpbtool.kinds.cluster.types import CLUSTER_DEF, TF_CONFIG
-from tfpbtool.message.values import valid_string
+from tfpbtool.message.values import require_valid_string
 from tfpbtool.schema.generated.cluster_pb2 import JobDef
 
 FORCE = "Use --force to do it anyway."
@@ -41,9 +41,9 @@ class ClusterEditor:
 
     def __init__(self, message: Message, force: bool, claimed: Sequence[Task] = ()) -> None:
         """`claimed` are the tasks of a script's definitions, which its message cannot hold."""
-        self._server = server_of(message)
+        self._server = get_server(message)
         self._force = force
-        self._jobs = cluster_of(message).job
+        self._jobs = get_cluster(message).job
         self._own = from_message(message).task
         self._claimed = [self._own] if self._own else claimed
 
@@ -57,11 +57,11 @@ class ClusterEditor:
                 remedy = "Use `cluster add-task` to add to it."
                 raise Refused(f"the job '{name}' exists already", remedy)
             taken.add(name)
-            tasks = dict(enumerate(map(valid_string, addresses)))
-            self._jobs.add(name=valid_string(name), tasks=tasks)
+            tasks = dict(enumerate(map(require_valid_string, addresses)))
+            self._jobs.add(name=require_valid_string(name), tasks=tasks)
 
     def remove_job(self, name: str) -> None:
-        self._job(name)
+        self._find_job(name)
         for task in self._claimed:
             if task.job == name:
                 self._give_up(task)
@@ -70,31 +70,33 @@ class ClusterEditor:
                 del self._jobs[index]
 
     def rename_job(self, old: str, new: str) -> None:
-        self._job(old)
-        if new != old and self._named(new):
+        self._find_job(old)
+        if new != old and self._find_jobs(new):
             raise Refused(f"the job '{new}' exists already", "Remove or rename that one first.")
-        for job in self._named(old):
-            job.name = valid_string(new)
+        for job in self._find_jobs(old):
+            job.name = require_valid_string(new)
         if self._server and self._own and self._own.job == old:
             self._server.job_name = new
 
     def add_tasks(self, name: str, addresses: Sequence[str]) -> None:
-        if not self._named(name):
-            if similar := nearest(name, self._names()):
+        if not self._find_jobs(name):
+            if similar := find_nearest(name, self._names()):
                 warn(f"there was no job '{name}', so it is created. Did you mean '{similar}'?")
             self.add_job(name, addresses)
             return
-        tasks = self._job(name).tasks
+        tasks = self._find_job(name).tasks
         for index, address in enumerate(addresses, max([*tasks, -1]) + 1):
-            tasks[_within_32_bits(index)] = valid_string(address)
+            tasks[_require_within_32_bits(index)] = require_valid_string(address)
 
     def set_task(self, task: Task, address: str) -> None:
-        self._job(task.job).tasks[_within_32_bits(task.index)] = valid_string(address)
+        self._find_job(task.job).tasks[_require_within_32_bits(task.index)] = require_valid_string(
+            address
+        )
 
     def remove_task(self, task: Task, renumber: bool) -> None:
-        tasks = self._job(task.job).tasks
+        tasks = self._find_job(task.job).tasks
         if task.index not in tasks:
-            raise no_such_task(task, sorted(tasks))
+            raise explain_no_such_task(task, sorted(tasks))
         if task in self._claimed:
             self._give_up(task)
         del tasks[task.index]
@@ -107,15 +109,21 @@ class ClusterEditor:
                 self._server.task_index = list(kept).index(own.index)
 
     def replace_host(self, old: str, new: str) -> None:
-        """`old` is a host, or a whole address. A port in `new` replaces the task's own."""
-        (old_host, old_port), (new_host, new_port) = host_and_port(old), host_and_port(new)
+        """Move every task on one host to another.
+
+        `old` is a host, or a whole address. A port in `new` replaces the task's own.
+        """
+        (old_host, old_port), (new_host, new_port) = (
+            split_host_and_port(old),
+            split_host_and_port(new),
+        )
         hosts, replaced = [], False
         for job in self._jobs:
             for index in list(job.tasks):
                 host, port = split_address(job.tasks[index])
                 hosts.append(as_written(host))
-                if host_key(host) == host_key(old_host) and old_port in ("", port):
-                    job.tasks[index] = valid_string(with_port(new_host, new_port or port))
+                if make_host_key(host) == make_host_key(old_host) and old_port in ("", port):
+                    job.tasks[index] = require_valid_string(add_port(new_host, new_port or port))
                     replaced = True
         if not replaced:
             raise NotFound(f"no task is on '{old}'", did_you_mean(old, hosts))
@@ -131,24 +139,24 @@ class ClusterEditor:
     def _names(self) -> list[str]:
         return [job.name for job in self._jobs]
 
-    def _named(self, name: str) -> list[JobDef]:
+    def _find_jobs(self, name: str) -> list[JobDef]:
         return [job for job in self._jobs if job.name == name]
 
-    def _job(self, name: str) -> JobDef:
+    def _find_job(self, name: str) -> JobDef:
         """The last of that name, which is the one that is read."""
-        if not self._named(name):
-            raise no_such_job(name, self._names())
-        return self._named(name)[-1]
+        if not self._find_jobs(name):
+            raise explain_no_such_job(name, self._names())
+        return self._find_jobs(name)[-1]
 
 
-def _within_32_bits(index: int) -> int:
+def _require_within_32_bits(index: int) -> int:
     if not -(2**31) <= index < 2**31:
         raise Refused(f"the index {index} does not fit in 32 bits")
     return index
 
 
 @contextmanager
-def editing_cluster(
+def edit_cluster(
     editor: Editor, file: str | None, force: bool, line: int | None = None
 ) -> Iterator[ClusterEditor]:
     """An edit of the cluster in `file`, or of a new one."""
@@ -158,7 +166,10 @@ def editing_cluster(
         editing = editor.create_message(CLUSTER_DEF.descriptor, options=options)
     else:
         editing = editor.edit_file(file, partial(_open, editor.loader, line), options)
-    with editing as edit, _checked(edit.message, force, _claimed(edit.document)) as cluster:
+    with (
+        editing as edit,
+        _edit_and_check(edit.message, force, _list_claimed_tasks(edit.document)) as cluster,
+    ):
         yield cluster
 
 
@@ -168,34 +179,36 @@ def _open(loader: Loader, line: int | None, source: Source) -> Document:
         return open_whole_file(loader, source, editing=True)
     with about(source.name):
         codec = EmbeddedCodec(container, container.choose(line))
-        same = codec.same_cluster()
+        same = codec.find_same_cluster()
         others = [found for number, found in enumerate(container.found) if number not in same]
         if line is None and not all(isinstance(found, NotJudged) for found in others):
-            lines = listing(map(container.line_of, container.found))
+            lines = listing(map(container.find_line, container.found))
             remedy = "Choose one with --line; all that hold the same cluster are changed."
             raise Refused(f"the definitions on lines {lines} are not all of one cluster", remedy)
         for found in others:
             if isinstance(found, NotJudged):
-                place = f"{source.name}: line {container.line_of(found)}"
+                place = f"{source.name}: line {container.find_line(found)}"
                 warn(f"{place} is left as it is: {found.reason}")
-        return embedded_document(source, container, codec.number, CLUSTER_DEF.descriptor)
+        return open_embedded_document(source, container, codec.number, CLUSTER_DEF.descriptor)
 
 
-def _claimed(document: Document) -> list[Task]:
+def _list_claimed_tasks(document: Document) -> list[Task]:
     """The tasks of the definitions that an edit of a script, manifest or program changes."""
     if not isinstance(document.codec, EmbeddedCodec):
         return []
-    values = (definition.literal.value for definition in document.codec.same_cluster().values())
+    values = (
+        definition.literal.value for definition in document.codec.find_same_cluster().values()
+    )
     tasks = (from_value(value, document.name).task for value in values)
     return list(dict.fromkeys(task for task in tasks if task))
 
 
 @contextmanager
-def _checked(message: Message, force: bool, claimed: list[Task]) -> Iterator[ClusterEditor]:
+def _edit_and_check(message: Message, force: bool, claimed: list[Task]) -> Iterator[ClusterEditor]:
     """An editor whose work is refused if it brings in an error of `check`."""
-    before = findings(from_message(message))
+    before = apply_rules(from_message(message))
     yield ClusterEditor(message, force, claimed)
-    after = findings(from_message(message))
+    after = apply_rules(from_message(message))
     # By count, since an old finding moves when its task is renumbered or its job renamed.
     grown = Counter(f.code for f in after) - Counter(f.code for f in before)
     known = set(before)

@@ -15,26 +15,28 @@ from tfpbtool.schema.pool import Descriptor
 
 if TYPE_CHECKING:
     from tfpbtool.document.document import Document
-    from tfpbtool.document.kind import Reading
+    from tfpbtool.document.kind import Candidate
     from tfpbtool.document.sample import Sample
 
 
 class ClusterKind(Kind):
+    """Cluster definitions: ClusterDef and the messages that hold one, and TF_CONFIG."""
+
     types = (CLUSTER_DEF, JOB_DEF, SERVER_DEF, CONFIG_PROTO)
     forms = (TF_CONFIG, JOB_DICT)
 
     def read_form(
-        self, sample: "Sample", wanted: Descriptor | None, is_ordered: bool
-    ) -> "Reading | None":
+        self, sample: "Sample", forced_type: Descriptor | None, is_ordered: bool
+    ) -> "Candidate | None":
         from tfpbtool.kinds.cluster.forms.detection import looks_like_form, read_form
 
         if is_ordered or looks_like_form(sample):
-            return read_form(sample, wanted or CLUSTER_DEF.descriptor)
+            return read_form(sample, forced_type or CLUSTER_DEF.descriptor)
         return None
 
-    def overview(self, document: "Document") -> Overview | None:
-        from tfpbtool.kinds.cluster.load import read_for_showing, with_task
+    def make_overview(self, document: "Document") -> Overview | None:
+        from tfpbtool.kinds.cluster.load import include_task, read_for_showing
 
         if document.descriptor.name != CLUSTER_DEF.name:
             return None
-        return Overview(document, read_for_showing(with_task(document)))
+        return Overview(document, read_for_showing(include_task(document)))

@@ -21,23 +21,23 @@ from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster.cluster import (
     CLUSTER_FIELDS,
     Cluster,
-    Server,
+    ServerSettings,
     Task,
     as_written,
-    cluster_of,
-    server_of,
-    unknowns_in,
+    find_unknowns,
+    get_cluster,
+    get_server,
 )
 from tfpbtool.kinds.cluster.forms.codec import DefinitionCodec, LiteralCodec
-from tfpbtool.kinds.cluster.forms.detection import container_of, embedded_document
+from tfpbtool.kinds.cluster.forms.detection import open_container, open_embedded_document
 from tfpbtool.kinds.cluster.forms.literal import WrappedLiteral
 from tfpbtool.kinds.cluster.forms.shapes import (
     fill_task,
+    get_jobs,
     is_open_ended,
     is_tf_config,
-    jobs_in,
-    message_of,
-    task_in,
+    make_message,
+    read_task,
 )
 from tfpbtool.kinds.cluster.types import CLUSTER_DEF, JOB_DICT, TF_CONFIG
 from tfpbtool.schema.generated.cluster_view_pb2 import ClusterView, ConfigView, ServerView
@@ -64,9 +64,9 @@ def open_cluster(loader: Loader, source: Source, line: int | None = None) -> Doc
         return open_whole_file(loader, source)
     with about(source.name):
         number = container.choose(line)
-        document = embedded_document(source, container, number, CLUSTER_DEF.descriptor)
+        document = open_embedded_document(source, container, number, CLUSTER_DEF.descriptor)
     if line is None and len(container.found) > 1:
-        lines = [container.line_of(found) for found in container.found]
+        lines = [container.find_line(found) for found in container.found]
         warn(
             f"{source.name} has {plural(len(lines), 'definition')}, on lines {listing(lines, 5)}, "
             f"and only the last that can be read is used (line {lines[number]}); --line picks one"
@@ -78,25 +78,25 @@ def find_container(loader: Loader, source: Source) -> "Container | None":
     """The file as a script, manifest or program, unless --from says that it is a message."""
     if source.name == VARIABLE or loader.encoding not in (None, TF_CONFIG, JOB_DICT):
         return None
-    return container_of(source)
+    return open_container(source)
 
 
 def open_whole_file(loader: Loader, source: Source, editing: bool = False) -> Document:
     """A file that is a cluster and nothing else. For an edit, it may be empty."""
     document = loader.load(source, tuple(CLUSTER_FIELDS), "ClusterDef" if editing else None)
-    if document.encoding == JSON and not loader.encoding and not source.head(1):
+    if document.encoding == JSON and not loader.encoding and not source.read_head(1):
         document = Document(source, document.descriptor, TF_CONFIG)
-    elif document.encoding == JSON and loader == loader.without_orders() and _is_empty_dict(source):
+    elif document.encoding == JSON and loader == loader.drop_options() and _is_empty_dict(source):
         # That is every message's JSON, but here it is a dict of jobs that has lost its last.
         document = Document(source, CLUSTER_DEF.descriptor, JOB_DICT)
-    return with_task(document)
+    return include_task(document)
 
 
 def _is_empty_dict(source: Source) -> bool:
     return "".join(charset.decode(source.read()).split()) == "{}"
 
 
-def source_of(file: str | None, environment: Mapping[str, str]) -> Source:
+def choose_source(file: str | None, environment: Mapping[str, str]) -> Source:
     """The file, or without one, the TF_CONFIG variable."""
     if file is not None:
         return Source(file)
@@ -109,30 +109,30 @@ def source_of(file: str | None, environment: Mapping[str, str]) -> Source:
     return Source(VARIABLE, os.fsencode(environment["TF_CONFIG"]))
 
 
-def with_task(document: Document) -> Document:
+def include_task(document: Document) -> Document:
     """The document, in which a TF_CONFIG is seen as a ServerDef, since that can hold its task."""
     if document.encoding != TF_CONFIG or not isinstance(document.codec, LiteralCodec):
         return document
     from tfpbtool.schema.generated.tensorflow_server_pb2 import ServerDef
 
     server = ServerDef()
-    if found := literal_of(document):
-        server.cluster.CopyFrom(cluster_of(document.message))
+    if found := get_literal(document):
+        server.cluster.CopyFrom(get_cluster(document.message))
         with about(document.name):
             fill_task(server, found.value)
-    return document.through(ServerDef.DESCRIPTOR, parsed=server)
+    return document.read_as(ServerDef.DESCRIPTOR, parsed=server)
 
 
-def literal_of(document: Document) -> WrappedLiteral | None:
+def get_literal(document: Document) -> WrappedLiteral | None:
     """What was written, if the file is in one of a cluster's own forms and not empty."""
     if isinstance(document.codec, LiteralCodec) and document.source.read():
-        return document.codec.literal(document.source.read())
+        return document.codec.read_literal(document.source.read())
     return None
 
 
 def load_cluster(loader: Loader, source: Source, line: int | None = None) -> Cluster:
     """The cluster in a file, with the source text of what only the run will know in its place."""
-    return with_source_text(read(open_cluster(loader, source, line)))
+    return restore_source_text(read(open_cluster(loader, source, line)))
 
 
 def read(document: Document) -> Cluster:
@@ -143,31 +143,33 @@ def read(document: Document) -> Cluster:
     cluster = from_message(document.message)
     cluster.name = document.name
     with about(document.name):
-        if found := literal_of(document):
+        if found := get_literal(document):
             _add_literal_facts(cluster, found.value)
             return cluster
         if document.encoding in (BINARY, TEXT):
-            cluster.repeated_tasks = _repeated_tasks(document, cluster)
-    server = server_of(document.message)
+            cluster.repeated_tasks = _find_repeated_tasks(document, cluster)
+    server = get_server(document.message)
     if server is not None:
-        cluster.server = Server(server.port, list(server.default_session_config.device_filters))
+        cluster.server = ServerSettings(
+            server.port, list(server.default_session_config.device_filters)
+        )
     return cluster
 
 
 def from_value(value: Json, name: str) -> Cluster:
     """The cluster of a definition inside a file."""
-    cluster = from_message(message_of(value, CLUSTER_DEF.descriptor))
+    cluster = from_message(make_message(value, CLUSTER_DEF.descriptor))
     if is_tf_config(value):
-        task = task_in(value)
+        task = read_task(value)
         cluster.task = task if task.job else None
         cluster.rpc_layer = str(value.get("rpc_layer") or "")
     cluster.name = name
-    cluster.unknowns = unknowns_in(json.dumps(value, ensure_ascii=False))
+    cluster.unknowns = find_unknowns(json.dumps(value, ensure_ascii=False))
     _add_literal_facts(cluster, value)
     return cluster
 
 
-def with_source_text(cluster: Cluster) -> Cluster:
+def restore_source_text(cluster: Cluster) -> Cluster:
     """The cluster for a report, in which an unknown value is shown as the file has it."""
     if not cluster.unknowns:
         return cluster
@@ -187,15 +189,15 @@ def load_known(loader: Loader, source: Source, line: int | None) -> Cluster:
         task = config.get("task")
         rest = {**task, "type": "", "index": 0} if isinstance(task, dict) else {}
         cluster.tf_config = {**config, "task": rest}
-        if needed := unknowns_in(json.dumps(cluster.tf_config, ensure_ascii=False)):
+        if needed := find_unknowns(json.dumps(cluster.tf_config, ensure_ascii=False)):
             remedy = "Run this where the job starts, without FILE, to read $TF_CONFIG."
             raise Trouble(f"only the run will know {listing(needed, 5)}", remedy, cluster.name)
     return cluster
 
 
 def read_for_showing(document: Document) -> Cluster:
-    """As `read`, with a warning where the cluster is not what the file seems to say."""
-    cluster = with_source_text(read(document))
+    """Read the cluster, and warn where it is not what the file seems to say."""
+    cluster = restore_source_text(read(document))
     name = cluster.name
     if cluster.tf_config is not None and "cluster" not in cluster.tf_config:
         warn(f'{name}: there is no "cluster" key, so TensorFlow reads an empty cluster')
@@ -205,35 +207,35 @@ def read_for_showing(document: Document) -> Cluster:
 
 
 def from_message(message: Message) -> Cluster:
-    jobs = cluster_of(message).job
-    cluster = Cluster({job.name: _in_order(job.tasks) for job in jobs})
-    cluster.repeated_jobs = _repeated([job.name for job in jobs])
-    server = server_of(message)
+    jobs = get_cluster(message).job
+    cluster = Cluster({job.name: _sort_tasks(job.tasks) for job in jobs})
+    cluster.repeated_jobs = _find_repeated([job.name for job in jobs])
+    server = get_server(message)
     if server is not None:
         cluster.task = Task(server.job_name, server.task_index) if server.job_name else None
         cluster.rpc_layer = server.protocol
     return cluster
 
 
-def _in_order(tasks: Mapping[int, str]) -> dict[int, str]:
+def _sort_tasks(tasks: Mapping[int, str]) -> dict[int, str]:
     return {index: tasks[index] for index in sorted(tasks)}
 
 
-def _repeated(items: list[Item]) -> list[Item]:
+def _find_repeated(items: list[Item]) -> list[Item]:
     return [item for item, count in Counter(items).items() if count > 1]
 
 
 def _add_literal_facts(cluster: Cluster, value: Json) -> None:
-    jobs = jobs_in(value)
+    jobs = get_jobs(value)
     cluster.tf_config = value if is_tf_config(value) else None
     cluster.repeated_jobs = jobs.repeated if isinstance(jobs, Object) else []
     for job, tasks in jobs.items():
         if isinstance(tasks, Object) and not is_open_ended(tasks):
             indices = [int(key) for key in (*tasks, *tasks.repeated)]
-            cluster.repeated_tasks += [Task(job, index) for index in _repeated(indices)]
+            cluster.repeated_tasks += [Task(job, index) for index in _find_repeated(indices)]
 
 
-def _repeated_tasks(document: Document, cluster: Cluster) -> list[Task]:
+def _find_repeated_tasks(document: Document, cluster: Cluster) -> list[Task]:
     """The tasks that are written twice. A map forgets them, so the maps are read as lists."""
     name = document.descriptor.name
     data = document.source.read()
@@ -248,5 +250,5 @@ def _repeated_tasks(document: Document, cluster: Cluster) -> list[Task]:
         Task(job.name, index)
         for job in jobs
         if len(job.tasks) != len(cluster.jobs[job.name]) or job.name in cluster.repeated_jobs
-        for index in _repeated([entry.key for entry in job.tasks])
+        for index in _find_repeated([entry.key for entry in job.tasks])
     ]

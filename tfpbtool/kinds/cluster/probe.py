@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 
 from tfpbtool import progress
 from tfpbtool.errors import Trouble, about, warn
-from tfpbtool.kinds.cluster.addresses import fault_of, proxy_warnings
-from tfpbtool.kinds.cluster.cluster import Cluster, Task, no_such_job, split_address
+from tfpbtool.kinds.cluster.addresses import find_fault, list_proxy_warnings
+from tfpbtool.kinds.cluster.cluster import Cluster, Task, explain_no_such_job, split_address
 
 _RETRY_SECONDS = 0.25
-_SPARE_FILES = 64
+_SPARE_FILES = 64  # descriptors that are left for Python and the resolver
 
 
 # What getaddrinfo gave or raised.
@@ -30,6 +30,8 @@ class Reach(NamedTuple):
 
 
 class ProbeReport(NamedTuple):
+    """What came of connecting to each task."""
+
     tasks: list[tuple[Task, str, Reach]]
 
     @property
@@ -37,14 +39,18 @@ class ProbeReport(NamedTuple):
         return sum(reach.status == "ok" for _, _, reach in self.tasks)
 
 
-def tasks_to_probe(cluster: Cluster, jobs: Sequence[str], skip_self: bool) -> dict[Task, str]:
+def choose_tasks_to_probe(
+    cluster: Cluster, jobs: Sequence[str], skip_self: bool
+) -> dict[Task, str]:
     """The addresses of these jobs, or of all. A task that is alone has no peers to wait for."""
     with about(cluster.name):
         for job in jobs:
             if job not in cluster.jobs:  # a plain "no" would say that a task is down
-                missing = no_such_job(job, list(cluster.jobs))
+                missing = explain_no_such_job(job, list(cluster.jobs))
                 raise Trouble(missing.cause, missing.remedy)
-        tasks = {task: address for task, address in cluster.tasks() if not jobs or task.job in jobs}
+        tasks = {
+            task: address for task, address in cluster.iter_tasks() if not jobs or task.job in jobs
+        }
         if not tasks:
             raise Trouble("the cluster has no tasks to probe")
         if skip_self and cluster.task is None:
@@ -63,7 +69,7 @@ def probe_cluster(
     environment: Mapping[str, str],
 ) -> ProbeReport:
     """Connect to some of its tasks, and warn of a proxy that would come between them."""
-    for message in proxy_warnings(cluster, environment):
+    for message in list_proxy_warnings(cluster, environment):
         warn(message)
     reached = probe(list(tasks.values()), timeout, wait)
     return ProbeReport([(task, address, reached[address]) for task, address in tasks.items()])
@@ -77,9 +83,11 @@ def probe(addresses: list[str], timeout: float, wait: float) -> dict[str, Reach]
 
 
 class _Prober:
+    """Connects to many addresses at once, within the limit on open files."""
+
     def __init__(self, timeout: float, wait: float, advance: progress.Advance) -> None:
         self.timeout, self.deadline, self.advance = timeout, time.monotonic() + wait, advance
-        self.sockets = asyncio.Semaphore(_socket_budget())
+        self.sockets = asyncio.Semaphore(_choose_socket_budget())
         self.lookups: dict[str, asyncio.Future[Lookup]] = {}
 
     async def all(self, addresses: list[str]) -> dict[str, Reach]:
@@ -88,7 +96,7 @@ class _Prober:
 
     async def _until_up(self, address: str) -> Reach:
         host, port = split_address(address)
-        if not port or fault_of(address, alone=False) not in (None, "unbracketed-ipv6"):
+        if not port or find_fault(address, alone=False) not in (None, "unbracketed-ipv6"):
             return Reach("invalid", detail="not a host and port; see `cluster check`")
         while True:
             async with self.sockets:
@@ -100,7 +108,7 @@ class _Prober:
 
     async def _try(self, host: str, port: int) -> Reach:
         try:
-            found = await asyncio.wait_for(asyncio.shield(self._lookup(host)), self.timeout)
+            found = await asyncio.wait_for(asyncio.shield(self._look_up(host)), self.timeout)
         except asyncio.TimeoutError:
             return Reach("unresolved", detail=f"no answer from DNS in {self.timeout:g} s")
         if isinstance(found, Exception):
@@ -112,8 +120,11 @@ class _Prober:
                 break
         return reach
 
-    def _lookup(self, host: str) -> "asyncio.Future[Lookup]":
-        """In a daemon thread, because a stuck lookup in asyncio's pool would hold up the exit."""
+    def _look_up(self, host: str) -> "asyncio.Future[Lookup]":
+        """Start to resolve a host name.
+
+        In a daemon thread, because a stuck lookup in asyncio's pool would hold up the exit.
+        """
         loop = asyncio.get_running_loop()
 
         def resolve(future: "asyncio.Future[Lookup]") -> None:
@@ -147,7 +158,7 @@ class _Prober:
         return Reach("ok", round((time.monotonic() - started) * 1000, 1))
 
 
-def _socket_budget() -> int:
+def _choose_socket_budget() -> int:
     try:
         import resource
     except ImportError:

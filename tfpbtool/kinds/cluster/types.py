@@ -6,7 +6,7 @@ import re
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from tfpbtool.document.kind import Evidence, FileType, are_words, graded
+from tfpbtool.document.kind import Evidence, FileType, are_words, grade
 from tfpbtool.encoding.encodings import Encoding
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 _USUAL_JOBS = ("chief", "worker", "ps", "evaluator", "master")
-_SAMPLED = 20
+_SAMPLED = 20  # elements, so that judging a huge message stays quick
 
 
 TF_CONFIG = Encoding("tf-config", "tfpbtool.kinds.cluster.forms.codec:TfConfigCodec")
@@ -27,27 +27,27 @@ def judge_job(job: JobDef) -> Evidence:
     addresses = [job.tasks[index] for index in islice(job.tasks, _SAMPLED)]
     has_real_address = any(re.search(r":\d+\s*$|^/bns/", address) for address in addresses)
     is_usual = addresses and job.name in _USUAL_JOBS
-    return graded(are_words(job.name), has_real_address or is_usual)
+    return grade(are_words(job.name), has_real_address or is_usual)
 
 
 def judge_cluster(cluster: ClusterDef) -> Evidence:
     jobs = cluster.job[:_SAMPLED]
     best = max(map(judge_job, jobs), default=Evidence.NONE)
     has_usual_job = any(job.name in _USUAL_JOBS for job in jobs)
-    return graded(best, has_usual_job or best == Evidence.TELLING)
+    return grade(best, has_usual_job or best == Evidence.STRONG)
 
 
 def judge_server(server: ServerDef) -> Evidence:
     if server.cluster.job:
         return judge_cluster(server.cluster)
     is_named = server.job_name and are_words(server.job_name)
-    return graded(is_named, server.protocol.startswith("grpc"))
+    return grade(is_named, server.protocol.startswith("grpc"))
 
 
 def judge_config(config: ConfigProto) -> Evidence:
     has_devices = {"CPU", "GPU", "TPU"} & set(config.device_count)
-    has_cluster = judge_cluster(config.cluster_def) == Evidence.TELLING
-    return graded(are_words(*config.device_count), has_devices or has_cluster)
+    has_cluster = judge_cluster(config.cluster_def) == Evidence.STRONG
+    return grade(are_words(*config.device_count), has_devices or has_cluster)
 
 
 CLUSTER_DEF = FileType("ClusterDef", "cluster", judge_cluster)

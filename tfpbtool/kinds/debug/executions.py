@@ -15,12 +15,12 @@ import numpy as np
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
-from tfpbtool.encoding.binary.columns import after_markers, as_array
+from tfpbtool.encoding.binary.columns import as_array, take_after_markers
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.records import tfrecord
 from tfpbtool.kinds.debug import finiteness
 from tfpbtool.kinds.debug.runs import NO_EVENT, Run
-from tfpbtool.schema.dtypes import dtype_name
+from tfpbtool.schema.dtypes import get_dtype_name
 from tfpbtool.schema.generated.debug_event_pb2 import (
     FULL_TENSOR,
     DebugEvent,
@@ -45,7 +45,7 @@ UNFINISHED = float("inf")  # the time of a call that has no Execution
 
 
 @lru_cache(1024)
-def function_name(op_type: str) -> str | None:
+def get_function_name(op_type: str) -> str | None:
     """The Python function's name, if this op type is a call of one."""
     match = _FUNCTION.fullmatch(op_type)
     return match[1] if match else None
@@ -64,18 +64,18 @@ class Executed(NamedTuple):
     def function(self) -> str | None:
         """The function's name, or None for an eager op."""
         record = self.record
-        return function_name(record.op_type) or (record.op_type if record.graph_id else None)
+        return get_function_name(record.op_type) or (record.op_type if record.graph_id else None)
 
     @property
     def frame_ids(self) -> list[str]:
         return list(self.record.code_location.stack_frame_ids)
 
-    def kinds(self) -> list[int]:
+    def list_kinds(self) -> list[int]:
         """The kind of each recorded output."""
         mode = self.record.tensor_debug_mode
-        return [finiteness.kind_of(mode, tensor) for tensor in self.record.tensor_protos]
+        return [finiteness.classify(mode, tensor) for tensor in self.record.tensor_protos]
 
-    def slot_of(self, index: int) -> int | None:
+    def find_slot(self, index: int) -> int | None:
         """The slot of a recorded output, or None if some were left out, which hides the slots."""
         return (
             index if len(self.record.tensor_protos) == len(self.record.output_tensor_ids) else None
@@ -87,10 +87,10 @@ class Executed(NamedTuple):
 
 def read_executions(run: Run) -> Iterator[Executed]:
     calls = Counter[tuple[str | None, str | None]]()
-    for position, event in run.indexed_events("execution"):
+    for position, event in run.read_indexed_events("execution"):
         if event.HasField("execution"):
             record = event.execution
-            function = function_name(record.op_type)
+            function = get_function_name(record.op_type)
             key = (function, None) if function else (None, record.op_type)
             calls[key] += 1
             yield Executed(position, calls[key], event.wall_time, record)
@@ -109,7 +109,7 @@ class Traces:
     @cached_property
     def keys(self) -> list[TraceKey]:
         """Which tensor each record is of."""
-        return _keys_by_column(self.payloads) or [key_of(_trace(p)) for p in self.payloads]
+        return _read_keys_by_column(self.payloads) or [get_key(_trace(p)) for p in self.payloads]
 
     @cached_property
     def latest(self) -> NDArray[np.float64]:
@@ -119,12 +119,12 @@ class Traces:
     def trace(self, index: int) -> GraphExecutionTrace:
         return _trace(self.payloads[index])
 
-    def offsets(self) -> NDArray[np.int64]:
+    def find_offsets(self) -> NDArray[np.int64]:
         lengths = np.fromiter(map(len, self.payloads), np.int64) + tfrecord.OVERHEAD
         return self.offset + np.cumsum(lengths) - lengths
 
 
-def key_of(trace: GraphExecutionTrace) -> TraceKey:
+def get_key(trace: GraphExecutionTrace) -> TraceKey:
     return trace.tfdbg_context_id, trace.op_name, trace.output_slot
 
 
@@ -136,25 +136,27 @@ def _trace(payload: bytes) -> GraphExecutionTrace:
 
 
 def read_traces(
-    run: Run, batches: Iterable[tfrecord.Batch | Damage] | None = None
+    run: Run, batches: Iterable[tfrecord.RecordBatch | Damage] | None = None
 ) -> Iterator[Traces]:
     """All of a run's traces, or those in `batches`."""
-    for batch in run.batches(SUFFIX) if batches is None else batches:
-        if isinstance(batch, tfrecord.Batch):
-            yield by_column(batch) or one_by_one(run, batch)
+    for batch in run.read_batches(SUFFIX) if batches is None else batches:
+        if isinstance(batch, tfrecord.RecordBatch):
+            yield read_by_column(batch) or read_one_by_one(run, batch)
     if batches is None:
         run.note_parsed(SUFFIX)
 
 
-def traces_from(run: Run, offset: int) -> Iterator[Traces]:
+def read_traces_from(run: Run, offset: int) -> Iterator[Traces]:
     """The traces from a byte offset on, for a second look at one call."""
-    return read_traces(run, tfrecord.batches(run.files[SUFFIX].chunks_from(offset, 1 << 16), None))
+    return read_traces(
+        run, tfrecord.split_batches(run.files[SUFFIX].read_chunks_from(offset, 1 << 16), None)
+    )
 
 
-def one_by_one(run: Run, batch: tfrecord.Batch) -> Traces:
-    """The plain reader, to which `by_column` must be equal."""
+def read_one_by_one(run: Run, batch: tfrecord.RecordBatch) -> Traces:
+    """The plain reader, to which `read_by_column` must be equal."""
     times, kinds = [], []
-    for record in batch.records():
+    for record in batch.iter_records():
         try:
             event = DebugEvent.FromString(record.payload)
         except (DecodeError, UnicodeDecodeError):
@@ -162,11 +164,11 @@ def one_by_one(run: Run, batch: tfrecord.Batch) -> Traces:
             event = DebugEvent()
         trace = event.graph_execution_trace
         times.append(event.wall_time)
-        kinds.append(finiteness.kind_of(trace.tensor_debug_mode, trace.tensor_proto))
+        kinds.append(finiteness.classify(trace.tensor_debug_mode, trace.tensor_proto))
     return Traces(*batch, np.array(times, np.float64), np.array(kinds, np.int8))
 
 
-def by_column(batch: tfrecord.Batch) -> Traces | None:
+def read_by_column(batch: tfrecord.RecordBatch) -> Traces | None:
     """The batch read as columns, or None unless each has one entry for every record."""
     try:
         columns = TraceValues.FromString(b"".join(batch.payloads))
@@ -183,19 +185,19 @@ def by_column(batch: tfrecord.Batch) -> Traces | None:
     if len(contents) != count or len(dtypes) != count:
         return None
     if mode == FULL_TENSOR:
-        kinds = _kinds_of_values(contents, dtypes)
+        kinds = _classify_values(contents, dtypes)
         return None if kinds is None else Traces(*batch, times, kinds)
     length = finiteness.SUMMARIES[mode][0]
     if (dtypes != DT_DOUBLE).any() or set(map(len, contents)) != {8 * length}:
         return None
     summaries = np.frombuffer(b"".join(contents), "<f8").reshape(-1, length)
-    return Traces(*batch, times, finiteness.kinds_of_summaries(mode, summaries), summaries[:, 0])
+    return Traces(*batch, times, finiteness.classify_summaries(mode, summaries), summaries[:, 0])
 
 
-def _kinds_of_values(contents: list[bytes], dtypes: NDArray[np.int64]) -> NDArray[np.int8] | None:
+def _classify_values(contents: list[bytes], dtypes: NDArray[np.int64]) -> NDArray[np.int8] | None:
     kinds = np.zeros(len(contents), np.int8)
     for dtype in set(dtypes.tolist()):
-        if (name := dtype_name(dtype)) in finiteness.INEXACT:
+        if (name := get_dtype_name(dtype)) in finiteness.INEXACT:
             rows = np.flatnonzero(dtypes == dtype)
             chosen = [contents[row] for row in rows.tolist()]
             sizes, odd = np.divmod(
@@ -203,17 +205,17 @@ def _kinds_of_values(contents: list[bytes], dtypes: NDArray[np.int64]) -> NDArra
             )
             if odd.any() or not sizes.all():
                 return None
-            elements = finiteness.kinds_of_elements(from_content(b"".join(chosen), name))
+            elements = finiteness.classify_elements(from_content(b"".join(chosen), name))
             kinds[rows] = np.bitwise_or.reduceat(elements, np.cumsum(sizes) - sizes)
     return kinds
 
 
-def _keys_by_column(payloads: list[bytes]) -> list[TraceKey] | None:
+def _read_keys_by_column(payloads: list[bytes]) -> list[TraceKey] | None:
     try:
         names = TraceNames.FromString(_MARKER.join([b"", *payloads, b""])).graph_execution_trace
     except (DecodeError, UnicodeDecodeError):
         return None
-    slots = after_markers(as_array(names.output_slot), _NO_SLOT, len(payloads))
+    slots = take_after_markers(as_array(names.output_slot), _NO_SLOT, len(payloads))
     if slots is None or not len(names.tfdbg_context_id) == len(names.op_name) == len(payloads):
         return None
     return list(zip(names.tfdbg_context_id[:], names.op_name[:], slots.tolist(), strict=True))
@@ -243,9 +245,9 @@ class TraceCursor:
         self._batch: Traces | None = None
         self._start = 0
 
-    def until(self, time: float) -> Iterator[Stretch]:
+    def read_until(self, time: float) -> Iterator[Stretch]:
         """The traces of the call that ended at `time`. Calls must be asked for in order."""
-        while batch := self._current():
+        while batch := self._get_current():
             start = self._start
             stop = self._start = max(start, int(batch.latest.searchsorted(time, "right")))
             if stop > start:
@@ -253,30 +255,32 @@ class TraceCursor:
             if stop < len(batch.payloads):
                 return
 
-    def traces_until(self, time: float) -> Iterator[tuple[TraceKey, Traces, int]]:
-        """As `until`, one trace at a time: its tensor, its batch, and its index there."""
-        for traces, start, stop in self.until(time):
+    def read_traces_until(self, time: float) -> Iterator[tuple[TraceKey, Traces, int]]:
+        """Yield the traces of the call that ended at `time`: each one's tensor, batch and index
+        there.
+        """
+        for traces, start, stop in self.read_until(time):
             for index in range(start, stop):
                 yield traces.keys[index], traces, index
 
-    def _current(self) -> Traces | None:
+    def _get_current(self) -> Traces | None:
         if self._batch is None or self._start == len(self._batch.payloads):
             self._batch = next(self._batches, None)
             self._start = 0
         return self._batch
 
 
-def stretches_by_call(run: Run) -> Iterator[tuple[Call, Stretch]]:
+def read_stretches_by_call(run: Run) -> Iterator[tuple[Call, Stretch]]:
     """All of a run's traces, each stretch with the call that owns it."""
     cursor = TraceCursor(read_traces(run))
     finished = (Call(e.call, e.function, e.time) for e in read_executions(run) if e.function)
     for call in chain(finished, [Call(None, None, UNFINISHED)]):
-        for stretch in cursor.until(call.time):
+        for stretch in cursor.read_until(call.time):
             yield call, stretch
 
 
-def traces_by_call(run: Run) -> Iterator[tuple[Call, TraceKey, Traces, int]]:
-    """As `stretches_by_call`, one trace at a time: its tensor, its batch, and its index there."""
-    for call, (traces, start, stop) in stretches_by_call(run):
+def read_traces_by_call(run: Run) -> Iterator[tuple[Call, TraceKey, Traces, int]]:
+    """Yield each trace with its call, its tensor, its batch, and its index there."""
+    for call, (traces, start, stop) in read_stretches_by_call(run):
         for index, key in enumerate(traces.keys[start:stop], start):
             yield call, key, traces, index

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfpbtool.errors import Unreadable
-from tfpbtool.schema.dtypes import dtype_name
+from tfpbtool.schema.dtypes import get_dtype_name
 from tfpbtool.schema.generated.debug_event_pb2 import (
     CONCISE_HEALTH,
     CURT_HEALTH,
@@ -42,28 +42,28 @@ SUMMARIES: dict[int, tuple[int, dict[int, int]]] = {
 }
 
 
-def kinds_of_summaries(mode: int, rows: Array) -> NDArray[np.int8]:
+def classify_summaries(mode: int, rows: Array) -> NDArray[np.int8]:
     kinds = np.zeros(len(rows), np.int8)
     for flag, column in SUMMARIES[mode][1].items():
         kinds[rows[:, column] != 0] |= flag
     return kinds
 
 
-def kinds_of_elements(values: Array) -> NDArray[np.int8]:
+def classify_elements(values: Array) -> NDArray[np.int8]:
     if values.dtype.kind == "c":
-        return kinds_of_elements(values.real) | kinds_of_elements(values.imag)
+        return classify_elements(values.real) | classify_elements(values.imag)
     flags = (values == -np.inf) * NEG_INF + (values == np.inf) * POS_INF + np.isnan(values) * NAN
     return np.asarray(flags, np.int8)
 
 
-def kind_of(mode: int, tensor: TensorProto) -> int:
+def classify(mode: int, tensor: TensorProto) -> int:
     """The kind of one recorded tensor."""
     length, columns = SUMMARIES.get(mode, (0, {}))
     content = tensor.tensor_content if columns and tensor.dtype == DT_DOUBLE else b""
     if content and len(content) == 8 * length:
         summary = struct.unpack(f"<{length}d", content)  # far quicker than NumPy, for just one
         return sum(flag for flag, column in columns.items() if summary[column])
-    counts = _counts(mode, _array(mode, tensor), tensor)
+    counts = _count_flags(mode, _decode_array(mode, tensor), tensor)
     return NO_VALUE if counts is None else sum(flag for flag, count in counts.items() if count)
 
 
@@ -72,13 +72,13 @@ def is_bad(kind: int) -> bool | None:
     return None if kind == NO_VALUE else kind > 0
 
 
-def kind_text(kind: int) -> str:
+def describe_kind(kind: int) -> str:
     """A kind in words."""
     names = [name for flag, name in _NAMES.items() if kind > 0 and kind & flag]
     return " and ".join(names) or ("finite" if kind == FINITE else "no value")
 
 
-def _array(mode: int, tensor: TensorProto) -> Array | None:
+def _decode_array(mode: int, tensor: TensorProto) -> Array | None:
     if not tensor.dtype or mode not in (*SUMMARIES, SHAPE, FULL_TENSOR):
         return None
     try:
@@ -87,7 +87,7 @@ def _array(mode: int, tensor: TensorProto) -> Array | None:
         return None
 
 
-def _counts(mode: int, array: Array | None, tensor: TensorProto) -> dict[int, float] | None:
+def _count_flags(mode: int, array: Array | None, tensor: TensorProto) -> dict[int, float] | None:
     """How many elements have each flag."""
     if array is None or mode == SHAPE:
         return None
@@ -95,34 +95,34 @@ def _counts(mode: int, array: Array | None, tensor: TensorProto) -> dict[int, fl
         length, columns = SUMMARIES[mode]
         fits = array.shape == (length,) and array.dtype.kind == "f"
         return {flag: array[column] for flag, column in columns.items()} if fits else None
-    if dtype_name(tensor.dtype) not in INEXACT or np.isfinite(array).all():
+    if get_dtype_name(tensor.dtype) not in INEXACT or np.isfinite(array).all():
         return {}
-    kinds = kinds_of_elements(array)
+    kinds = classify_elements(array)
     return {flag: int(np.count_nonzero(kinds & flag)) for flag in (NEG_INF, POS_INF, NAN)}
 
 
 def describe(mode: int, tensor: TensorProto) -> str:
     """All that the mode tells, such as `float32, rank 2, 32 values: 2 -inf, 5 zero`."""
-    array = _array(mode, tensor)
-    counts = _counts(mode, array, tensor)
+    array = _decode_array(mode, tensor)
+    counts = _count_flags(mode, array, tensor)
     if array is not None and mode == SHAPE and array.shape == (10,) and _is_sane(array):
         rank = int(array[2])
         sizes = ["…"] * (rank > 6) + [str(int(size)) for size in array[4 : 4 + rank]]
-        return f"{dtype_name(int(array[1]))}[{','.join(sizes)}]"
+        return f"{get_dtype_name(int(array[1]))}[{','.join(sizes)}]"
     if array is None or counts is None:
         return "no value recorded"
     if mode == CURT_HEALTH or (mode != FULL_TENSOR and not _is_sane(array)):
-        return kind_text(kind_of(mode, tensor))
+        return describe_kind(classify(mode, tensor))
     parts = [f"{int(count):,} {_NAMES[flag]}" for flag, count in counts.items() if count]
     if mode == CONCISE_HEALTH:
         return f"{int(array[1]):,} values: {', '.join(parts) or 'finite'}"
     if mode == FULL_TENSOR:
-        what = f"{dtype_name(tensor.dtype)}[{','.join(map(str, array.shape))}]"
-        if dtype_name(tensor.dtype) not in FLOATS:
+        what = f"{get_dtype_name(tensor.dtype)}[{','.join(map(str, array.shape))}]"
+        if get_dtype_name(tensor.dtype) not in FLOATS:
             return f"{what}: {', '.join(parts)}" if parts else what
-        array = full_health(array, tensor.dtype)
+        array = compute_full_health(array, tensor.dtype)
     else:
-        what = f"{dtype_name(int(array[2]))}, size {int(array[4]):,}"
+        what = f"{get_dtype_name(int(array[2]))}, size {int(array[4]):,}"
     signs = zip(array[8:], ("negative", "zero", "positive"), strict=True)
     parts += [f"{int(count):,} {name}" for count, name in signs if count]
     return f"{what}: {', '.join(parts) or 'empty'}"
@@ -132,12 +132,12 @@ def _is_sane(summary: Array) -> bool:
     return summary.dtype.kind == "f" and bool(np.isfinite(summary).all())
 
 
-def full_health(values: Array, dtype: int) -> NDArray[np.float64]:
+def compute_full_health(values: Array, dtype: int) -> NDArray[np.float64]:
     """The FULL_HEALTH summary of a tensor. It has no tensor id or device id.
 
     A complex value counts by its magnitude, which is never negative.
     """
-    kinds = kinds_of_elements(values)
+    kinds = classify_elements(values)
     finite = values[kinds == FINITE]
     if values.dtype.kind == "c":
         finite = np.abs(finite)
@@ -146,7 +146,7 @@ def full_health(values: Array, dtype: int) -> NDArray[np.float64]:
     return np.array([-1, -1, dtype, values.ndim, values.size, *counts], np.float64)
 
 
-class Census(NamedTuple):
+class ValueCounts(NamedTuple):
     """How many elements a tensor has, and how many of each sign. None where the mode omits it."""
 
     dtype: str | None = None
@@ -156,23 +156,23 @@ class Census(NamedTuple):
     nan: int | None = None
 
 
-def census(mode: int, tensor: TensorProto) -> Census:
-    array = _array(mode, tensor)
-    if array is None or _counts(mode, array, tensor) is None:
-        return Census()
-    if mode == FULL_TENSOR and dtype_name(tensor.dtype) in INEXACT:
-        mode, array = FULL_HEALTH, full_health(array, tensor.dtype)
+def count_values(mode: int, tensor: TensorProto) -> ValueCounts:
+    array = _decode_array(mode, tensor)
+    if array is None or _count_flags(mode, array, tensor) is None:
+        return ValueCounts()
+    if mode == FULL_TENSOR and get_dtype_name(tensor.dtype) in INEXACT:
+        mode, array = FULL_HEALTH, compute_full_health(array, tensor.dtype)
     if mode == FULL_HEALTH and _is_sane(array):
         size, _, _, nan, negative, zero = map(int, array[4:10])
-        return Census(dtype_name(int(array[2])), size, negative, zero, nan)
+        return ValueCounts(get_dtype_name(int(array[2])), size, negative, zero, nan)
     if mode == CONCISE_HEALTH and _is_sane(array):
-        return Census(size=int(array[1]))
-    return Census()
+        return ValueCounts(size=int(array[1]))
+    return ValueCounts()
 
 
-def finite_range(mode: int, tensor: TensorProto) -> tuple[float, float] | None:
+def find_finite_range(mode: int, tensor: TensorProto) -> tuple[float, float] | None:
     """The least and greatest finite element, or of complex ones, magnitude."""
-    array = _array(mode, tensor) if mode == FULL_TENSOR else None
+    array = _decode_array(mode, tensor) if mode == FULL_TENSOR else None
     if array is None or array.dtype.kind not in "biufc":
         return None
     finite = array[np.isfinite(array)]

@@ -35,7 +35,7 @@ class Op:
 
     @property
     def float_inputs(self) -> Sequence[Tensor]:
-        return [] if self.reads_batch else op_types.float_inputs(self.type, self.inputs)
+        return [] if self.reads_batch else op_types.select_float_inputs(self.type, self.inputs)
 
     @property
     def readers(self) -> list["Op"]:
@@ -181,14 +181,14 @@ class Graph:
         dangling = (name for name, _ in self.readers if name not in self.ops)
         return list(dict.fromkeys(name for name in dangling if "PartitionedCall" in name))
 
-    def op(self, name: str) -> Op:
+    def get_op(self, name: str) -> Op:
         """The op, or if its record is lost, a stand-in with a type guessed from the name."""
         if name in self.ops:
             return self.ops[name]
-        return Op(self, name, guessed_type(name), self.position, is_lost=True)
+        return Op(self, name, guess_type(name), self.position, is_lost=True)
 
 
-def guessed_type(op_name: str) -> str:
+def guess_type(op_name: str) -> str:
     """An op is mostly named after its type."""
     return re.sub(r"_\d+$", "", op_name.rpartition("/")[2])
 
@@ -203,7 +203,7 @@ class Graphs(dict[str, Graph]):
         self.records = 0
         self.tensor_ids: list[int] = []
 
-    def tensor_id_limit(self) -> int:
+    def find_tensor_id_limit(self) -> int:
         """A bound on the ids by which summaries name their tensors, or 0 if those are ambiguous.
 
         Each thread that enables recording numbers its tensors afresh.
@@ -213,8 +213,11 @@ class Graphs(dict[str, Graph]):
         return max(ids, default=-1) + 1 if is_dense and len(set(ids)) == len(ids) else 0
 
 
-def _op(graph: Graph, position: int, creation: GraphOpCreation) -> Op:
-    """It keeps plain values, since a parsed record takes kilobytes."""
+def _make_op(graph: Graph, position: int, creation: GraphOpCreation) -> Op:
+    """Make the Op of a creation record.
+
+    It keeps plain values, since a parsed record takes kilobytes.
+    """
     matches = (_TENSOR.fullmatch(name) for name in creation.input_names)
     inputs = [(match[1], int(match[2] or 0)) for match in matches if match]
     frame_ids = tuple(map(intern, creation.code_location.stack_frame_ids[:]))
@@ -224,7 +227,7 @@ def _op(graph: Graph, position: int, creation: GraphOpCreation) -> Op:
 
 def read_graphs(run: Run) -> Graphs:
     graphs, unowned = Graphs(), list[Graph]()
-    for graphs.records, event in run.indexed_events("graphs"):
+    for graphs.records, event in run.read_indexed_events("graphs"):
         if event.HasField("debugged_graph"):
             record = event.debugged_graph
             graph = graphs[record.graph_id]
@@ -236,7 +239,7 @@ def read_graphs(run: Run) -> Graphs:
             creation = event.graph_op_creation
             graph = graphs[creation.graph_id]
             graph.name = graph.name or creation.graph_name
-            op = _op(graph, graphs.records, creation)
+            op = _make_op(graph, graphs.records, creation)
             graphs.tensor_ids += creation.output_tensor_ids
             graph.ops[op.name] = op
             graph.time = graph.time or event.wall_time

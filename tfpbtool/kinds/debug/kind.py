@@ -15,8 +15,8 @@ from tfpbtool.kinds.debug.types import (
     SOURCE_FILE,
     SUFFIXES,
     DumpPart,
-    dump_part,
     is_dump_file,
+    parse_dump_part,
 )
 
 if TYPE_CHECKING:
@@ -24,31 +24,33 @@ if TYPE_CHECKING:
 
 
 class DebugKind(Kind):
+    """Debugger V2 dumps, and the messages in them."""
+
     types = DEBUG_TYPES
     folder_noun = "debugger dump"
 
-    def files_meant(self, folder: str) -> list[str]:
-        names = filter(is_dump_file, places.files_below(folder))
+    def find_files(self, folder: str) -> list[str]:
+        names = filter(is_dump_file, places.list_files_below(folder))
         return [places.join(folder, name) for name in names]
 
-    def missing_files(self, files: Sequence[str]) -> list[str]:
+    def find_missing_files(self, files: Sequence[str]) -> list[str]:
         """A lone `.metadata` or `.graphs` file under another name may be any program's."""
-        parts = list(filter(None, map(dump_part, map(places.shown, files))))
+        parts = list(filter(None, map(parse_dump_part, map(places.show_location, files))))
         counts = Counter(part.prefix for part in parts)
         in_runs = (p for p in parts if counts[p.prefix] > 1 or is_dump_file(".".join(p)))
         prefixes = dict.fromkeys(part.prefix for part in in_runs)
         needed = (DumpPart(prefix, suffix) for prefix in prefixes for suffix in SUFFIXES)
         return [".".join(part) for part in needed if part not in parts]
 
-    def overview(self, document: "Document") -> Overview | None:
+    def make_overview(self, document: "Document") -> Overview | None:
         if document.descriptor.name != SOURCE_FILE.name:
             return None
-        from tfpbtool.kinds.debug.sources.recorded import Excerpt, of_events
+        from tfpbtool.kinds.debug.sources.recorded import Excerpt, find_in_events
 
-        (file,) = of_events(None, document.messages())
+        (file,) = find_in_events(None, document.read_messages())
         return Overview(document, Excerpt(file, slice(None)), only_for_people=True)
 
-    def folder_overview(
+    def make_folder_overview(
         self, folder: str, files: Sequence[str], load: LoadDocument
     ) -> FolderOverview:
         from tfpbtool.kinds.debug.runs import find_runs
@@ -59,12 +61,12 @@ class DebugKind(Kind):
     def belongs_in_folder(self, file: str) -> bool:
         return is_dump_file(file)
 
-    def placeholder(self, plain_name: str, record: Message | None) -> Message | None:
+    def make_placeholder(self, plain_name: str, record: Message | None) -> Message | None:
         """Stack frames name a source file by its position, and nothing else would show that an
         eager op is lost."""
         from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent
 
-        part = dump_part(plain_name)
+        part = parse_dump_part(plain_name)
         suffix = part.suffix if part else None
         recorded_path = getattr(getattr(record, "source_file", None), "file_path", "")
         if suffix == "source_files" or recorded_path:

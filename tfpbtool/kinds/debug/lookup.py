@@ -15,7 +15,7 @@ from tfpbtool.kinds.debug.executions import (
     Executed,
     read_executions,
     read_traces,
-    traces_by_call,
+    read_traces_by_call,
 )
 from tfpbtool.kinds.debug.graphs import Op, read_graphs
 from tfpbtool.kinds.debug.runs import RECORD_VALUES, Run
@@ -41,7 +41,7 @@ class GraphOp(NamedTuple):
         return cls(graph.id, graph.name, op.frame_ids, graph.python_name if runs_alone else None)
 
 
-class Match(NamedTuple):
+class OpMatch(NamedTuple):
     """A graph op, or with no `op`, the executions of an eager op or a function."""
 
     run: Run
@@ -54,7 +54,7 @@ class Match(NamedTuple):
         return f"{self.name} in {self.op.graph_name or 'the session'}"
 
 
-class Recording(NamedTuple):
+class RecordedOutput(NamedTuple):
     """One value of an op. `call` and `function` are None in a call that never finished."""
 
     call: int | None
@@ -86,19 +86,19 @@ class RecordedValue(NamedTuple):
 class OpStacks(NamedTuple):
     """Where each matching op was created."""
 
-    stacks: list[tuple[Match, list[Frame]]]
+    stacks: list[tuple[OpMatch, list[Frame]]]
     run_count: int
     with_libraries: bool
 
 
-def op_stacks(
+def find_op_stacks(
     runs: list[Run], name: str, function: str | None, call: int | None, with_libraries: bool
 ) -> OpStacks:
     matches = find_ops(runs, split_slot(name)[0], function)
     found = []
     for run, of_run in groupby(matches, lambda match: match.run):
         stacks = Stacks(run)
-        found += [(match, stacks.frames(frame_ids(match, call))) for match in of_run]
+        found += [(match, stacks.get_frames(frame_ids(match, call))) for match in of_run]
     return OpStacks(found, len(runs), with_libraries)
 
 
@@ -108,16 +108,16 @@ def split_slot(text: str) -> tuple[str, int]:
     return (match[1], int(match[2])) if match else (text, 0)
 
 
-def find_ops(runs: list[Run], name: str, function: str | None) -> list[Match]:
+def find_ops(runs: list[Run], name: str, function: str | None) -> list[OpMatch]:
     """Graph ops of this name, or else eager ops, or else graph ops of this type."""
     by_name, eager, by_type, known = [], [], [], set()
     for run in runs:
         graphs = [g for g in read_graphs(run).values() if function in (None, g.name)]
         ops = [op for graph in graphs for op in graph.ops.values()]
         executed = {n for e in read_executions(run) for n in (e.record.op_type, e.function) if n}
-        by_name += [Match(run, name, GraphOp.of(op)) for op in ops if op.name == name]
-        eager += [Match(run, name)] if name in executed and function in (None, "eager") else []
-        by_type += [Match(run, op.name, GraphOp.of(op)) for op in ops if op.type == name]
+        by_name += [OpMatch(run, name, GraphOp.of(op)) for op in ops if op.name == name]
+        eager += [OpMatch(run, name)] if name in executed and function in (None, "eager") else []
+        by_type += [OpMatch(run, op.name, GraphOp.of(op)) for op in ops if op.type == name]
         known |= executed | {word for op in ops for word in (op.name, op.type)}
     if eager and by_type and not by_name:
         names = listing(dict.fromkeys(match.name for match in by_type), 3)
@@ -127,42 +127,42 @@ def find_ops(runs: list[Run], name: str, function: str | None) -> list[Match]:
     raise NotFound(f"there is no op '{name}'", did_you_mean(name, sorted(known)))
 
 
-def op_names(run: Run) -> Iterator[str]:
+def list_op_names(run: Run) -> Iterator[str]:
     yield from (name for graph in read_graphs(run).values() for name in graph.ops)
     yield from (executed.function or executed.record.op_type for executed in read_executions(run))
 
 
-def executions_of(match: Match) -> Iterator[Executed]:
+def read_executions_of(match: OpMatch) -> Iterator[Executed]:
     every = read_executions(match.run)
     return (e for e in every if match.name in (e.record.op_type, e.function))
 
 
-def recordings(matches: Sequence[Match], slot: int) -> Iterator[Recording]:
+def read_recordings(matches: Sequence[OpMatch], slot: int) -> Iterator[RecordedOutput]:
     """Each value of one output of an op, in order. `matches` are that op in each retrace."""
     run, op = matches[0].run, matches[0].op
     if op is None:
-        for executed in executions_of(matches[0]):
+        for executed in read_executions_of(matches[0]):
             record = executed.record
-            known = slot < len(record.tensor_protos) and executed.slot_of(slot) is not None
+            known = slot < len(record.tensor_protos) and executed.find_slot(slot) is not None
             tensor = record.tensor_protos[slot] if known else TensorProto()
             mode = record.tensor_debug_mode
-            yield Recording(executed.call, executed.function, executed.time, mode, tensor)
+            yield RecordedOutput(executed.call, executed.function, executed.time, mode, tensor)
         return
     wanted = {(match.op.graph_id, match.name, slot) for match in matches if match.op}
-    found = ((c, t.trace(index)) for c, key, t, index in traces_by_call(run) if key in wanted)
+    found = ((c, t.trace(index)) for c, key, t, index in read_traces_by_call(run) if key in wanted)
     for number, (call, trace) in enumerate(found, 1):
         if op.runs_alone_in is not None:  # then each run counts as a call
             call = Call(number, op.runs_alone_in or None, call.time)
-        yield Recording(*call, trace.tensor_debug_mode, trace.tensor_proto)
+        yield RecordedOutput(*call, trace.tensor_debug_mode, trace.tensor_proto)
 
 
-def recorded_op(runs: list[Run], name: str, function: str | None) -> list[list[Match]]:
+def find_recorded_op(runs: list[Run], name: str, function: str | None) -> list[list[OpMatch]]:
     """The one op that `name` means, among those with values: for each run, it in each retrace."""
     op_name, slot = split_slot(name)
     matches = find_ops(runs, op_name, function)
-    by_op: dict[str, dict[str, list[Match]]] = {}
+    by_op: dict[str, dict[str, list[OpMatch]]] = {}
     for run_name, of_run in groupby(matches, lambda match: match.run.name):
-        for match in _with_values(list(of_run), slot):
+        for match in _keep_with_values(list(of_run), slot):
             by_op.setdefault(str(match), {}).setdefault(run_name, []).append(match)
     if len(by_op) > 1:
         cause = f"{plural(len(by_op), 'op')} match: {listing(by_op)}"
@@ -172,7 +172,7 @@ def recorded_op(runs: list[Run], name: str, function: str | None) -> list[list[M
     return list(next(iter(by_op.values())).values())
 
 
-def _with_values(matches: list[Match], slot: int) -> list[Match]:
+def _keep_with_values(matches: list[OpMatch], slot: int) -> list[OpMatch]:
     """Those of one run's matches that ran. An eager op is matched only if it did."""
     unseen = {(match.op.graph_id, match.name, slot) for match in matches if match.op}
     for traces in read_traces(matches[0].run) if unseen else ():
@@ -182,26 +182,26 @@ def _with_values(matches: list[Match], slot: int) -> list[Match]:
     return [m for m in matches if not m.op or (m.op.graph_id, m.name, slot) not in unseen]
 
 
-def frame_ids(match: Match, call: int | None) -> Sequence[str]:
+def frame_ids(match: OpMatch, call: int | None) -> Sequence[str]:
     """The op's stack. A graph op has one, from its tracing, and an eager op one for each call."""
     if match.op:
         return match.op.frame_ids
-    for executed in executions_of(match):
+    for executed in read_executions_of(match):
         if call in (None, executed.call):
             return executed.frame_ids
     raise NotFound(f"{match.name} has no call {call}")
 
 
-def full_value(
+def read_full_value(
     runs: list[Run], name: str, function: str | None, call: int | None, iteration: int
 ) -> RecordedValue:
     """The value of the one op that `name` means, in this call or else its first."""
-    recorded, *others = recorded_op(runs, name, function)
+    recorded, *others = find_recorded_op(runs, name, function)
     if others:
         cause = f"{plural(len(others) + 1, 'run')} have values of {recorded[0]}"
         raise Trouble(cause, "Choose one with --run.")
     last, seen = None, 0
-    for recording in recordings(recorded, split_slot(name)[1]):
+    for recording in read_recordings(recorded, split_slot(name)[1]):
         if recording.mode != FULL_TENSOR:
             raise Trouble("the dump has no full tensor values", RECORD_VALUES)
         last, call = recording.call or last, call or recording.call
@@ -235,28 +235,28 @@ class History(NamedTuple):
     run_count: int
 
 
-def op_history(runs: list[Run], name: str, function: str | None) -> History:
-    in_runs = recorded_op(runs, name, function)
+def read_op_history(runs: list[Run], name: str, function: str | None) -> History:
+    in_runs = find_recorded_op(runs, name, function)
     slot = split_slot(name)[1]
-    every = (moment for matches in in_runs for moment in moments(matches, slot))
+    every = (moment for matches in in_runs for moment in read_moments(matches, slot))
     return History(str(in_runs[0][0]), every, len(in_runs))
 
 
-def moments(matches: Sequence[Match], slot: int) -> Iterator[Moment]:
+def read_moments(matches: Sequence[OpMatch], slot: int) -> Iterator[Moment]:
     """The history of an op in one run. `matches` are that op in each retrace."""
-    by_call = groupby(recordings(matches, slot), lambda each: (each.call, each.function))
-    return (_moment(matches[0].run.name, of_call) for _, of_call in by_call)
+    by_call = groupby(read_recordings(matches, slot), lambda each: (each.call, each.function))
+    return (_make_moment(matches[0].run.name, of_call) for _, of_call in by_call)
 
 
-def _moment(run: str, of_call: Iterable[Recording]) -> Moment:
+def _make_moment(run: str, of_call: Iterable[RecordedOutput]) -> Moment:
     kind, times = finiteness.NO_VALUE, 0
     ends: list[float] = []
     for recording in of_call:
         times += 1
         if kind <= finiteness.FINITE:
             shown = recording
-            kind = finiteness.kind_of(recording.mode, recording.tensor)
-        if own_ends := finiteness.finite_range(recording.mode, recording.tensor):
+            kind = finiteness.classify(recording.mode, recording.tensor)
+        if own_ends := finiteness.find_finite_range(recording.mode, recording.tensor):
             ends = [min(*ends, *own_ends), max(*ends, *own_ends)]
     least, greatest = ends or (None, None)
     value = finiteness.describe(shown.mode, shown.tensor)

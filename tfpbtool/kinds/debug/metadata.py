@@ -11,7 +11,7 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Refused, Trouble, Unreadable, require_one
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.runs import editing_runs, is_dump, open_message, open_runs
+from tfpbtool.kinds.debug.runs import edit_runs, is_dump, open_message, open_runs
 from tfpbtool.kinds.debug.types import DEBUG_METADATA
 from tfpbtool.message.values import set_strings
 from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent, DebugMetadata
@@ -32,7 +32,7 @@ class Metadata(NamedTuple):
     @classmethod
     def of(cls, run: str | None, message: Message | None) -> "Metadata":
         """From a DebugEvent or a bare DebugMetadata."""
-        inner = _metadata_in(message)
+        inner = _get_metadata(message)
         if inner is None:
             return cls(run)
         time = message.wall_time if isinstance(message, DebugEvent) else None
@@ -40,6 +40,8 @@ class Metadata(NamedTuple):
 
 
 class MetadataList(NamedTuple):
+    """The metadata of each run in a dump."""
+
     place: str
     runs: list[Metadata]
 
@@ -51,7 +53,7 @@ class MetadataCheck(NamedTuple):
     problems: list[tuple[str | None, list[str]]]
 
 
-def _metadata_in(message: Message | None) -> DebugMetadata | None:
+def _get_metadata(message: Message | None) -> DebugMetadata | None:
     if isinstance(message, DebugEvent) and message.HasField("debug_metadata"):
         return message.debug_metadata
     return message if isinstance(message, DebugMetadata) else None
@@ -62,18 +64,25 @@ def read_metadata(loader: Loader, place: str, run_text: str | None) -> MetadataL
     if is_dump(place):
         runs = open_runs(loader, place, run_text)
         return MetadataList(
-            places.shown(place), [Metadata.of(run.name, run.metadata_event) for run in runs]
+            places.show_location(place), [Metadata.of(run.name, run.metadata_event) for run in runs]
         )
     document = open_message(loader, DEBUG_METADATA, Source(place))
-    holders = [message for _, message in document.messages() if _metadata_in(message) is not None]
+    holders = [
+        message for _, message in document.read_messages() if _get_metadata(message) is not None
+    ]
     if not holders:
         raise Unreadable("no event in it holds DebugMetadata", file=document.name)
-    return MetadataList(places.shown(place), [Metadata.of(None, message) for message in holders])
+    return MetadataList(
+        places.show_location(place), [Metadata.of(None, message) for message in holders]
+    )
 
 
 def check_metadata(found: MetadataList, specifier: str | None) -> MetadataCheck:
-    """`specifier` is one that the TensorFlow version must satisfy."""
-    problems = [(each.run, list(_problems(each, specifier))) for each in found.runs]
+    """Find what is wrong with each run's versions.
+
+    `specifier` is one that the TensorFlow version must satisfy.
+    """
+    problems = [(each.run, list(_find_problems(each, specifier))) for each in found.runs]
     return MetadataCheck(found.place, problems)
 
 
@@ -91,8 +100,8 @@ def set_metadata(
     allow_all: bool,
     fields: Mapping[str, str | None],
 ) -> None:
-    with editing_runs(editor, place, run_text, "metadata", DEBUG_METADATA) as edits:
-        held = ((run, _metadata_in(message)) for run, edit in edits for message in edit.draft)
+    with edit_runs(editor, place, run_text, "metadata", DEBUG_METADATA) as edits:
+        held = ((run, _get_metadata(message)) for run, edit in edits for message in edit.draft)
         found = [(run, metadata) for run, metadata in held if metadata is not None]
         if not found:
             raise Refused("there is no metadata record to change")
@@ -101,7 +110,7 @@ def set_metadata(
             set_strings(metadata, fields)
 
 
-def _problems(metadata: Metadata, specifier: str | None) -> Iterator[str]:
+def _find_problems(metadata: Metadata, specifier: str | None) -> Iterator[str]:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
     from packaging.version import InvalidVersion, Version
 

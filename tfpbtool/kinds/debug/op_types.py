@@ -92,7 +92,7 @@ _WRITE = re.compile(
 _STORE = re.compile(r"TensorList(PushBack|SetItem|FromTensor|Scatter)\w*|OptionalFromValue")
 
 
-def float_inputs(op_type: str, inputs: Sequence[Item]) -> Sequence[Item]:
+def select_float_inputs(op_type: str, inputs: Sequence[Item]) -> Sequence[Item]:
     """Those of such an op's inputs through which a bad value can come."""
     return inputs[_FLOAT_INPUTS.get(op_type, slice(None))]
 

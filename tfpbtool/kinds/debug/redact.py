@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.records.framing import in_position
+from tfpbtool.encoding.records.framing import fill_gaps
 from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.errors import Refused, Unreadable
 from tfpbtool.files import atomic, places
 from tfpbtool.kinds.debug import finiteness
 from tfpbtool.kinds.debug.runs import Run
-from tfpbtool.kinds.debug.sources.recorded import of_run, path_parts
+from tfpbtool.kinds.debug.sources.recorded import read_sources, split_path_parts
 from tfpbtool.kinds.debug.types import is_dump_file
-from tfpbtool.schema.dtypes import dtype_name
+from tfpbtool.schema.dtypes import get_dtype_name
 from tfpbtool.schema.generated.debug_event_pb2 import (
     FULL_HEALTH,
     FULL_TENSOR,
@@ -43,10 +43,10 @@ class Redacted(NamedTuple):
 
 def redact(runs: Sequence[Run], folder: str, keep_user_source: bool) -> Redacted:
     """Write the copy into a folder that holds no dump yet."""
-    if os.path.isdir(folder) and any(map(is_dump_file, places.files_below(folder))):
+    if os.path.isdir(folder) and any(map(is_dump_file, places.list_files_below(folder))):
         raise Refused("the directory already holds a dump", "Name a new one.", folder)
     written = []
-    with atomic.together() as batch:
+    with atomic.write_together() as batch:
         batch.make_folder(folder)
         for number, run in enumerate(runs):
             host = f"host-{number}"
@@ -54,30 +54,30 @@ def redact(runs: Sequence[Run], folder: str, keep_user_source: bool) -> Redacted
             for suffix in run.files:
                 name = f"tfdbg_events.{started[1] if started else 0}.{host}.{suffix}"
                 written.append(os.path.join(folder, name))
-                batch.write(written[-1], _records(run, suffix, host, keep_user_source))
+                batch.write(written[-1], _redact_records(run, suffix, host, keep_user_source))
     return Redacted({path: os.path.getsize(path) for path in written})
 
 
-def _records(run: Run, suffix: str, host: str, keep_user_source: bool) -> Iterator[bytes]:
+def _redact_records(run: Run, suffix: str, host: str, keep_user_source: bool) -> Iterator[bytes]:
     def placeholder(after_gap: DebugEvent) -> DebugEvent | None:
         positions_matter = suffix == "source_files"
         return DebugEvent(wall_time=after_gap.wall_time) if positions_matter else None
 
-    files = of_run(run) if suffix == "source_files" else []
+    files = read_sources(run) if suffix == "source_files" else []
     user_paths = {file.path for file in files if file.is_user}
-    for event in in_position(run.indexed_events(suffix), placeholder):
+    for event in fill_gaps(run.read_indexed_events(suffix), placeholder):
         event.DiscardUnknownFields()
         if what := event.WhichOneof("what"):
             _strip(getattr(event, what), host, user_paths, keep_user_source)
         yield frame(event.SerializeToString())
-    if run.faults(suffix):
+    if run.find_faults(suffix):
         yield _TORN_END
 
 
 def _strip(message: Message, host: str, user_paths: set[str], keep_user_source: bool) -> None:
     if isinstance(message, SourceFile):
         is_user = message.file_path in user_paths
-        name = "".join(path_parts(message.file_path)[-1:])
+        name = "".join(split_path_parts(message.file_path)[-1:])
         message.file_path = name if is_user else f"site-packages/{name}"
         message.host_name = host
         if not (is_user and keep_user_source):
@@ -101,8 +101,10 @@ def _strip(message: Message, host: str, user_paths: set[str], keep_user_source: 
 def _summarise(tensor: TensorProto) -> None:
     """Replace the values by their counts. Other dtypes than floats have no summary."""
     try:
-        is_float = dtype_name(tensor.dtype) in finiteness.INEXACT
-        summary = finiteness.full_health(to_array(tensor), tensor.dtype) if is_float else None
+        is_float = get_dtype_name(tensor.dtype) in finiteness.INEXACT
+        summary = (
+            finiteness.compute_full_health(to_array(tensor), tensor.dtype) if is_float else None
+        )
     except Unreadable:
         summary = None
     tensor.Clear()

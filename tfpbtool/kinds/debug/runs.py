@@ -15,13 +15,19 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.encoding.records import tfrecord
-from tfpbtool.encoding.records.framing import numbered
+from tfpbtool.encoding.records.framing import number_records
 from tfpbtool.errors import NotFound, Refused, Unreadable, did_you_mean, warn
 from tfpbtool.files import places
-from tfpbtool.files.checksum import length_in
+from tfpbtool.files.checksum import read_length
 from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.types import DEBUG_EVENT, DEBUG_TYPES, SUFFIXES, dump_part, is_dump_file
+from tfpbtool.kinds.debug.types import (
+    DEBUG_EVENT,
+    DEBUG_TYPES,
+    SUFFIXES,
+    is_dump_file,
+    parse_dump_part,
+)
 from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent
 
 if TYPE_CHECKING:
@@ -31,7 +37,7 @@ if TYPE_CHECKING:
 RECORD_COMMAND = "tfpbtool debug record -- python train.py"
 RECORD_VALUES = "Record with `tfpbtool debug record --mode FULL_TENSOR -- python train.py`."
 NO_EVENT = "a record is not a DebugEvent"
-_WARNINGS_PER_FILE = 5
+_WARNINGS_PER_FILE = 5  # more would bury the answer, and `verify` lists them all
 
 
 class Fault(NamedTuple):
@@ -58,41 +64,41 @@ class Run:
     name: str
     prefix: str
     files: dict[str, Source] = field(default_factory=dict)
-    chunks_of: Callable[[Source], Iterable[Chunk]] = Source.tracked_chunks
+    chunks_of: Callable[[Source], Iterable[Chunk]] = Source.read_with_progress
     unseen: Sequence[str] = ()
     _faults: dict[str, set[Fault]] = field(default_factory=lambda: defaultdict(set))
     _parsed: set[str] = field(default_factory=set)  # the suffixes whose faults are all known
 
-    def faults(self, *suffixes: str) -> list[Fault]:
+    def find_faults(self, *suffixes: str) -> list[Fault]:
         """All damage in these files, or in the whole run. What was not read yet is read now."""
         found = []
         for suffix in suffixes or SUFFIXES:
             if suffix not in self._parsed:
-                deque(self.events(suffix), maxlen=0)
+                deque(self.read_events(suffix), maxlen=0)
             found += sorted(self._faults[suffix], key=lambda fault: fault.offset or 0)
         return found
 
-    def batches(self, suffix: str) -> Iterator[tfrecord.Batch | Damage]:
+    def read_batches(self, suffix: str) -> Iterator[tfrecord.RecordBatch | Damage]:
         """A file's intact records and its damage, which is also warned of."""
         if suffix not in self.files:
             self._note(suffix, Fault(f"{self.prefix}.{suffix}", None, "the file is missing"))
             return
         source = self.files[suffix]
-        for item in tfrecord.batches(self.chunks_of(source), source.size):
+        for item in tfrecord.split_batches(self.chunks_of(source), source.size):
             if isinstance(item, Damage):
                 self.note_damage(suffix, item)
             yield item
 
-    def indexed_events(self, suffix: str) -> Iterator[tuple[int, DebugEvent]]:
+    def read_indexed_events(self, suffix: str) -> Iterator[tuple[int, DebugEvent]]:
         """Each intact event with its position, in which damaged records count too."""
-        return numbered(self._events_and_damage(suffix))
+        return number_records(self._read_events_and_damage(suffix))
 
-    def _events_and_damage(self, suffix: str) -> Iterator[DebugEvent | Damage]:
-        for item in self.batches(suffix):
+    def _read_events_and_damage(self, suffix: str) -> Iterator[DebugEvent | Damage]:
+        for item in self.read_batches(suffix):
             if isinstance(item, Damage):
                 yield item
                 continue
-            for record in item.records():
+            for record in item.iter_records():
                 try:
                     yield DebugEvent.FromString(record.payload)
                 except (DecodeError, UnicodeDecodeError):
@@ -101,18 +107,20 @@ class Run:
                     yield damage
         self.note_parsed(suffix)
 
-    def events(self, suffix: str) -> Iterator[DebugEvent]:
-        return (event for _, event in self.indexed_events(suffix))
+    def read_events(self, suffix: str) -> Iterator[DebugEvent]:
+        return (event for _, event in self.read_indexed_events(suffix))
 
     def count(self, suffix: str) -> int | None:
         """How many records are intact, or None if the file is missing."""
-        batches = self.batches(suffix)
-        count = sum(len(item.payloads) for item in batches if isinstance(item, tfrecord.Batch))
+        batches = self.read_batches(suffix)
+        count = sum(
+            len(item.payloads) for item in batches if isinstance(item, tfrecord.RecordBatch)
+        )
         return count if suffix in self.files else None
 
     @cached_property
     def metadata_event(self) -> DebugEvent | None:
-        events = list(self.events("metadata"))  # all of them, so that any damage is seen
+        events = list(self.read_events("metadata"))  # all of them, so that any damage is seen
         return next((event for event in events if event.HasField("debug_metadata")), None)
 
     @property
@@ -123,7 +131,7 @@ class Run:
         self._note(suffix, Fault(self.files[suffix].name, damage.offset, damage.fault))
 
     def note_parsed(self, suffix: str) -> None:
-        """Say that each record of a file was parsed, so that `faults` need not read it again."""
+        """Note that all of a file was parsed, so that `find_faults` need not read it again."""
         self._parsed.add(suffix)
 
     def _note(self, suffix: str, fault: Fault) -> None:
@@ -140,24 +148,26 @@ def is_dump(place: str) -> bool:
     """Whether this is a directory or a file of a run, rather than a bare message."""
     if places.is_directory(place) or is_dump_file(place):
         return True
-    has_suffix = dump_part(places.base_name(place)) is not None
-    return has_suffix and length_in(Source(place).head(tfrecord.HEADER)) is not None
+    has_suffix = parse_dump_part(places.get_base_name(place)) is not None
+    return has_suffix and read_length(Source(place).read_head(tfrecord.HEADER)) is not None
 
 
 def find_runs(place: str, text: str | None = None) -> list[Run]:
     """The runs below a directory, or the run of one file. With `text`, those that have it in
     their name or id."""
     if places.is_directory(place):
-        folder, found = place, places.listing(place)
-        every, unseen = set(found.checked_files()), [link.file for link in found.unfollowed]
+        folder, found = place, places.list_folder(place)
+        every, unseen = set(found.require_checked_files()), [link.file for link in found.unfollowed]
         names = [name for name in found.files if _looks_like_dump(name, every)]
     else:
-        Source(place).head(1)  # so that a missing file is reported as such
-        folder, names, unseen = places.parent(place), _siblings(place), []
+        Source(place).read_head(1)  # so that a missing file is reported as such
+        folder, names, unseen = places.get_parent(place), _list_siblings(place), []
     runs: dict[str, Run] = {}
     for name in names:
-        prefix, suffix = dump_part(name) or ("", "")
-        run = runs.setdefault(prefix, Run(prefix, places.shown(places.join(folder, prefix))))
+        prefix, suffix = parse_dump_part(name) or ("", "")
+        run = runs.setdefault(
+            prefix, Run(prefix, places.show_location(places.join(folder, prefix)))
+        )
         run.unseen = unseen if text is None else ()
         run.files[suffix] = Source(places.join(folder, name))
     if not runs:
@@ -170,29 +180,31 @@ def find_runs(place: str, text: str | None = None) -> list[Run]:
     return chosen
 
 
-def _siblings(file: str) -> list[str]:
+def _list_siblings(file: str) -> list[str]:
     """The names of the files of this one's run."""
-    folder, own = places.parent(file), dump_part(places.base_name(file))
+    folder, own = places.get_parent(file), parse_dump_part(places.get_base_name(file))
     if own is None:
         return []
     if places.is_url(file):  # not every server lists its directories
-        ending = ".gz" if places.base_name(file).lower().endswith(".gz") else ""
+        ending = ".gz" if places.get_base_name(file).lower().endswith(".gz") else ""
         names = (f"{own.prefix}.{suffix}{ending}" for suffix in SUFFIXES)
         return [name for name in names if places.exists(places.join(folder, name))]
-    beside = places.files_below(folder, recursive=False)
-    return [name for name in beside if (part := dump_part(name)) and part.prefix == own.prefix]
+    beside = places.list_files_below(folder, recursive=False)
+    return [
+        name for name in beside if (part := parse_dump_part(name)) and part.prefix == own.prefix
+    ]
 
 
 def _looks_like_dump(name: str, names: Container[str]) -> bool:
     """Whether a file is of a run. A renamed run is known by its rare suffix `.graphs`."""
-    part = dump_part(name)
+    part = parse_dump_part(name)
     return is_dump_file(name) or (part is not None and f"{part.prefix}.graphs" in names)
 
 
 def open_runs(loader: Loader, place: str, run_text: str | None) -> list[Run]:
     """The chosen runs. A dump has one type and encoding, so --type and --from can only agree."""
     held = [file_type.name for file_type in DEBUG_TYPES]
-    is_other_type = loader.wanted is not None and loader.wanted.name not in held
+    is_other_type = loader.forced_type is not None and loader.forced_type.name not in held
     if is_other_type or loader.encoding not in (None, TFRECORD):
         cause = "a dump holds DebugEvent records as tfrecord"
         raise Unreadable(cause, "Leave out --type and --from.", place)
@@ -209,7 +221,7 @@ def open_message(
 
 
 @contextmanager
-def editing_runs(
+def edit_runs(
     editor: "Editor", place: str, run_text: str | None, suffix: str, bare_type: AnyFileType
 ) -> Iterator[list[tuple[str | None, "Edit"]]]:
     """An edit of the file with this suffix in each chosen run, with the run's name."""

@@ -63,11 +63,11 @@ class Stacks:
 
     @cached_property
     def _files(self) -> dict[int, recorded.Recorded]:
-        return {file.position: file for file in recorded.of_run(self._run)}
+        return {file.position: file for file in recorded.read_sources(self._run)}
 
     @cached_property
     def _frames(self) -> dict[str, GraphDebugInfo.FileLineCol]:
-        frames = (event.stack_frame_with_id for event in self._run.events("stack_frames"))
+        frames = (event.stack_frame_with_id for event in self._run.read_events("stack_frames"))
         return {frame.id: frame.file_line_col for frame in frames}
 
     @property
@@ -79,7 +79,7 @@ class Stacks:
         """Whether `debug record` made this run."""
         return any(map(is_recorder_path, self.paths))
 
-    def frames(self, ids: Iterable[str]) -> list[Frame]:
+    def get_frames(self, ids: Iterable[str]) -> list[Frame]:
         """The stack with these frame ids, outermost first."""
         return [self._known.get(frame_id) or self._look_up(frame_id) for frame_id in ids]
 
@@ -99,16 +99,16 @@ class Stacks:
         )
         return Frame(file.path, place.line, place.func, text, file.is_user)
 
-    def lines_of(self, path: str | None) -> Sequence[str]:
+    def get_lines(self, path: str | None) -> Sequence[str]:
         return next((f.message.lines for f in self._files.values() if f.path == path), [])
 
 
-def user_frame(frames: Sequence[Frame]) -> Frame | None:
+def find_user_frame(frames: Sequence[Frame]) -> Frame | None:
     """The innermost frame of the user's own code."""
     return next((frame for frame in reversed(frames) if frame.user), None)
 
 
-class Target(Enum):
+class VariableRole(Enum):
     """What a written variable is for, from the gravest down."""
 
     WEIGHTS = "weights"
@@ -116,14 +116,14 @@ class Target(Enum):
     METRIC = "metric"
 
 
-def phase_of(stack: Sequence[Frame]) -> Phase | None:
+def find_phase(stack: Sequence[Frame]) -> Phase | None:
     """The innermost phase, since `fit` calls `evaluate`."""
     in_trainer = (frame for frame in stack if frame.is_in("trainer.py", "training.py"))
     phases = [_PHASES[frame.function] for frame in in_trainer if frame.function in _PHASES]
     return phases[-1] if phases else None
 
 
-def layer_depth(stack: Sequence[Frame]) -> int:
+def count_layer_depth(stack: Sequence[Frame]) -> int:
     """How many layers and models are being called, inside the innermost traced function."""
     depth = 0
     for frame in stack:
@@ -134,14 +134,14 @@ def layer_depth(stack: Sequence[Frame]) -> int:
     return depth
 
 
-def layer_of(op_name: str, stack: Sequence[Frame]) -> str | None:
+def find_layer(op_name: str, stack: Sequence[Frame]) -> str | None:
     """The layers that made an op, outermost first, without the model.
 
     Each layer opens a name scope. The stack tells how many of the op's scopes are those.
     """
     scopes = [scope for scope in op_name.split("/")[:-1] if not _CONTROL_SCOPE.fullmatch(scope)]
-    names = scopes[: layer_depth(stack)]
-    if len(names) > 1 or (phase_of(stack) and not _skips_model(stack)):
+    names = scopes[: count_layer_depth(stack)]
+    if len(names) > 1 or (find_phase(stack) and not _skips_model(stack)):
         names = names[1:]
     if len(names) > 1 and _CELL_SCOPE.fullmatch(names[-1]):
         names.pop()
@@ -154,7 +154,7 @@ def _skips_model(stack: Sequence[Frame]) -> bool:
     return any("self(" not in (frame.source or "") for frame in own_steps)
 
 
-def part_of(stack: Sequence[Frame]) -> str | None:
+def describe_part(stack: Sequence[Frame]) -> str | None:
     """What made an op that is in no layer, in words."""
     if any(frame.function == "update_state" for frame in stack):
         return "a metric"
@@ -163,23 +163,23 @@ def part_of(stack: Sequence[Frame]) -> str | None:
     return "the optimizer" if _is_in_optimizer(stack) else None
 
 
-def component_read_by(stack: Sequence[Frame]) -> int | None:
+def find_component_read_by(stack: Sequence[Frame]) -> int | None:
     """Which part of a batch an op must be reading: 0 for x, 1 for y, 2 for the sample weights."""
     functions = {frame.function for frame in stack}
-    if layer_depth(stack):
+    if count_layer_depth(stack):
         return 0
     if functions & {"reduce_weighted_values", "compute_weighted_loss"}:
         return 2
     return 1 if _is_in_loss(stack) and "call" in functions else None
 
 
-def target_of(op_type: str, stack: Sequence[Frame]) -> Target:
+def find_variable_role(op_type: str, stack: Sequence[Frame]) -> VariableRole:
     """What the variable is for that an op writes."""
     if any(frame.function == "update_state" for frame in stack):
-        return Target.METRIC
-    if _is_in_optimizer(stack) or "Apply" in op_type or layer_depth(stack):
-        return Target.WEIGHTS
-    return Target.VARIABLE
+        return VariableRole.METRIC
+    if _is_in_optimizer(stack) or "Apply" in op_type or count_layer_depth(stack):
+        return VariableRole.WEIGHTS
+    return VariableRole.VARIABLE
 
 
 def is_in_loss_scaler(stack: Sequence[Frame]) -> bool:

@@ -15,7 +15,10 @@ _BUSIEST = 5
 
 
 class RunSummary(NamedTuple):
-    """`counts` are intact records by file suffix, and None for a missing file."""
+    """One run at a glance.
+
+    `counts` are intact records by file suffix, and None for a missing file.
+    """
 
     run: str
     tensorflow_version: str | None
@@ -36,6 +39,8 @@ class RunSummary(NamedTuple):
 
 
 class DumpSummary(NamedTuple):
+    """Each run of a dump at a glance."""
+
     runs: list[RunSummary]
 
 
@@ -56,8 +61,8 @@ def _summarise_run(run: Run) -> RunSummary:
         modes[traces.trace(0).tensor_debug_mode] += len(traces.payloads)
         tensors.update(traces.keys)
     for (graph_id, name, _), count in tensors.items():
-        ops[graphs[graph_id].op(name).type] += count
+        ops[graphs[graph_id].get_op(name).type] += count
     names = {number: name for name, number in TensorDebugMode.items()}
     mode = next((names.get(mode, str(mode)) for mode, _ in modes.most_common() if mode), None)
     counts = {suffix: run.count(suffix) for suffix in SUFFIXES[1:]}
-    return RunSummary(run.name, version, mode, counts, run.faults(), ops.most_common(_BUSIEST))
+    return RunSummary(run.name, version, mode, counts, run.find_faults(), ops.most_common(_BUSIEST))

@@ -9,7 +9,7 @@ from tfpbtool.document.kind import (
     Evidence,
     FileType,
     are_words,
-    graded,
+    grade,
 )
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.files import places
@@ -33,32 +33,34 @@ DUMP_FILE_PATTERN = f".*tfdbg_events.*{_ENDING}"
 
 
 class DumpPart(NamedTuple):
+    """The name of a run's file, taken apart."""
+
     prefix: str
     suffix: str
 
 
-def dump_part(name: str) -> DumpPart | None:
+def parse_dump_part(name: str) -> DumpPart | None:
     """The run's prefix and the file's suffix, if the name ends like a debugger file's."""
     match = re.fullmatch(rf"(?i)(.*){_ENDING}(\.gz)?", name)
     return DumpPart(match[1], match[2].lower()) if match else None
 
 
 def is_dump_file(name: str) -> bool:
-    own = places.base_name(name)
-    return "tfdbg_events" in own.lower() and dump_part(own) is not None
+    own = places.get_base_name(name)
+    return "tfdbg_events" in own.lower() and parse_dump_part(own) is not None
 
 
-def short_run_name(run: str) -> str:
+def shorten_run_name(run: str) -> str:
     return run.replace("tfdbg_events.", "")
 
 
 def judge_event(event: DebugEvent) -> Evidence:
-    return graded(event.WhichOneof("what"), 1e8 < event.wall_time < 1e11)
+    return grade(event.WhichOneof("what"), 1e8 < event.wall_time < 1e11)
 
 
 def judge_metadata(metadata: DebugMetadata) -> Evidence:
     has_version = re.match(r"\d+\.\d+\.\d+\S*$", metadata.tensorflow_version)
-    return graded(
+    return grade(
         are_words(metadata.tensorflow_version, metadata.file_version, metadata.tfdbg_run_id),
         metadata.file_version.startswith("debug.Event:") or has_version,
     )
@@ -69,9 +71,7 @@ def judge_source_file(source: SourceFile) -> Evidence:
     is_rooted = re.match(r"(/|\w:\\|\./)(?!host:|device:|job:)", source.file_path)
     has_code = len(source.lines) > 1 and any(" " in line for line in source.lines[:50])
     could_be_host = are_words(source.host_name) and not source.host_name.startswith("debug.Event:")
-    return graded(
-        are_words(source.file_path) and could_be_host, has_suffix or is_rooted or has_code
-    )
+    return grade(are_words(source.file_path) and could_be_host, has_suffix or is_rooted or has_code)
 
 
 DEBUG_EVENT = FileType("DebugEvent", "debug_event", judge_event, DUMP_FILE_PATTERN, TFRECORD)

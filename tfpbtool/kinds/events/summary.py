@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import NamedTuple
 
-from tfpbtool.document.batches import Batch
+from tfpbtool.document.batches import MessageBatch
 from tfpbtool.document.document import Document
 from tfpbtool.document.results import NotFinite
 from tfpbtool.errors import Unreadable
@@ -27,7 +27,7 @@ _PLUGIN_OF_FIELD = {
 }
 
 
-def tag_of(value: Summary.Value) -> str:
+def get_tag(value: Summary.Value) -> str:
     """Early tensor summaries have only the name of their node."""
     return value.tag or value.node_name
 
@@ -38,23 +38,23 @@ class Plugins:
     def __init__(self) -> None:
         self._by_tag: dict[str, str] = {}
 
-    def of(self, value: Summary.Value) -> str:
+    def find_plugin(self, value: Summary.Value) -> str:
         if plugin := _PLUGIN_OF_FIELD.get(value.WhichOneof("value") or ""):
             return plugin
         if value.metadata.data_class == DATA_CLASS_SCALAR:
-            self._by_tag[tag_of(value)] = _SCALARS
+            self._by_tag[get_tag(value)] = _SCALARS
         elif plugin := value.metadata.plugin_data.plugin_name:
-            self._by_tag[tag_of(value)] = plugin
-        return self._by_tag.get(tag_of(value), "tensors")
+            self._by_tag[get_tag(value)] = plugin
+        return self._by_tag.get(get_tag(value), "tensors")
 
-    def scalar(self, value: Summary.Value) -> float | None:
+    def read_scalar(self, value: Summary.Value) -> float | None:
         """The number, if the value is a scalar."""
-        if self.of(value) != _SCALARS:
+        if self.find_plugin(value) != _SCALARS:
             return None
-        return _only_number(value.tensor) if value.HasField("tensor") else value.simple_value
+        return _read_only_number(value.tensor) if value.HasField("tensor") else value.simple_value
 
 
-def _only_number(tensor: TensorProto) -> float | None:
+def _read_only_number(tensor: TensorProto) -> float | None:
     if any(dim.size != 1 for dim in tensor.tensor_shape.dim):
         return None
     if len(tensor.float_val) == 1:  # the usual case, without the cost of an array
@@ -66,14 +66,14 @@ def _only_number(tensor: TensorProto) -> float | None:
     return float(array.item()) if array.dtype.kind in "biuf" else None
 
 
-def first_not_finite(batches: Iterable[Batch]) -> list[NotFinite]:
+def find_first_not_finite(batches: Iterable[MessageBatch]) -> list[NotFinite]:
     """Each tag with a NaN or an infinity, in a scalar, a histogram or any other tensor."""
     found: dict[str, NotFinite] = {}
     for batch in batches:
         for message in batch.messages:
             event = as_type(message, Event)
             for value in event.summary.value:
-                tag = tag_of(value)
+                tag = get_tag(value)
                 if tag not in found and not _is_finite(value):
                     sentence = f"tag '{tag}': first at step {event.step}"
                     found[tag] = NotFinite(tag, event.step, sentence)
@@ -112,7 +112,10 @@ class Scalar:
 
 
 class EventsSummary(NamedTuple):
-    """`other_tags` are by plugin, and `other_events` counts the records without any tag."""
+    """What an event file holds.
+
+    `other_tags` are by plugin, and `other_events` counts the records without any tag.
+    """
 
     file: str
     records: int
@@ -126,13 +129,13 @@ def summarise(document: Document) -> EventsSummary:
     other_tags: dict[str, set[str]] = defaultdict(set)
     contents: Counter[str] = Counter()
     plugins = Plugins()
-    for _, message in document.messages():
+    for _, message in document.read_messages():
         event = as_type(message, Event)
         contents[event.WhichOneof("what") or "empty"] += 1
         for value in event.summary.value:
-            tag, number = tag_of(value), plugins.scalar(value)
+            tag, number = get_tag(value), plugins.read_scalar(value)
             if number is None:
-                other_tags[plugins.of(value)].add(tag)
+                other_tags[plugins.find_plugin(value)].add(tag)
                 continue
             if tag not in scalars:
                 scalars[tag] = Scalar(tag)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from tfpbtool.document.batches import Batch
+from tfpbtool.document.batches import MessageBatch
 from tfpbtool.document.document import Document
 from tfpbtool.document.results import NotFinite
 from tfpbtool.encoding.binary.columns import as_array
@@ -33,7 +33,9 @@ _Use = tuple[str, bool, str | None, int]
 
 
 class FeatureSummary(NamedTuple):
-    """`records` counts those that have the feature. The length of a sequence is its steps.
+    """One feature, over all records of a file.
+
+    `records` counts those that have the feature. The length of a sequence is its steps.
 
     `kind` is bytes, float or int64. It is `mixed` if records disagree, and None if none says.
     """
@@ -47,6 +49,8 @@ class FeatureSummary(NamedTuple):
 
 
 class ExamplesSummary(NamedTuple):
+    """What a file of Examples holds."""
+
     file: str
     type_name: str
     records: int
@@ -59,11 +63,11 @@ def summarise(document: Document) -> ExamplesSummary:
     first_records = []
     records = 0
     for position, record in _as_sequences(document):
-        uses.update(_uses_in(record))
+        uses.update(_list_uses(record))
         records += 1
         if records <= _FIRST_RECORDS:
             first_records.append((position, record))
-    features = _features(uses)
+    features = _summarise_features(uses)
     return ExamplesSummary(
         document.name, document.descriptor.name, records, features, first_records
     )
@@ -72,15 +76,15 @@ def summarise(document: Document) -> ExamplesSummary:
 def _as_sequences(document: Document) -> Iterator[tuple[int, SequenceExample]]:
     """Every record as a SequenceExample, since the first ones may lack the lists of the others."""
     if document.encoding.is_binary:
-        document = document.through(SequenceExample.DESCRIPTOR)
-    for position, message in document.messages():
+        document = document.read_as(SequenceExample.DESCRIPTOR)
+    for position, message in document.read_messages():
         if isinstance(message, SequenceExample):
             yield position, message
         else:
             yield position, SequenceExample.FromString(message.SerializeToString())
 
 
-def _uses_in(record: SequenceExample) -> Iterator[_Use]:
+def _list_uses(record: SequenceExample) -> Iterator[_Use]:
     features = record.context.feature
     for name in features:
         feature = features[name]
@@ -93,7 +97,7 @@ def _uses_in(record: SequenceExample) -> Iterator[_Use]:
         yield name, True, field, len(steps)
 
 
-def _features(uses: Counter[_Use]) -> list[FeatureSummary]:
+def _summarise_features(uses: Counter[_Use]) -> list[FeatureSummary]:
     found: dict[tuple[bool, str], FeatureSummary] = {}
     for (name, is_sequence, field, length), count in uses.items():
         kind = field.removesuffix("_list") if field else None
@@ -107,36 +111,36 @@ def _features(uses: Counter[_Use]) -> list[FeatureSummary]:
     return [found[key] for key in sorted(found)]
 
 
-def values_of(feature: Feature) -> list[bytes] | list[float] | list[int]:
+def get_values(feature: Feature) -> list[bytes] | list[float] | list[int]:
     """The values of whichever kind the feature has."""
     return feature.bytes_list.value[:] or feature.float_list.value[:] or feature.int64_list.value[:]
 
 
-def first_not_finite(batches: Iterable[Batch]) -> list[NotFinite]:
+def find_first_not_finite(batches: Iterable[MessageBatch]) -> list[NotFinite]:
     found: dict[bytes, NotFinite] = {}
     for batch in batches:
         if _is_surely_finite(batch, but_for=found):
             continue
         for position, message in enumerate(batch.messages, batch.position):
-            for name, value in _bad_values(message.SerializeToString()):
+            for name, value in _find_bad_values(message.SerializeToString()):
                 sentence = f"feature '{name}': {value}, first in record {position}"
                 found.setdefault(name.encode(), NotFinite(name, position, sentence))
     return sorted(found.values(), key=lambda each: (each.at, each.name))
 
 
-def _is_surely_finite(batch: Batch, but_for: Container[bytes]) -> bool:
+def _is_surely_finite(batch: MessageBatch, but_for: Container[bytes]) -> bool:
     if not isinstance(batch.merged, MergedRecords):
         return False
     record = batch.merged.record
     if _are_finite(record.features.entry.value, record.feature_lists.entry.value.feature):
         return True
     columns = FeatureColumns.FromString(b"".join(batch.payloads))
-    plain = FeatureFloats.FromString(_joined(columns.features.entries, but_for))
-    lists = FeatureListFloats.FromString(_joined(columns.feature_lists.entries, but_for))
+    plain = FeatureFloats.FromString(_join_values(columns.features.entries, but_for))
+    lists = FeatureListFloats.FromString(_join_values(columns.feature_lists.entries, but_for))
     return _are_finite(plain, lists.feature)
 
 
-def _joined(entries: FeatureColumns.Entries, but_for: Container[bytes]) -> bytes:
+def _join_values(entries: FeatureColumns.Entries, but_for: Container[bytes]) -> bytes:
     """The values, without those of features that are known already: a NaN can mean "no value"."""
     if len(entries.key) != len(entries.value):
         return b"".join(entries.value[:])
@@ -149,7 +153,7 @@ def _are_finite(*features: MergedRecords.Feature | FeatureFloats) -> bool:
     return all(np.isfinite(column).all() for column in columns)
 
 
-def _bad_values(payload: bytes) -> Iterator[tuple[str, float]]:
+def _find_bad_values(payload: bytes) -> Iterator[tuple[str, float]]:
     try:
         record = SequenceExample.FromString(payload)
     except DecodeError:  # an Example with an unknown field, whose number is that of the lists

@@ -57,34 +57,36 @@ class Argument(NamedTuple):
 
 
 class ArgumentList(NamedTuple):
+    """The arguments that `arg-attrs list` prints."""
+
     arguments: list[Argument]
 
 
-def meta_graphs_in(message: Message) -> list[MetaGraphDef]:
+def list_meta_graphs(message: Message) -> list[MetaGraphDef]:
     if isinstance(message, SavedModel):
         return list(message.meta_graphs)
     return [message] if isinstance(message, MetaGraphDef) else []
 
 
-def graphs_in(message: Message) -> list[GraphDef]:
+def list_graphs(message: Message) -> list[GraphDef]:
     if isinstance(message, GraphDef):
         return [message]
-    return [meta.graph_def for meta in meta_graphs_in(message)]
+    return [meta.graph_def for meta in list_meta_graphs(message)]
 
 
-def functions_in(message: Message) -> list[FunctionDef]:
+def list_functions(message: Message) -> list[FunctionDef]:
     if isinstance(message, FunctionDef):
         return [message]
     if isinstance(message, FunctionDefLibrary):
         return list(message.function)
-    return [function for graph in graphs_in(message) for function in graph.library.function]
+    return [function for graph in list_graphs(message) for function in graph.library.function]
 
 
-def nodes_in(message: Message) -> Iterator[NodeDef]:
+def list_nodes(message: Message) -> Iterator[NodeDef]:
     """The nodes of all graphs, and then of all functions."""
-    for graph in graphs_in(message):
+    for graph in list_graphs(message):
         yield from graph.node
-    for function in functions_in(message):
+    for function in list_functions(message):
         yield from function.node_def
 
 
@@ -94,10 +96,10 @@ def load_arguments(
     """The chosen arguments in a file."""
     document = loader.load_one(place, CONTAINERS)
     with about(document.name):
-        return arguments((message for _, message in document.messages()), function, arg)
+        return find_arguments((message for _, message in document.read_messages()), function, arg)
 
 
-def arguments(
+def find_arguments(
     messages: Iterable[Message], function: str | None = None, arg: str | None = None
 ) -> list[Argument]:
     """The chosen arguments, with or without attributes, by function name and position."""
@@ -106,11 +108,11 @@ def arguments(
         if function is not None or arg is not None:
             raise NotFound("a bare ArgAttrs has no functions or arguments to choose from")
         return [Argument(as_type(message, FunctionDef.ArgAttrs)) for message in messages]
-    found = sorted((f for m in messages for f in functions_in(m)), key=lambda f: f.signature.name)
+    found = sorted((f for m in messages for f in list_functions(m)), key=lambda f: f.signature.name)
     if function is not None:
-        found = _functions_named(found, function)
-    producer = max((g.versions.producer for m in messages for g in graphs_in(m)), default=0)
-    every = [argument for each in found for argument in _arguments_of(each, producer)]
+        found = _find_functions_named(found, function)
+    producer = max((g.versions.producer for m in messages for g in list_graphs(m)), default=0)
+    every = [argument for each in found for argument in _list_arguments(each, producer)]
     if arg is None:
         return every
     by_name = [argument for argument in every if argument.name == arg]
@@ -120,7 +122,7 @@ def arguments(
     raise NotFound(f"there is no argument '{arg}'", did_you_mean(arg, names))
 
 
-def _functions_named(found: list[FunctionDef], name: str) -> list[FunctionDef]:
+def _find_functions_named(found: list[FunctionDef], name: str) -> list[FunctionDef]:
     if chosen := [function for function in found if function.signature.name == name]:
         return chosen
     names = [function.signature.name for function in found]
@@ -129,7 +131,7 @@ def _functions_named(found: list[FunctionDef], name: str) -> list[FunctionDef]:
     raise NotFound(f"there is no function '{name}'", remedy)
 
 
-def _arguments_of(function: FunctionDef, producer: int) -> Iterator[Argument]:
+def _list_arguments(function: FunctionDef, producer: int) -> Iterator[Argument]:
     signature = function.signature
     name, declared = signature.name, dict(enumerate(signature.input_arg))
     for position in sorted({*declared, *function.arg_attr}):
@@ -149,10 +151,12 @@ class Attribute(NamedTuple):
 
 
 class HasAttribute(NamedTuple):
+    """Whether an argument has an attribute."""
+
     is_there: bool
 
 
-def only_argument(chosen: list[Argument], file: str) -> Argument:
+def require_only_argument(chosen: list[Argument], file: str) -> Argument:
     """The one argument. Copies of it in several meta graphs count as one."""
     if not chosen:
         raise NotFound("there is no function with arguments", file=file)
@@ -163,7 +167,7 @@ def only_argument(chosen: list[Argument], file: str) -> Argument:
     return first
 
 
-def attribute_of(argument: Argument, key: str, default: str | None, file: str) -> Attribute:
+def find_attribute(argument: Argument, key: str, default: str | None, file: str) -> Attribute:
     if key not in argument.attrs and default is None:
         hint = did_you_mean(key, sorted(argument.attrs))
         raise NotFound(f"{argument} has no '{key}'", hint, file)

@@ -6,18 +6,18 @@ from contextlib import suppress
 
 from google.protobuf.message import DecodeError, Message
 
-from tfpbtool.document.batches import Batch
+from tfpbtool.document.batches import MessageBatch
 from tfpbtool.document.document import Document
 from tfpbtool.document.results import NotFinite
 from tfpbtool.errors import Unreadable, listing, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint.index import Index, Variable, read_index
-from tfpbtool.kinds.checkpoint.names import beside
-from tfpbtool.kinds.checkpoint.object_graph import variable_keys
-from tfpbtool.kinds.model.arguments import functions_in, graphs_in, meta_graphs_in, nodes_in
+from tfpbtool.kinds.checkpoint.names import locate_beside
+from tfpbtool.kinds.checkpoint.object_graph import read_variable_keys
+from tfpbtool.kinds.model.arguments import list_functions, list_graphs, list_meta_graphs, list_nodes
 from tfpbtool.kinds.model.types import VARIABLES_INDEX, is_model_file
-from tfpbtool.schema.dtypes import dtype_name, sizes_of, typed_shape
+from tfpbtool.schema.dtypes import format_typed_shape, get_dtype_name, get_sizes
 from tfpbtool.schema.generated.function_pb2 import FunctionDef
 from tfpbtool.schema.generated.graph_pb2 import GraphDef
 from tfpbtool.schema.generated.meta_graph_pb2 import AssetFileDef, MetaGraphDef
@@ -39,49 +39,51 @@ _VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
 _FILE_READERS = ("InitializeTableFromTextFile", "ReadFile", "TextLineDataset")
 
 
-def node_of(tensor: str) -> str:
+def get_node_name(tensor: str) -> str:
     """The node in `node`, `node:1`, `node:output:0` or `^node`."""
     return tensor.removeprefix("^").partition(":")[0]
 
 
-def inputs_of(graph: GraphDef) -> list[NodeDef]:
+def find_inputs(graph: GraphDef) -> list[NodeDef]:
     """The nodes that are to be fed."""
     return [node for node in graph.node if node.op in _PLACEHOLDERS]
 
 
-def outputs_of(graph: GraphDef) -> list[NodeDef]:
+def find_outputs(graph: GraphDef) -> list[NodeDef]:
     """The nodes whose results nothing takes. A graph does not say which are meant as outputs."""
-    taken = {node_of(tensor) for node in graph.node for tensor in node.input}
+    taken = {get_node_name(tensor) for node in graph.node for tensor in node.input}
     return [node for node in graph.node if node.name not in taken and node.op not in _NEVER_OUTPUTS]
 
 
-def upstream_of(graph: GraphDef, tensor: str) -> list[NodeDef]:
+def find_upstream(graph: GraphDef, tensor: str) -> list[NodeDef]:
     """The nodes that run to make a tensor."""
     unreached = {node.name: node for node in graph.node}
     reached, pending = [], [tensor]
     while pending:
-        if node := unreached.pop(node_of(pending.pop()), None):
+        if node := unreached.pop(get_node_name(pending.pop()), None):
             reached.append(node)
             pending += node.input
     return reached
 
 
-def graph_faults(graph: GraphDef) -> Iterator[str]:
+def find_graph_faults(graph: GraphDef) -> Iterator[str]:
     """Repeated names and missing inputs, outside the graph's functions."""
-    return _faults(graph.node, "the graph")
+    return _find_node_faults(graph.node, "the graph")
 
 
-def function_faults(function: FunctionDef) -> Iterator[str]:
+def find_function_faults(function: FunctionDef) -> Iterator[str]:
     arguments = [arg.name for arg in function.signature.input_arg]
     returned = [function.ret[name] for name in sorted(function.ret)]
-    return _faults(function.node_def, f"function '{function.signature.name}'", arguments, returned)
+    return _find_node_faults(
+        function.node_def, f"function '{function.signature.name}'", arguments, returned
+    )
 
 
-def reference_faults(meta: MetaGraphDef) -> Iterator[str]:
+def find_reference_faults(meta: MetaGraphDef) -> Iterator[str]:
     """Functions and objects that a meta graph refers to and lacks, as after a repair."""
     objects = meta.object_graph_def
     library = {function.signature.name for function in meta.graph_def.library.function}
-    called = {node.attr["f"].func.name for node in nodes_in(meta) if _is_call(node)}
+    called = {node.attr["f"].func.name for node in list_nodes(meta) if _is_call(node)}
     traced = {name for node in objects.nodes for name in node.function.concrete_functions}
     traced |= {node.bare_concrete_function.concrete_function_name for node in objects.nodes}
     if missing := ((called - library) | (traced - objects.concrete_functions.keys())) - {""}:
@@ -95,7 +97,7 @@ def _is_call(node: NodeDef) -> bool:
     return node.op in ("PartitionedCall", "StatefulPartitionedCall") and "f" in node.attr
 
 
-def _faults(
+def _find_node_faults(
     nodes: Sequence[NodeDef],
     where: str,
     arguments: Iterable[str] = (),
@@ -109,16 +111,18 @@ def _faults(
         f"'{tensor}' of node '{node.name}'"
         for node in nodes
         for tensor in node.input[:]
-        if node_of(tensor) not in known and tensor not in known
+        if get_node_name(tensor) not in known and tensor not in known
     ]
-    missing += (f"'{tensor}' of its result" for tensor in returned if node_of(tensor) not in known)
+    missing += (
+        f"'{tensor}' of its result" for tensor in returned if get_node_name(tensor) not in known
+    )
     if missing:
         yield f"{where} has a missing input: {listing(missing, _NAMED)}"
 
 
 def has_variables(message: Message) -> bool:
     """Whether a model restores variables. Without a saver, it makes them anew when it loads."""
-    with_saver = (meta for meta in meta_graphs_in(message) if meta.saver_def.restore_op_name)
+    with_saver = (meta for meta in list_meta_graphs(message) if meta.saver_def.restore_op_name)
     return any(map(_has_variable_ops, with_saver))
 
 
@@ -126,26 +130,30 @@ def _has_variable_ops(meta: MetaGraphDef) -> bool:
     return any(node.op in _VARIABLE_OPS for node in meta.graph_def.node)
 
 
-def index_beside(model: Document) -> Index | None:
+def open_index_beside(model: Document) -> Index | None:
     """The index of a model's variables, if the file lies in a model's folder that has one."""
-    index = beside(model.source.place, VARIABLES_INDEX)
+    index = locate_beside(model.source.place, VARIABLES_INDEX)
     if is_model_file(model.source.place) and places.exists(index):
         return read_index(Source(index))
     return None
 
 
-def folder_faults(model: Document) -> Iterator[str]:
+def find_folder_faults(model: Document) -> Iterator[str]:
     """What the model needs of its folder and does not find. The checkpoint checks its own bytes."""
-    meta_graphs = meta_graphs_in(model.message)
-    assets = dict.fromkeys(f"assets/{name}" for meta in meta_graphs for name in _asset_names(meta))
-    if missing := [name for name in assets if not places.exists(beside(model.source.place, name))]:
+    meta_graphs = list_meta_graphs(model.message)
+    assets = dict.fromkeys(
+        f"assets/{name}" for meta in meta_graphs for name in _list_asset_names(meta)
+    )
+    if missing := [
+        name for name in assets if not places.exists(locate_beside(model.source.place, name))
+    ]:
         fault = f"an asset is missing: {listing(missing, _NAMED)}"
-        if any(node.op.startswith(_FILE_READERS) for node in nodes_in(model.message)):
+        if any(node.op.startswith(_FILE_READERS) for node in list_nodes(model.message)):
             yield fault
         else:
             warn(f"{model.name}: {fault}. No op is seen to read it.")
     try:
-        index = index_beside(model)
+        index = open_index_beside(model)
     except Unreadable as error:
         yield f"its variables cannot be read: {VARIABLES_INDEX}: {error.cause}"
         return
@@ -153,12 +161,12 @@ def folder_faults(model: Document) -> Iterator[str]:
         if any(map(_has_variable_ops, meta_graphs)) and not has_variables(model.message):
             yield "the model has no saver, so its variables cannot be restored"
         for meta in meta_graphs:
-            yield from _misfits(meta, index)
+            yield from _find_misfits(meta, index)
     elif has_variables(model.message):
         yield f"its variables are missing: there is no {VARIABLES_INDEX}"
 
 
-def _asset_names(meta: MetaGraphDef) -> Iterator[str]:
+def _list_asset_names(meta: MetaGraphDef) -> Iterator[str]:
     assets = list(meta.asset_file_def)
     if not assets and "saved_model_assets" in meta.collection_def:  # as TensorFlow 1 has them
         for packed in meta.collection_def["saved_model_assets"].any_list.value:
@@ -167,15 +175,15 @@ def _asset_names(meta: MetaGraphDef) -> Iterator[str]:
     return (asset.filename for asset in assets)
 
 
-def _misfits(meta: MetaGraphDef, index: Index) -> Iterator[str]:
+def _find_misfits(meta: MetaGraphDef, index: Index) -> Iterator[str]:
     stored = {variable.name: variable for variable in index.variables}
-    if missing := [f"'{name}'" for name in _restored_names(meta) if name not in stored]:
+    if missing := [f"'{name}'" for name in _list_restored_names(meta) if name not in stored]:
         yield f"{VARIABLES_INDEX} lacks a variable of this model: {listing(missing, _NAMED)}"
         return
     objects = meta.object_graph_def.nodes
     misfits = [
-        f"'{key}' is {stored[key].type_text}, not {_type_text(objects[number].variable)}"
-        for number, key in variable_keys(index).items()
+        f"'{key}' is {stored[key].type_text}, not {_format_type(objects[number].variable)}"
+        for number, key in read_variable_keys(index).items()
         if number < len(objects) and objects[number].HasField("variable") and key in stored
         if not _fits(objects[number].variable, stored[key])
     ]
@@ -184,20 +192,20 @@ def _misfits(meta: MetaGraphDef, index: Index) -> Iterator[str]:
 
 
 def _fits(wanted: SavedVariable, stored: Variable) -> bool:
-    sizes = sizes_of(wanted.shape)
+    sizes = get_sizes(wanted.shape)
     if sizes is None:
         return True
     pairs = zip(sizes, stored.shape, strict=False)
     return len(sizes) == len(stored.shape) and all(size in (-1, found) for size, found in pairs)
 
 
-def _type_text(variable: SavedVariable) -> str:
-    return typed_shape(dtype_name(variable.dtype), sizes_of(variable.shape))
+def _format_type(variable: SavedVariable) -> str:
+    return format_typed_shape(get_dtype_name(variable.dtype), get_sizes(variable.shape))
 
 
-def _restored_names(meta: MetaGraphDef) -> list[str]:
+def _list_restored_names(meta: MetaGraphDef) -> list[str]:
     """The keys that the saver reads, in the graph itself or in a function that it calls."""
-    nodes = upstream_of(meta.graph_def, meta.saver_def.restore_op_name)
+    nodes = find_upstream(meta.graph_def, meta.saver_def.restore_op_name)
     called = {node.attr["f"].func.name for node in nodes if "f" in node.attr}
     functions = (f for f in meta.graph_def.library.function if f.signature.name in called)
     bodies: list[Sequence[NodeDef]] = [nodes, *(function.node_def for function in functions)]
@@ -206,35 +214,35 @@ def _restored_names(meta: MetaGraphDef) -> list[str]:
 
 def _names_read_by(nodes: Sequence[NodeDef]) -> Iterator[str]:
     restores = (node for node in nodes if node.op == "RestoreV2")
-    lists = {node_of(tensor) for node in restores for tensor in node.input[1:2]}
+    lists = {get_node_name(tensor) for node in restores for tensor in node.input[1:2]}
     for node in nodes:
         if node.name in lists and "value" in node.attr:
             names = node.attr["value"].tensor.string_val
             yield from (name.decode(errors="backslashreplace") for name in names)
 
 
-def faults_in(document: Document, with_folder: bool) -> Iterator[str]:
+def find_faults(document: Document, with_folder: bool) -> Iterator[str]:
     message = document.message
-    for graph in graphs_in(message):
-        yield from graph_faults(graph)
-    for function in functions_in(message):
-        yield from function_faults(function)
-    for meta in meta_graphs_in(message):
-        yield from reference_faults(meta)
+    for graph in list_graphs(message):
+        yield from find_graph_faults(graph)
+    for function in list_functions(message):
+        yield from find_function_faults(function)
+    for meta in list_meta_graphs(message):
+        yield from find_reference_faults(meta)
     if not isinstance(message, SavedModel):
         return
     if not any(meta.graph_def.node for meta in message.meta_graphs):
         yield "the model has no graph"
     if with_folder and is_model_file(document.source.place):
-        yield from folder_faults(document)
+        yield from find_folder_faults(document)
     elif has_variables(message):
         remedy = ""
         if is_model_file(document.source.place):
-            remedy = f" To check them, name its folder, {places.parent(document.name)}"
+            remedy = f" To check them, name its folder, {places.get_parent(document.name)}"
         warn(f"{document.name}: its variables were not checked.{remedy}")
 
 
-def not_finite(batches: Iterable[Batch]) -> list[NotFinite]:
+def find_not_finite(batches: Iterable[MessageBatch]) -> list[NotFinite]:
     """A bare tensor, and the constants that a frozen graph has for weights.
 
     Scalars are left out, since graphs hold infinity and NaN on purpose, as limits and fillers.
@@ -242,14 +250,16 @@ def not_finite(batches: Iterable[Batch]) -> list[NotFinite]:
     from tfpbtool.schema.tensors import is_finite  # which loads NumPy
 
     messages = (message for batch in batches for message in batch.messages)
-    names = (name for each in messages for name, tensor in _tensors(each) if not is_finite(tensor))
+    names = (
+        name for each in messages for name, tensor in _list_tensors(each) if not is_finite(tensor)
+    )
     return [NotFinite(name, None, f"constant '{name}'") for name in dict.fromkeys(names)]
 
 
-def _tensors(message: Message) -> Iterator[tuple[str, TensorProto]]:
+def _list_tensors(message: Message) -> Iterator[tuple[str, TensorProto]]:
     if isinstance(message, TensorProto):
         yield "tensor", message
-    nodes = [message] if isinstance(message, NodeDef) else nodes_in(message)
+    nodes = [message] if isinstance(message, NodeDef) else list_nodes(message)
     for node in nodes:
         if node.op == "Const" and "value" in node.attr:
             tensor = node.attr["value"].tensor

@@ -8,14 +8,14 @@ from tfpbtool.document.editing.editor import EditOptions, Editor
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import NotFound, Refused, did_you_mean, require_one, warn
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.model.arguments import CONTAINERS, Argument, arguments
-from tfpbtool.kinds.model.attr_values import shape_text
+from tfpbtool.kinds.model.arguments import CONTAINERS, Argument, find_arguments
+from tfpbtool.kinds.model.attr_values import format_shape
 from tfpbtool.kinds.model.types import ARG_ATTRS
-from tfpbtool.message.values import valid_string
+from tfpbtool.message.values import require_valid_string
 from tfpbtool.schema.generated.attr_value_pb2 import AttrValue
 from tfpbtool.schema.generated.function_pb2 import FunctionDef
 from tfpbtool.schema.generated.tensor_shape_pb2 import TensorShapeProto
-from tfpbtool.schema.reflect import as_type, unknown_bytes
+from tfpbtool.schema.reflect import as_type, get_unknown_bytes
 
 _OUTPUT_SHAPES, _USER_NAME = "_output_shapes", "_user_specified_name"
 _AROUND_TF_2_0 = range(38, 175)  # GraphDef versions, from TensorFlow 1.14 to before 2.1
@@ -28,14 +28,14 @@ _ALL_BUT_NODES = {
 
 
 @contextmanager
-def editing_arguments(
+def edit_arguments(
     editor: Editor, place: str, function: str | None, arg: str | None, allow_all: bool
 ) -> Iterator[list[Argument]]:
     """An edit of the chosen arguments of a file."""
     opener = partial(editor.loader.load, expected=CONTAINERS, if_empty=ARG_ATTRS.name)
     with editor.edit_file(place, opener, EditOptions(_ALL_BUT_NODES)) as edit:
-        chosen = _targets(arguments(edit.draft, function, arg), allow_all)
-        with _watching_names(edit.document.descriptor.name, chosen):
+        chosen = _choose_targets(find_arguments(edit.draft, function, arg), allow_all)
+        with _watch_names(edit.document.descriptor.name, chosen):
             yield chosen
 
 
@@ -45,7 +45,7 @@ def load_attrs(loader: Loader, place: str) -> list[FunctionDef.ArgAttrs]:
     return [as_type(message, FunctionDef.ArgAttrs) for message in document.originals]
 
 
-def _targets(chosen: list[Argument], allow_all: bool) -> list[Argument]:
+def _choose_targets(chosen: list[Argument], allow_all: bool) -> list[Argument]:
     if not chosen:
         raise NotFound("there is no function with arguments to edit")
     require_one(list(map(str, chosen)), "argument", allow_all, "--function and --arg")
@@ -54,7 +54,7 @@ def _targets(chosen: list[Argument], allow_all: bool) -> list[Argument]:
 
 def put_all(argument: Argument, attrs: Mapping[str, AttrValue], force: bool) -> None:
     for key in sorted(attrs):
-        value, old = attrs[key], argument.attrs.get(valid_string(key))
+        value, old = attrs[key], argument.attrs.get(require_valid_string(key))
         if key == _OUTPUT_SHAPES and value != old:
             _check_shapes(argument, old, value, force)
         argument.entry().attr[key].CopyFrom(value)
@@ -62,7 +62,7 @@ def put_all(argument: Argument, attrs: Mapping[str, AttrValue], force: bool) -> 
 
 def merge(argument: Argument, other: FunctionDef.ArgAttrs, force: bool) -> None:
     put_all(argument, other.attr, force)
-    if unknown := unknown_bytes(other):
+    if unknown := get_unknown_bytes(other):
         argument.entry().MergeFromString(unknown)
 
 
@@ -114,8 +114,9 @@ def _check_shapes(argument: Argument, old: AttrValue | None, value: AttrValue, f
         )
     if old and old.list.shape and shapes and _contradicts(old.list.shape[0], shapes[0]):
         warn(
-            f"the shape of {argument} was {shape_text(old.list.shape[0])}. If the function's body "
-            f"does not fit {shape_text(shapes[0])}, the model will not load."
+            f"the shape of {argument} was {format_shape(old.list.shape[0])}. "
+            "If the function's body "
+            f"does not fit {format_shape(shapes[0])}, the model will not load."
         )
 
 
@@ -127,7 +128,7 @@ def _contradicts(old: TensorShapeProto, new: TensorShapeProto) -> bool:
 
 
 @contextmanager
-def _watching_names(container: str, chosen: list[Argument]) -> Iterator[None]:
+def _watch_names(container: str, chosen: list[Argument]) -> Iterator[None]:
     """Warn if the edit inside looks like an attempt to rename a serving input."""
 
     def names() -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from tfpbtool.document.kind import Demand, Kind, Lookalike, Overview, PendingWrite
+from tfpbtool.document.kind import Kind, Lookalike, Overview, PendingWrite, RequiredFormat
 from tfpbtool.encoding.encodings import BINARY, TEXT
 from tfpbtool.errors import warn
 from tfpbtool.files import places
@@ -22,12 +22,12 @@ from tfpbtool.kinds.model.types import (
     VARIABLES_INDEX,
     is_model_file,
 )
-from tfpbtool.schema.names import short_name
+from tfpbtool.schema.pool import get_short_name
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from tfpbtool.document.batches import Batch
+    from tfpbtool.document.batches import MessageBatch
     from tfpbtool.document.document import Document
     from tfpbtool.document.results import Comparison, NotFinite
 
@@ -62,6 +62,8 @@ _WITH_SUMMARY = (SAVED_MODEL.name, META_GRAPH.name, GRAPH.name, LIBRARY.name)
 
 
 class ModelKind(Kind):
+    """SavedModels, graphs and their parts."""
+
     types = (
         SAVED_MODEL,
         META_GRAPH,
@@ -78,59 +80,61 @@ class ModelKind(Kind):
     folder_noun = "SavedModel"
     owns_its_folder = True
 
-    def files_meant(self, folder: str) -> list[str]:
-        names = places.files_below(folder, recursive=False)
+    def find_files(self, folder: str) -> list[str]:
+        names = places.list_files_below(folder, recursive=False)
         return [places.join(folder, name) for name in filter(is_model_file, names)][:1]
 
-    def missing_files(self, files: Sequence[str]) -> list[str]:
+    def find_missing_files(self, files: Sequence[str]) -> list[str]:
         """The main file of a folder that has a model's variables and its fingerprint."""
-        with_model = {places.parent(file) for file in files if is_model_file(file)}
-        marked = (places.parent(f) for f in files if places.base_name(f) == _FINGERPRINT_NAME)
+        with_model = {places.get_parent(file) for file in files if is_model_file(file)}
+        marked = (
+            places.get_parent(f) for f in files if places.get_base_name(f) == _FINGERPRINT_NAME
+        )
         return [
             places.join(folder, "saved_model.pb")
             for folder in marked
             if folder not in with_model and places.exists(places.join(folder, VARIABLES_INDEX))
         ]
 
-    def summary(self, document: Document) -> object | None:
-        if document.is_stream or short_name(document.descriptor) not in _WITH_SUMMARY:
+    def summarise(self, document: Document) -> object | None:
+        if document.is_stream or get_short_name(document.descriptor) not in _WITH_SUMMARY:
             return None
         from tfpbtool.kinds.model.summary import summarise
 
         return summarise(document)
 
-    def overview(self, document: Document) -> Overview | None:
-        if summary := self.summary(document):
-            from tfpbtool.kinds.model.summary import without_weights
+    def make_overview(self, document: Document) -> Overview | None:
+        if summary := self.summarise(document):
+            from tfpbtool.kinds.model.summary import drop_weights
 
-            return Overview(without_weights(document), summary)
-        if short_name(document.descriptor) != ARG_ATTRS.name:
+            return Overview(drop_weights(document), summary)
+        if get_short_name(document.descriptor) != ARG_ATTRS.name:
             return None
-        from tfpbtool.kinds.model.arguments import ArgumentList, arguments
+        from tfpbtool.kinds.model.arguments import ArgumentList, find_arguments
 
-        listed = ArgumentList(arguments([document.message]))
+        listed = ArgumentList(find_arguments([document.message]))
         return Overview(document, listed, only_for_people=True)
 
-    def comparison(self, old: Document, new: Document, ignore_numbering: bool) -> Comparison | None:
-        if short_name(old.descriptor) not in (*_WITH_SUMMARY, FUNCTION.name):
+    def compare(self, old: Document, new: Document, ignore_numbering: bool) -> Comparison | None:
+        if get_short_name(old.descriptor) not in (*_WITH_SUMMARY, FUNCTION.name):
             return None
         from tfpbtool.kinds.model.diff.compare import compare_models
 
         return compare_models(old, new, ignore_numbering)
 
-    def demand_on(self, file: str) -> Demand | None:
-        encoding = _ENCODING_BY_NAME.get(places.base_name(file))
-        return Demand(SAVED_MODEL, encoding) if encoding else None
+    def find_required_format(self, file: str) -> RequiredFormat | None:
+        encoding = _ENCODING_BY_NAME.get(places.get_base_name(file))
+        return RequiredFormat(SAVED_MODEL, encoding) if encoding else None
 
-    def faults_in(self, document: Document, with_folder: bool) -> list[str]:
+    def find_faults(self, document: Document, with_folder: bool) -> list[str]:
         from tfpbtool.kinds.model import checks
 
-        return list(checks.faults_in(document, with_folder))
+        return list(checks.find_faults(document, with_folder))
 
-    def not_finite(self, batches: Iterable[Batch]) -> list[NotFinite]:
+    def find_not_finite(self, batches: Iterable[MessageBatch]) -> list[NotFinite]:
         from tfpbtool.kinds.model import checks
 
-        return checks.not_finite(batches)
+        return checks.find_not_finite(batches)
 
     def check_write(self, write: PendingWrite) -> None:
         document, source = write.document, write.document.source
@@ -139,14 +143,14 @@ class ModelKind(Kind):
             write.require_same_encoding()
         is_model_on_disk = document.descriptor.name == SAVED_MODEL.name and source.is_local_file
         if is_model_on_disk and write.encoding == document.encoding and write.data != source.read():
-            fingerprint = places.join(places.parent(source.place), _FINGERPRINT_NAME)
+            fingerprint = places.join(places.get_parent(source.place), _FINGERPRINT_NAME)
             if os.path.exists(fingerprint):
                 warn(
                     f"{fingerprint} goes stale with this edit. Loading the model does not check it."
                 )
 
     def check_repair(self, document: Document) -> None:
-        if short_name(document.descriptor) in _WITH_SUMMARY:
+        if get_short_name(document.descriptor) in _WITH_SUMMARY:
             warn(
                 f"{document.name}: the repaired model lacks parts, so expect that TensorFlow "
                 "cannot load it. It is good for reading what is left; export it again to serve it."

@@ -10,9 +10,9 @@ from tfpbtool.document.document import Document
 from tfpbtool.errors import Unreadable, warn
 from tfpbtool.kinds.checkpoint.index import Variable
 from tfpbtool.kinds.model import checks
-from tfpbtool.kinds.model.arguments import functions_in, graphs_in, nodes_in
+from tfpbtool.kinds.model.arguments import list_functions, list_graphs, list_nodes
 from tfpbtool.kinds.model.types import VARIABLES_INDEX, is_model_file
-from tfpbtool.schema.dtypes import dtype_name, sizes_of, typed_shape
+from tfpbtool.schema.dtypes import format_typed_shape, get_dtype_name, get_sizes
 from tfpbtool.schema.generated.function_pb2 import FunctionDef
 from tfpbtool.schema.generated.meta_graph_pb2 import MetaGraphDef, SignatureDef, TensorInfo
 from tfpbtool.schema.generated.node_def_pb2 import NodeDef
@@ -34,7 +34,9 @@ _KEEP_THEIR_DTYPE = (
 
 
 class Tensor(NamedTuple):
-    """`key` is what a caller calls it, and `names` are those of its tensors in the graph.
+    """An input or output of a model.
+
+    `key` is what a caller calls it, and `names` are those of its tensors in the graph.
 
     A `dtype` or a `shape` that the model does not give is None.
     """
@@ -47,14 +49,14 @@ class Tensor(NamedTuple):
 
     @property
     def type_text(self) -> str:
-        text = typed_shape(self.dtype or "?", self.shape)
+        text = format_typed_shape(self.dtype or "?", self.shape)
         return text if self.layout == "dense" else f"{self.layout} {text}"
 
 
-def of_signature(key: str, info: TensorInfo) -> Tensor:
+def describe_signature_tensor(key: str, info: TensorInfo) -> Tensor:
     if info.HasField("composite_tensor"):
-        return _composite(key, info.composite_tensor)
-    dtype, shape = dtype_name(info.dtype), sizes_of(info.tensor_shape)
+        return _describe_composite(key, info.composite_tensor)
+    dtype, shape = get_dtype_name(info.dtype), get_sizes(info.tensor_shape)
     if not info.HasField("coo_sparse"):
         return Tensor(key, "dense", dtype, shape, [info.name])
     parts = info.coo_sparse
@@ -62,36 +64,41 @@ def of_signature(key: str, info: TensorInfo) -> Tensor:
     return Tensor(key, "sparse", dtype, shape, list(filter(None, names)))
 
 
-def _composite(key: str, composite: TensorInfo.CompositeTensor) -> Tensor:
-    """Its dtype and shape are in its type's state. Those of the TensorInfo itself are unset."""
+def _describe_composite(key: str, composite: TensorInfo.CompositeTensor) -> Tensor:
+    """Describe a composite tensor, such as a ragged one.
+
+    Its dtype and shape are in its type's state. Those of the TensorInfo itself are unset.
+    """
     spec = composite.type_spec
-    parts = [of_signature(key, component) for component in composite.components]
+    parts = [describe_signature_tensor(key, component) for component in composite.components]
     names = [name for part in parts for name in part.names]
     if spec.type_spec_class not in _COMPOSITES:
         return Tensor(key, spec.type_spec_class_name or "composite", None, None, names)
     layout, of_values = _COMPOSITES[spec.type_spec_class]
     state = spec.type_state.tuple_value.values
-    shapes = [sizes_of(v.tensor_shape_value) for v in state if v.HasField("tensor_shape_value")]
+    shapes = [get_sizes(v.tensor_shape_value) for v in state if v.HasField("tensor_shape_value")]
     dtypes: list[str | None] = [
-        dtype_name(v.tensor_dtype_value) for v in state if v.tensor_dtype_value
+        get_dtype_name(v.tensor_dtype_value) for v in state if v.tensor_dtype_value
     ]
     dtypes += (part.dtype for part in parts[of_values:])
     return Tensor(key, layout, next(iter(dtypes), None), next(iter(shapes), None), names)
 
 
-def of_node(node: NodeDef) -> Tensor:
+def describe_node(node: NodeDef) -> Tensor:
     """A node's first result, as far as its attributes tell."""
     attrs = node.attr
     keys = (*_DTYPE_ATTRS, "T") if node.op in _KEEP_THEIR_DTYPE else _DTYPE_ATTRS
-    dtypes = (dtype_name(attrs[key].type) for key in keys if key in attrs and attrs[key].type)
+    dtypes = (get_dtype_name(attrs[key].type) for key in keys if key in attrs and attrs[key].type)
     shapes = list(attrs["_output_shapes"].list.shape) if "_output_shapes" in attrs else []
     if "shape" in attrs and attrs["shape"].HasField("shape"):
         shapes.append(attrs["shape"].shape)
-    shape = sizes_of(shapes[0]) if shapes else None
+    shape = get_sizes(shapes[0]) if shapes else None
     return Tensor(node.name, "dense", next(dtypes, None), shape, [f"{node.name}:0"])
 
 
 class Signature(NamedTuple):
+    """A way to call a served model."""
+
     name: str
     method: str
     inputs: list[Tensor]
@@ -99,13 +106,17 @@ class Signature(NamedTuple):
 
 
 class Function(NamedTuple):
+    """A function in a graph's library, in short."""
+
     name: str
     arguments: list[str]
     nodes: int
 
 
 class GraphSummary(NamedTuple):
-    """`ops` counts the nodes in functions too, and `nodes` those outside them.
+    """One graph or meta graph at a glance.
+
+    `ops` counts the nodes in functions too, and `nodes` those outside them.
 
     `inputs` and `outputs` are read from the nodes, and only where no signature names them.
     """
@@ -121,7 +132,10 @@ class GraphSummary(NamedTuple):
 
 
 class ModelSummary(NamedTuple):
-    """`variables` is None where there are some that are not beside the file, or not readable."""
+    """What `show` says of a model.
+
+    `variables` is None where there are some that are not beside the file, or not readable.
+    """
 
     file: str
     type_name: str
@@ -132,26 +146,26 @@ class ModelSummary(NamedTuple):
 def summarise(document: Document) -> ModelSummary:
     message = document.message
     parts = message.meta_graphs[:] if isinstance(message, SavedModel) else [message]
-    graphs = list(map(_graph, parts))
-    return ModelSummary(document.name, document.descriptor.name, graphs, _variables(document))
+    graphs = list(map(_describe_graph, parts))
+    return ModelSummary(document.name, document.descriptor.name, graphs, _list_variables(document))
 
 
-def without_weights(document: Document) -> Document:
+def drop_weights(document: Document) -> Document:
     """The document with its constants emptied, so that a search for unknown fields copies little.
 
     It takes over the parsed message, since a copy would cost what this saves.
     """
     message = document.message
     document.parsed = None
-    for node in nodes_in(message):
+    for node in list_nodes(message):
         if "value" in node.attr and node.attr["value"].HasField("tensor"):
             node.attr["value"].tensor.ClearField("tensor_content")
-    return document.through(document.descriptor, parsed=message)
+    return document.read_as(document.descriptor, parsed=message)
 
 
-def _variables(model: Document) -> list[Variable] | None:
+def _list_variables(model: Document) -> list[Variable] | None:
     try:
-        index = checks.index_beside(model)
+        index = checks.open_index_beside(model)
     except Unreadable as error:
         warn(str(error))
         return None
@@ -164,14 +178,16 @@ def _variables(model: Document) -> list[Variable] | None:
     return None
 
 
-def _graph(message: Message) -> GraphSummary:
-    """Of a meta graph, a graph or a library."""
+def _describe_graph(message: Message) -> GraphSummary:
+    """Sum up a meta graph, a graph or a library."""
     meta = message if isinstance(message, MetaGraphDef) else MetaGraphDef()
-    graphs, functions = graphs_in(message), functions_in(message)
+    graphs, functions = list_graphs(message), list_functions(message)
     ops = Counter(node.op for graph in graphs for node in graph.node)
     nodes = ops.total()
     ops.update(node.op for function in functions for node in function.node_def)
-    signatures = [_signature(name, meta.signature_def[name]) for name in sorted(meta.signature_def)]
+    signatures = [
+        _describe_signature(name, meta.signature_def[name]) for name in sorted(meta.signature_def)
+    ]
     bare = [] if signatures else graphs
     return GraphSummary(
         list(meta.meta_info_def.tags),
@@ -179,20 +195,20 @@ def _graph(message: Message) -> GraphSummary:
         nodes,
         ops,
         signatures,
-        [of_node(node) for graph in bare for node in checks.inputs_of(graph)],
-        [of_node(node) for graph in bare for node in checks.outputs_of(graph)],
-        sorted(map(_function, functions)),
+        [describe_node(node) for graph in bare for node in checks.find_inputs(graph)],
+        [describe_node(node) for graph in bare for node in checks.find_outputs(graph)],
+        sorted(map(_describe_function, functions)),
     )
 
 
-def _signature(name: str, signature: SignatureDef) -> Signature:
+def _describe_signature(name: str, signature: SignatureDef) -> Signature:
     def described(tensors: Mapping[str, TensorInfo]) -> list[Tensor]:
-        return [of_signature(key, tensors[key]) for key in sorted(tensors)]
+        return [describe_signature_tensor(key, tensors[key]) for key in sorted(tensors)]
 
     inputs, outputs = described(signature.inputs), described(signature.outputs)
     return Signature(name, signature.method_name, inputs, outputs)
 
 
-def _function(function: FunctionDef) -> Function:
+def _describe_function(function: FunctionDef) -> Function:
     names = [arg.name for arg in function.signature.input_arg]
     return Function(function.signature.name, names, len(function.node_def))

@@ -18,10 +18,16 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.encoding.binary.columns import Ints
 from tfpbtool.errors import warn
 from tfpbtool.files import places
-from tfpbtool.kinds.profile.intervals import Nesting, ends_of, outer_first
-from tfpbtool.kinds.profile.listing import numbered
+from tfpbtool.kinds.profile.intervals import Nesting, ends_of, sort_outer_first
+from tfpbtool.kinds.profile.listing import encode_column
 from tfpbtool.kinds.profile.reading import WHOLE, load_profiles
-from tfpbtool.kinds.profile.resources import Profile, Resource, StatTable, by_host, labelled
+from tfpbtool.kinds.profile.resources import (
+    HostCapture,
+    Resource,
+    StatTable,
+    group_by_host,
+    label_line,
+)
 
 Texts = NDArray[np.object_]
 
@@ -31,10 +37,10 @@ _PIDS_PER_HOST = 1000
 _BATCH_EVENTS = 8192
 
 
-def lanes_of(starts: Ints, ends: Ints) -> Ints:
+def assign_lanes(starts: Ints, ends: Ints) -> Ints:
     """Each event's lane. That is 0, unless it begins inside an event there and ends after it."""
     lanes = np.zeros(len(starts), np.int64)
-    order = outer_first(starts, ends)
+    order = sort_outer_first(starts, ends)
     starts, ends = starts[order], ends[order]
     if not Nesting(starts, ends).straddled.any():
         return lanes
@@ -58,7 +64,7 @@ class Entries:
 
     def __init__(self, resource: Resource, shift: int) -> None:
         self._resource = resource
-        self._events = events = resource.events()
+        self._events = events = resource.read_events()
         # Perfetto counts whole nanoseconds. If it did the rounding, neighbours could overlap.
         origin, rest = divmod(events.origin, 1000)
         self._origin = origin + shift
@@ -66,7 +72,7 @@ class Entries:
             times // 1000 + (times % 1000 + rest) // 1000
             for times in (events.starts, ends_of(events.starts, events.durations))
         )
-        self._lanes = lanes_of(self._starts, self._ends)
+        self._lanes = assign_lanes(self._starts, self._ends)
 
     @property
     def lane_count(self) -> int:
@@ -76,39 +82,39 @@ class Entries:
     def precedes_zero(self) -> bool:
         return len(self._starts) > 0 and self._origin + int(self._starts.min()) < 0
 
-    def text(self, part: range, lane_ids: Sequence[str]) -> str:
+    def format_part(self, part: range, lane_ids: Sequence[str]) -> str:
         """The entries of some events, each after a comma. `lane_ids` has the pid and tid."""
         positions = np.arange(part.start, part.stop)
-        kinds, codes = numbered(self._events.kinds[positions])
+        kinds, codes = encode_column(self._events.kinds[positions])
         labels = [self._events.labels[kind] for kind in kinds]
         names = [f',"name":{json.dumps(display or name)},"ts":' for name, display in labels]
         long_names = [[("long_name", name)] if display else [] for name, display in labels]
         stats = StatTable.shared(long_names, codes.astype(np.int64))
-        stats = stats.then(self._resource.stat_table(positions))
+        stats = stats.join(self._resource.read_stat_table(positions))
         if aggregates := self._events.aggregates:
             counts = [
                 [("num_occurrences", str(aggregates[n]))] if n in aggregates else [] for n in part
             ]
-            stats = stats.then(StatTable.of(counts))
+            stats = stats.join(StatTable.of(counts))
         columns = [
-            self._phases(positions),
+            self._get_phases(positions),
             np.array(lane_ids, object)[self._lanes[positions]],
             np.array(names, object)[codes],
-            *_microseconds(self._starts[positions], self._origin),
+            *_format_microseconds(self._starts[positions], self._origin),
         ]
-        return _joined(columns, stats.without_repeats())
+        return _join(columns, stats.drop_repeats())
 
-    def _phases(self, positions: Ints) -> Texts:
+    def _get_phases(self, positions: Ints) -> Texts:
         lengths, codes = np.unique(
             self._ends[positions] - self._starts[positions], return_inverse=True
         )
-        wholes, fractions = _microseconds(lengths, 0)
+        wholes, fractions = _format_microseconds(lengths, 0)
         phases: Texts = (',\n{"ph":"X","dur":' + wholes + fractions + ",")[codes]
         phases[self._events.durations[positions] == 0] = ',\n{"ph":"i","s":"t",'
         return phases
 
 
-def _joined(columns: list[Texts], table: StatTable) -> str:
+def _join(columns: list[Texts], table: StatTable) -> str:
     """Each event's texts in `columns`, and then its stats as the member `args`."""
     width = len(columns) + 2
     counts = np.bincount(table.owners, minlength=table.size)
@@ -125,7 +131,7 @@ def _joined(columns: list[Texts], table: StatTable) -> str:
     return "".join(pieces.tolist())
 
 
-def _microseconds(nanoseconds: Ints, origin: int) -> tuple[Texts, Texts]:
+def _format_microseconds(nanoseconds: Ints, origin: int) -> tuple[Texts, Texts]:
     """Whole parts and fractions. They are exact, which a float could not be for a large time."""
     base, rest = divmod(origin, 1000)
     wholes, fractions = np.divmod(nanoseconds + rest, 1000)
@@ -137,6 +143,8 @@ def _microseconds(nanoseconds: Ints, origin: int) -> tuple[Texts, Texts]:
 
 
 class Exported(NamedTuple):
+    """What `profile export` wrote."""
+
     outcome: Outcome
 
 
@@ -145,27 +153,29 @@ def export(loader: Loader, place: str, destination: Destination) -> Exported:
     writer = OutputWriter(loader.catalog, destination)
     writer.require_other_file(place)
     destination.require_fitting_name("Chrome trace JSON", [".json", ".txt"], "Name it *.json.")
-    writer.send(StdoutContent(chrome_trace(load_profiles(loader, place, WHOLE)), is_binary=False))
+    writer.send(
+        StdoutContent(format_chrome_trace(load_profiles(loader, place, WHOLE)), is_binary=False)
+    )
     return Exported(writer.outcome)
 
 
-def chrome_trace(profiles: Sequence[Profile]) -> Iterator[bytes]:
+def format_chrome_trace(profiles: Sequence[HostCapture]) -> Iterator[bytes]:
     yield b'{"displayTimeUnit":"ns","metadata":{"highres-ticks":true},"traceEvents":['
     total = sum(resource.count or 0 for profile in profiles for resource in profile.resources)
     with progress.task("Exporting", total) as advance:
-        texts = _texts(profiles, advance)
+        texts = _format_entries(profiles, advance)
         yield next(texts, "").removeprefix(",").encode()
         yield from map(str.encode, texts)
     yield b"\n]}\n"
 
 
-def _texts(profiles: Sequence[Profile], advance: progress.Advance) -> Iterator[str]:
+def _format_entries(profiles: Sequence[HostCapture], advance: progress.Advance) -> Iterator[str]:
     """The entries, each after a comma. Several hosts get processes of their own, on one clock."""
     zero = min((profile.start_ns for profile in profiles if profile.start_ns), default=0)
     for number, profile in enumerate(profiles):
         shift = (profile.start_ns or zero) - zero
-        host = f" ({places.base_name(profile.file)})" if len(profiles) > 1 else ""
-        owners = {each: name for name, own in by_host(profile).items() for each in own}
+        host = f" ({places.get_base_name(profile.file)})" if len(profiles) > 1 else ""
+        owners = {each: name for name, own in group_by_host(profile).items() for each in own}
         is_merged = len(set(owners.values())) > 1
         for (device_id, device), group in groupby(
             profile.resources, lambda r: (r.device_id, r.device)
@@ -173,12 +183,12 @@ def _texts(profiles: Sequence[Profile], advance: progress.Advance) -> Iterator[s
             resources = list(group)
             name = f"{device}{host}"
             if is_merged and resources[0].accelerator:
-                name = labelled(name, owners[resources[0]])
+                name = label_line(name, owners[resources[0]])
             pid = (device_id or 0) + number * _PIDS_PER_HOST
-            yield _naming("process", {"pid": pid}, name, pid)
+            yield _format_naming("process", {"pid": pid}, name, pid)
             threads = _Threads(resources)
             for resource in resources:
-                yield from _resource(resource, pid, threads, shift, advance)
+                yield from _format_resource(resource, pid, threads, shift, advance)
 
 
 class _Threads:
@@ -195,14 +205,14 @@ class _Threads:
         return tid
 
 
-def _naming(what: str, ids: Mapping[str, int], name: str, index: int) -> str:
+def _format_naming(what: str, ids: Mapping[str, int], name: str, index: int) -> str:
     return "".join(
         ",\n" + json.dumps({"ph": "M", **ids, "name": f"{what}_{key}", "args": {key: value}})
         for key, value in (("name", name), ("sort_index", index))
     )
 
 
-def _resource(
+def _format_resource(
     resource: Resource, pid: int, threads: _Threads, shift: int, advance: progress.Advance
 ) -> Iterator[str]:
     entries = Entries(resource, shift)
@@ -212,10 +222,10 @@ def _resource(
     for lane in range(entries.lane_count):
         tid = threads.take(resource.resource_id)
         name = f"{resource.name} (overlap {lane})" if lane else resource.name
-        yield _naming("thread", {"pid": pid, "tid": tid}, name, resource.resource_id)
+        yield _format_naming("thread", {"pid": pid, "tid": tid}, name, resource.resource_id)
         lane_ids.append(f'"pid":{pid},"tid":{tid}')
     positions = range(resource.count or 0)
     for first in positions[::_BATCH_EVENTS]:
         part = positions[first : first + _BATCH_EVENTS]
-        yield entries.text(part, lane_ids)
+        yield entries.format_part(part, lane_ids)
         advance(len(part))

@@ -10,9 +10,9 @@ import numpy as np
 
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import NotFound, plural
-from tfpbtool.kinds.profile.reading import WHOLE, FailedCapture, load_profiles, resources_of
-from tfpbtool.kinds.profile.resources import Profile, Resource
-from tfpbtool.kinds.profile.work.host import Host, hosts_of
+from tfpbtool.kinds.profile.reading import WHOLE, FailedCapture, choose_resources, load_profiles
+from tfpbtool.kinds.profile.resources import HostCapture, Resource
+from tfpbtool.kinds.profile.work.host import Host, split_hosts
 from tfpbtool.kinds.profile.work.tracks import Spans
 
 # A number that stands alone, or ends a name as in dense_1 and fusion.12. Not f32, or 128x64.
@@ -20,7 +20,7 @@ _ID = re.compile(r"(?:[_. ]|(?<![\w-])-?)\d+(?![^\W_])")
 _NUMBER = re.compile(r"(?<![^\W_])\d+(?![^\W_])")
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     """The names of each run that are compared as one, under `name`."""
 
     name: str
@@ -28,7 +28,7 @@ class Match(NamedTuple):
     new: list[str]
 
 
-def matches(old: Collection[str], new: Collection[str]) -> Iterator[Match]:
+def match_names(old: Collection[str], new: Collection[str]) -> Iterator[NameMatch]:
     """Names that differ only in numbers are pooled, unless both runs have just the same ones."""
     families: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, names in enumerate((old, new)):
@@ -36,11 +36,11 @@ def matches(old: Collection[str], new: Collection[str]) -> Iterator[Match]:
             families[_ID.sub("", name)][side].append(name)
     for before, after in families.values():
         if before == after or not (before and after):
-            yield from (Match(name, [name], [name]) for name in before or after)
+            yield from (NameMatch(name, [name], [name]) for name in before or after)
         elif len(after) == 1:
-            yield Match(after[0], before, after)
+            yield NameMatch(after[0], before, after)
         else:
-            yield Match(_NUMBER.sub("*", max(after, key=len)), before, after)
+            yield NameMatch(_NUMBER.sub("*", max(after, key=len)), before, after)
 
 
 @dataclass
@@ -59,10 +59,10 @@ class Measures:
     fault: str | None = None  # why nothing could be measured
 
 
-def measure(place: str, profiles: Sequence[Profile], chosen: Collection[Resource]) -> Measures:
+def measure(place: str, profiles: Sequence[HostCapture], chosen: Collection[Resource]) -> Measures:
     """Steps are those of the whole capture. The rest is of the `chosen` resources."""
     found = Measures(place)
-    for host in hosts_of(profiles):
+    for host in split_hosts(profiles):
         _add_times(found, host, chosen)
         found.has_lost_events |= host.has_lost_events
         present = [d.platform for d in host.accelerators if d.tracks[0].resource in chosen]
@@ -79,19 +79,21 @@ def _add_times(found: Measures, host: Host, chosen: Collection[Resource]) -> Non
     for work in (work for device in host.devices for work in device.work):
         found.work.update(work.track.labels[code].name for code in work.natures)
     # Outside the steps lies what happens once, such as the profiler's own start.
-    stepping = Spans.union(host.window(d) for d in host.devices if host.steps and host.steps.device)
+    stepping = Spans.union(
+        host.find_window(d) for d in host.devices if host.steps and host.steps.device
+    )
     in_steps: Counter[str] = Counter()
     for track in host.tracks:
         if track.resource not in chosen:
             continue
         every = np.arange(len(track.codes))
-        aggregated = track.aggregate_times(every)
+        aggregated = track.measure_aggregate_times(every)
         found.self_times.update({label.name: 0 for label in track.labels})
-        found.self_times.update(track.by_name(every, track.self_times(every) + aggregated))
-        found.waiting.update(track.by_name(every, track.self_times(every, busy)))
+        found.self_times.update(track.sum_by_name(every, track.self_times(every) + aggregated))
+        found.waiting.update(track.sum_by_name(every, track.self_times(every, busy)))
         if host.steps:
             times = track.self_times(every, stepping or host.steps.span)
-            in_steps.update(track.by_name(every, times + aggregated))
+            in_steps.update(track.sum_by_name(every, times + aggregated))
     if host.steps:
         found.per_step.update({name: time // host.steps.count for name, time in in_steps.items()})
 
@@ -109,7 +111,9 @@ class Gates(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """`share` is the growth as a part of the old time, and None for a name that took none.
+    """How one event name's time changed between two captures.
+
+    `share` is the growth as a part of the old time, and None for a name that took none.
 
     The figures for a mean step are None unless both sides have steps.
     """
@@ -128,7 +132,10 @@ class Growth(NamedTuple):
 
 
 class ProfileComparison(NamedTuple):
-    """`lacks` says what one side does not have, for want of which there is no answer."""
+    """What `profile diff` found.
+
+    `lacks` says what one side does not have, for want of which there is no answer.
+    """
 
     growths: list[Growth]
     old: Measures
@@ -141,7 +148,7 @@ class ProfileComparison(NamedTuple):
     @property
     def step_share(self) -> float | None:
         """By how much the mean step grew."""
-        return _share(self.old.mean_step, self.new.mean_step)
+        return _compute_share(self.old.mean_step, self.new.mean_step)
 
     @property
     def is_step_regressed(self) -> bool:
@@ -152,12 +159,12 @@ class ProfileComparison(NamedTuple):
 def compare(
     loader: Loader, a: str, b: str, device: str | None, gates: Gates, limit: int | None
 ) -> ProfileComparison:
-    old, new = _sides(loader, (a, b), device, gates)
+    old, new = _measure_sides(loader, (a, b), device, gates)
     is_per_step = bool(old.steps and new.steps and old.steps != new.steps)
     lacks = _lacks(old, new, gates) + _lacks(new, old, gates)
     judged = gates._replace(threshold=None) if lacks else gates
-    pairs = matches(old.self_times, new.self_times)
-    growths = [_growth(match, old, new, judged, is_per_step) for match in pairs]
+    pairs = match_names(old.self_times, new.self_times)
+    growths = [_measure_growth(match, old, new, judged, is_per_step) for match in pairs]
 
     def rank(growth: Growth) -> tuple[bool, bool, int, str]:
         amount = (growth.step_growth_ps or 0) if is_per_step else growth.growth_ps
@@ -166,7 +173,7 @@ def compare(
     return ProfileComparison(sorted(growths, key=rank), old, new, gates, is_per_step, lacks, limit)
 
 
-def _sides(
+def _measure_sides(
     loader: Loader, places: tuple[str, str], device: str | None, gates: Gates
 ) -> list[Measures]:
     """To a gate, an empty file or a device that one side lacks is a failed capture."""
@@ -174,7 +181,7 @@ def _sides(
     for place in places:
         try:
             profiles = load_profiles(loader, place, WHOLE)
-            sides.append(measure(place, profiles, set(resources_of(profiles, place, device))))
+            sides.append(measure(place, profiles, set(choose_resources(profiles, place, device))))
         except (FailedCapture, NotFound) as fault:
             if not gates.is_set:
                 raise
@@ -205,7 +212,9 @@ def _lacks(side: Measures, other: Measures, gates: Gates) -> list[str]:
     return found
 
 
-def _growth(match: Match, old: Measures, new: Measures, gates: Gates, is_per_step: bool) -> Growth:
+def _measure_growth(
+    match: NameMatch, old: Measures, new: Measures, gates: Gates, is_per_step: bool
+) -> Growth:
     def sums(before: Counter[str], after: Counter[str]) -> tuple[int, int]:
         return sum(before[name] for name in match.old), sum(after[name] for name in match.new)
 
@@ -223,11 +232,11 @@ def _growth(match: Match, old: Measures, new: Measures, gates: Gates, is_per_ste
         gates.min_time, gates.threshold * before
     )
     waits = new.work.isdisjoint(match.new) and 0 < grown < 2 * (waited_b - waited_a)
-    totals = (match.name, a, b, b - a, _share(a, b), regressed)
+    totals = (match.name, a, b, b - a, _compute_share(a, b), regressed)
     if not (old.steps and new.steps):
         return Growth(*totals, None, None, None, None, waits)
-    return Growth(*totals, step_a, step_b, step_b - step_a, _share(step_a, step_b), waits)
+    return Growth(*totals, step_a, step_b, step_b - step_a, _compute_share(step_a, step_b), waits)
 
 
-def _share(old: int | None, new: int | None) -> float | None:
+def _compute_share(old: int | None, new: int | None) -> float | None:
     return (new - old) / old if old and new is not None else None

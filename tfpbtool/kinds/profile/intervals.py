@@ -8,10 +8,10 @@ from tfpbtool.encoding.binary.columns import Ints
 Mask = NDArray[np.bool_]
 
 
-def covered(starts: Ints, durations: Ints) -> int:
+def measure_covered(starts: Ints, durations: Ints) -> int:
     """The length of the union of the intervals."""
     order = np.argsort(starts, kind="stable")
-    return _covered_in_order(starts[order], ends_of(starts, durations)[order])
+    return _measure_covered_in_order(starts[order], ends_of(starts, durations)[order])
 
 
 def ends_of(starts: Ints, durations: Ints) -> Ints:
@@ -21,7 +21,7 @@ def ends_of(starts: Ints, durations: Ints) -> Ints:
     return ends
 
 
-def _covered_in_order(starts: Ints, ends: Ints) -> int:
+def _measure_covered_in_order(starts: Ints, ends: Ints) -> int:
     if not len(starts):
         return 0
     reached = np.maximum.accumulate(ends)
@@ -29,7 +29,7 @@ def _covered_in_order(starts: Ints, ends: Ints) -> int:
     return int(reached[-1]) - int(starts[0]) - int(gaps.sum())
 
 
-def outer_first(starts: Ints, ends: Ints) -> Ints:
+def sort_outer_first(starts: Ints, ends: Ints) -> Ints:
     """The positions of the intervals that have a length, each before all that lie inside it.
 
     Of two equal intervals, the later stored one lies inside the earlier.
@@ -43,17 +43,17 @@ def outer_first(starts: Ints, ends: Ints) -> Ints:
     return real[np.lexsort((~ends, starts))]
 
 
-def self_times(starts: Ints, durations: Ints) -> Ints:
+def measure_self_times(starts: Ints, durations: Ints) -> Ints:
     """Each duration less what is covered by the intervals that lie wholly inside it."""
     result = durations.copy()
     ends = ends_of(starts, durations)
-    real = outer_first(starts, ends)
-    result[real] -= _covered_inside(starts[real], ends[real])
+    real = sort_outer_first(starts, ends)
+    result[real] -= _measure_covered_inside(starts[real], ends[real])
     return result
 
 
 class Nesting:
-    """Which intervals begin inside which. They come in the order of `outer_first`."""
+    """Which intervals begin inside which. They come in the order of `sort_outer_first`."""
 
     def __init__(self, starts: Ints, ends: Ints) -> None:
         # The intervals after `outer[n]` and before `stops[n]` begin inside it.
@@ -62,37 +62,37 @@ class Nesting:
         self._ends = ends
         # Those inside which another begins that ends later. The rest nest properly.
         self.straddled = np.zeros(len(starts), bool)
-        self.straddled[self.outer] = self._of_inner_ends(np.maximum) > ends[self.outer]
+        self.straddled[self.outer] = self._reduce_inner_ends(np.maximum) > ends[self.outer]
 
     def irregular(self) -> Mask:
         """Which of `outer` hold another whole, and also have a straddled one begin in them."""
         before = np.concatenate([[0], np.cumsum(self.straddled)])
-        holds_some = self._of_inner_ends(np.minimum) <= self._ends[self.outer]
+        holds_some = self._reduce_inner_ends(np.minimum) <= self._ends[self.outer]
         found: Mask = holds_some & (before[self.stops] > before[self.outer])
         return found
 
-    def _of_inner_ends(self, extreme: np.ufunc) -> Ints:
+    def _reduce_inner_ends(self, extreme: np.ufunc) -> Ints:
         bounds = np.column_stack([self.outer + 1, self.stops]).ravel()
         found: Ints = extreme.reduceat(np.append(self._ends, 0), bounds)[::2]
         return found
 
 
-def _covered_inside(starts: Ints, ends: Ints) -> Ints:
+def _measure_covered_inside(starts: Ints, ends: Ints) -> Ints:
     nesting = Nesting(starts, ends)
     if not nesting.straddled.any():
-        return _children_lengths(starts, ends, nesting.stops, nesting.outer)
+        return _measure_children_lengths(starts, ends, nesting.stops, nesting.outer)
     inside = np.zeros(len(starts), np.int64)
     nested = ~nesting.straddled
-    inside[nested] = _covered_inside(starts[nested], ends[nested])
+    inside[nested] = _measure_covered_inside(starts[nested], ends[nested])
     irregular = nesting.irregular()
     for n, stop in zip(nesting.outer[irregular], nesting.stops[irregular], strict=True):
         within = n + 1 + np.flatnonzero(ends[n + 1 : stop] <= ends[n])
-        inside[n] = _covered_in_order(starts[within], ends[within])
+        inside[n] = _measure_covered_in_order(starts[within], ends[within])
     return inside
 
 
-def _children_lengths(starts: Ints, ends: Ints, stops: Ints, parents: Ints) -> Ints:
-    """Of properly nested intervals: the summed length of those that are one level inside each."""
+def _measure_children_lengths(starts: Ints, ends: Ints, stops: Ints, parents: Ints) -> Ints:
+    """Sum, for each of properly nested intervals, the lengths of those one level inside it."""
     count = len(starts)
     changes = -np.bincount(stops, minlength=count + 1)[:count]
     changes[parents + 1] += 1

@@ -14,16 +14,16 @@ from tfpbtool.document.kind import (
     Lookalike,
     Overview,
     are_words,
-    graded,
+    grade,
 )
 from tfpbtool.encoding.encodings import JSON
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.profile.runs import newest_run
-from tfpbtool.schema.names import short_name
+from tfpbtool.kinds.profile.runs import find_newest_run
+from tfpbtool.schema.pool import get_short_name
 
 if TYPE_CHECKING:
     from tfpbtool.document.document import Document
-    from tfpbtool.kinds.profile.resources import Profile
+    from tfpbtool.kinds.profile.resources import HostCapture
     from tfpbtool.schema.generated.trace_events_pb2 import Device, Resource, Trace
     from tfpbtool.schema.generated.xplane_pb2 import XSpace
 
@@ -43,24 +43,24 @@ _LOOKALIKES = (
 def judge_space(space: XSpace) -> Evidence:
     planes = space.planes
     is_known = any(p.name.startswith(("/", "Task Env")) or p.event_metadata for p in planes)
-    return graded(planes and are_words(*(plane.name for plane in planes)), is_known)
+    return grade(planes and are_words(*(plane.name for plane in planes)), is_known)
 
 
 def judge_trace(trace: Trace) -> Evidence:
     devices = trace.devices.values()
     is_known = any(device.resources or _is_device_name(device.name) for device in devices)
-    return graded(devices or trace.trace_events, is_known)
+    return grade(devices or trace.trace_events, is_known)
 
 
 def judge_device(device: Device) -> Evidence:
     names = [resource.name for resource in device.resources.values()]
-    return graded(are_words(device.name, *names), any(names) or _is_device_name(device.name))
+    return grade(are_words(device.name, *names), any(names) or _is_device_name(device.name))
 
 
 def judge_resource(resource: Resource) -> Evidence:
     is_numbered = resource.resource_id or resource.sort_index
     is_named = resource.name and not _is_device_name(resource.name)
-    return graded(are_words(resource.name), is_named and is_numbered)
+    return grade(are_words(resource.name), is_named and is_numbered)
 
 
 def _is_device_name(name: str) -> bool:
@@ -76,26 +76,28 @@ RESOURCE = FileType("profiler.Resource", "trace_events", judge_resource)
 class Glance(NamedTuple):
     """What `show` gives: people get a summary and a pipe the resources, so neither is made yet."""
 
-    profiles: Iterable[Profile]
+    profiles: Iterable[HostCapture]
 
 
 class ProfileKind(Kind):
+    """Profiles: XSpace, the legacy Trace, and their parts."""
+
     types = (XSPACE, TRACE, DEVICE, RESOURCE)
     binary_suffixes = (".trace",)
     lookalikes = _LOOKALIKES
     folder_noun = "profile"
 
-    def files_meant(self, folder: str) -> list[str]:
-        return newest_run(folder)
+    def find_files(self, folder: str) -> list[str]:
+        return find_newest_run(folder)
 
-    def overview(self, document: Document) -> Overview | None:
-        if short_name(document.descriptor) not in (XSPACE.name, TRACE.name):
+    def make_overview(self, document: Document) -> Overview | None:
+        if get_short_name(document.descriptor) not in (XSPACE.name, TRACE.name):
             return None
         from tfpbtool.kinds.profile.reading import read_profile
 
         return Overview(document, Glance([read_profile(document)]), lists_unknown_fields=False)
 
-    def folder_overview(
+    def make_folder_overview(
         self, folder: str, files: Sequence[str], load: LoadDocument
     ) -> FolderOverview | None:
         from tfpbtool.kinds.profile.reading import read_profile

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfpbtool import progress
-from tfpbtool.encoding.binary.columns import Ints, distinct, is_dense
-from tfpbtool.kinds.profile.resources import Profile, Resource
+from tfpbtool.encoding.binary.columns import Ints, find_distinct, is_dense
+from tfpbtool.kinds.profile.resources import HostCapture, Resource
 
 Order = Literal["busy", "events", "name", "id"]
 
@@ -17,10 +17,13 @@ Codes = NDArray[np.int32]
 
 
 class ResourceList(NamedTuple):
-    """`resources` are those that were asked for, of all in `profiles`."""
+    """What `resource list` prints.
+
+    `resources` are those that were asked for, of all in `profiles`.
+    """
 
     resources: list[Resource]
-    profiles: Sequence[Profile]
+    profiles: Sequence[HostCapture]
     order: Order
 
 
@@ -41,9 +44,9 @@ class ResourceDetails(NamedTuple):
 
 
 def list_resources(
-    resources: Sequence[Resource], profiles: Sequence[Profile], order: Order = "id"
+    resources: Sequence[Resource], profiles: Sequence[HostCapture], order: Order = "id"
 ) -> ResourceList:
-    spans = {resource: resource.span for resource in tracked(resources, "Measuring")}
+    spans = {resource: resource.span for resource in track(resources, "Measuring")}
     ordered = list(resources)
     if order == "name":
         ordered.sort(key=lambda resource: resource.name)
@@ -55,11 +58,11 @@ def list_resources(
 
 
 def describe_resources(resources: Sequence[Resource], limit: int) -> ResourceDetails:
-    return ResourceDetails([(resource, _longest(resource, limit)) for resource in resources])
+    return ResourceDetails([(resource, _find_longest(resource, limit)) for resource in resources])
 
 
-def _longest(resource: Resource, limit: int) -> list[Occurrence]:
-    kinds, starts, durations, labels, origin, aggregates = resource.events()
+def _find_longest(resource: Resource, limit: int) -> list[Occurrence]:
+    kinds, starts, durations, labels, origin, aggregates = resource.read_events()
     positions = np.argsort(-durations, kind="stable")[:limit]
     return [
         Occurrence(
@@ -69,14 +72,14 @@ def _longest(resource: Resource, limit: int) -> list[Occurrence]:
             stats,
             aggregates.get(n, 1),
         )
-        for n, stats in zip(positions.tolist(), resource.stats(positions), strict=True)
+        for n, stats in zip(positions.tolist(), resource.read_stats(positions), strict=True)
     ]
 
 
-def numbered(column: Ints | Codes) -> tuple[list[int], Codes]:
+def encode_column(column: Ints | Codes) -> tuple[list[int], Codes]:
     """The values that occur, and the column as *codes*: positions in that list."""
     column = column.astype(np.int64, copy=False)
-    values = distinct(column)
+    values = find_distinct(column)
     if not is_dense(column):
         return values.tolist(), np.searchsorted(values, column).astype(np.int32)
     table = np.empty(values[-1] + 1, np.int32)
@@ -84,7 +87,7 @@ def numbered(column: Ints | Codes) -> tuple[list[int], Codes]:
     return values.tolist(), table[column]
 
 
-def sums_by(codes: Codes, count: int, values: Ints) -> list[int]:
+def sum_by(codes: Codes, count: int, values: Ints) -> list[int]:
     """For each of `count` codes, the exact sum of its values."""
     sums = np.zeros(count, np.int64)
     np.add.at(sums, codes, values)
@@ -92,7 +95,7 @@ def sums_by(codes: Codes, count: int, values: Ints) -> list[int]:
     return found
 
 
-def occurrences(codes: Codes, count: int, aggregates: Mapping[int, int]) -> list[int]:
+def count_occurrences(codes: Codes, count: int, aggregates: Mapping[int, int]) -> list[int]:
     """For each of `count` codes, its events. An aggregate counts as all that it stands for."""
     found: list[int] = np.bincount(codes, minlength=count).tolist()
     for position, number in aggregates.items():
@@ -101,6 +104,8 @@ def occurrences(codes: Codes, count: int, aggregates: Mapping[int, int]) -> list
 
 
 class Total(NamedTuple):
+    """The time of all events with one name."""
+
     name: str
     count: int  # type: ignore[assignment]
     total_ps: int
@@ -108,14 +113,17 @@ class Total(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """`limit` is how many names the user asked for, and `sources` what the lines are of."""
+    """What `profile top` prints.
+
+    `limit` is how many names the user asked for, and `sources` what the lines are of.
+    """
 
     totals: list[Total]
     limit: int | None
     sources: list[str]
 
 
-def tracked(resources: Sequence[Resource], description: str) -> Iterator[Resource]:
+def track(resources: Sequence[Resource], description: str) -> Iterator[Resource]:
     """The resources one by one, with progress by their events."""
     with progress.task(description, sum(resource.count or 0 for resource in resources)) as advance:
         for resource in resources:
@@ -123,16 +131,16 @@ def tracked(resources: Sequence[Resource], description: str) -> Iterator[Resourc
             advance(resource.count or 0)
 
 
-def totals(resources: Sequence[Resource]) -> list[Total]:
+def sum_by_name(resources: Sequence[Resource]) -> list[Total]:
     """The time of each event name, the largest first. Several ids can share a name."""
     sums: dict[str, list[int]] = {}
-    for resource in tracked(resources, "Adding up events"):
-        events = resource.events()
-        kinds, codes = numbered(events.kinds)
+    for resource in track(resources, "Adding up events"):
+        events = resource.read_events()
+        kinds, codes = encode_column(events.kinds)
         columns = (
-            occurrences(codes, len(kinds), events.aggregates),
-            sums_by(codes, len(kinds), events.durations),
-            sums_by(codes, len(kinds), events.self_times()),
+            count_occurrences(codes, len(kinds), events.aggregates),
+            sum_by(codes, len(kinds), events.durations),
+            sum_by(codes, len(kinds), events.self_times()),
         )
         for kind, *row in zip(kinds, *columns, strict=True):
             name = events.labels[kind].name
@@ -142,17 +150,17 @@ def totals(resources: Sequence[Resource]) -> list[Total]:
     )
 
 
-def ranking(
+def rank(
     resources: Sequence[Resource], pattern: re.Pattern[str] | None, by_self: bool, limit: int | None
 ) -> Ranking:
-    found = [total for total in totals(resources) if not pattern or pattern.search(total.name)]
+    found = [total for total in sum_by_name(resources) if not pattern or pattern.search(total.name)]
     if by_self:
         found.sort(key=lambda total: -total.self_ps)
-    sources = {_source(resource) for resource in resources if resource.count}
+    sources = {_name_source(resource) for resource in resources if resource.count}
     return Ranking(found, limit, sorted(sources, reverse=True))
 
 
-def _source(resource: Resource) -> str:
+def _name_source(resource: Resource) -> str:
     if resource.is_derived:
         return "derived"
     return "device" if resource.accelerator else "host"

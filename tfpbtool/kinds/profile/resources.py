@@ -23,7 +23,10 @@ MEMORY_EVENTS = ("MemoryAllocation", "MemoryDeallocation")
 
 
 class StatTable(NamedTuple):
-    """Of `size` events, number `owners[n]` has `stats[codes[n]]`. The owners rise."""
+    """The stats of many events at once. Events mostly repeat them, so each is held once.
+
+    Of `size` events, number `owners[n]` has `stats[codes[n]]`. The owners rise.
+    """
 
     size: int
     stats: list[Stat]
@@ -44,14 +47,14 @@ class StatTable(NamedTuple):
         """One event for each group of stats."""
         return cls.shared(groups, np.arange(len(groups)))
 
-    def then(self, other: "StatTable") -> "StatTable":
+    def join(self, other: "StatTable") -> "StatTable":
         """Each event's stats here, followed by those in `other`."""
         owners = np.append(self.owners, other.owners)
         codes = np.append(self.codes, other.codes + len(self.stats))
         order = np.argsort(owners, kind="stable")
         return StatTable(self.size, self.stats + other.stats, owners[order], codes[order])
 
-    def without_repeats(self) -> "StatTable":
+    def drop_repeats(self) -> "StatTable":
         """As in a dict, a name that an event repeats has its first place and its last value."""
         numbers: dict[str, int] = {}
         names = np.array([numbers.setdefault(name, len(numbers)) for name, _ in self.stats], int)
@@ -63,7 +66,7 @@ class StatTable(NamedTuple):
         codes[firsts] = self.codes[lasts]
         return StatTable(self.size, self.stats, self.owners[codes >= 0], codes[codes >= 0])
 
-    def by_event(self) -> Iterator[Mapping[str, str]]:
+    def group_by_event(self) -> Iterator[Mapping[str, str]]:
         stats = [self.stats[code] for code in self.codes.tolist()]
         bounds = np.searchsorted(self.owners, np.arange(self.size + 1)).tolist()
         return (dict(stats[start:end]) for start, end in pairwise(bounds))
@@ -100,11 +103,11 @@ class Events(NamedTuple):
 
     def self_times(self) -> Ints:
         timed = self.timed_durations()
-        found = intervals.self_times(self.starts, timed)
+        found = intervals.measure_self_times(self.starts, timed)
         return found + self.durations - timed if self.aggregates else found
 
 
-class Span(NamedTuple):
+class EventSpan(NamedTuple):
     """A resource's events: their number and busy time, the first start and the last end."""
 
     occurrences: int
@@ -125,19 +128,19 @@ class Resource(ABC):
     count: int | None
 
     @abstractmethod
-    def events(self) -> Events: ...
+    def read_events(self) -> Events: ...
 
     @abstractmethod
-    def stat_table(self, positions: Ints) -> StatTable:
+    def read_stat_table(self, positions: Ints) -> StatTable:
         """The stats of the events at these positions."""
 
-    def stats(self, positions: Ints) -> Iterator[Mapping[str, str]]:
+    def read_stats(self, positions: Ints) -> Iterator[Mapping[str, str]]:
         """The same, event by event."""
-        return self.stat_table(positions).by_event()
+        return self.read_stat_table(positions).group_by_event()
 
-    def stat(self, name: str, positions: Ints) -> list[str]:
+    def read_stat(self, name: str, positions: Ints) -> list[str]:
         """One stat of the events at these positions, with "" where there is none."""
-        return [stats.get(name, "") for stats in self.stats(positions)]
+        return [stats.get(name, "") for stats in self.read_stats(positions)]
 
     @property
     def recorded_name(self) -> str:
@@ -146,7 +149,7 @@ class Resource(ABC):
 
     @property
     def accelerator(self) -> str | None:
-        """`GPU` or `TPU`, if it is on one."""
+        """`GPU` or `TPU`, if the resource is on one."""
         found = re.search(r"/device:(GPU|TPU):", self.device or "")
         return found[1] if found else None
 
@@ -170,16 +173,18 @@ class Resource(ABC):
     def keep_events(self, kept: Mask) -> None: ...
 
     @cached_property
-    def span(self) -> Span:
-        events = self.events()
+    def span(self) -> EventSpan:
+        events = self.read_events()
         has_start = events.has_start()
         starts, durations = events.starts[has_start], events.durations[has_start]
         occurrences = len(starts) + sum(events.aggregates.values())
-        busy = intervals.covered(starts, durations) + int(events.durations[~has_start].sum())
+        busy = intervals.measure_covered(starts, durations) + int(
+            events.durations[~has_start].sum()
+        )
         if not len(starts):
-            return Span(occurrences, busy, None, None)
+            return EventSpan(occurrences, busy, None, None)
         start, end = int(starts.min()), int(intervals.ends_of(starts, durations).max())
-        return Span(occurrences, busy, events.origin + start, events.origin + end)
+        return EventSpan(occurrences, busy, events.origin + start, events.origin + end)
 
     def as_dict(self) -> dict[str, object]:
         return {
@@ -198,7 +203,7 @@ class Resource(ABC):
 
 
 @dataclass
-class Profile:
+class HostCapture:
     """One host's file. Its times count from `start_ns`, an epoch time, if that is recorded."""
 
     file: str
@@ -216,7 +221,7 @@ class Profile:
         """Carry out removals. They wait for this, so that positions hold until then."""
 
 
-def on_device(resources: Sequence[Resource], device: str | None) -> list[Resource]:
+def keep_on_device(resources: Sequence[Resource], device: str | None) -> list[Resource]:
     """The resources of the device with this id, name, or part of a name such as `GPU:0`."""
     if device is None:
         return list(resources)
@@ -237,7 +242,7 @@ def on_device(resources: Sequence[Resource], device: str | None) -> list[Resourc
     raise NotFound(f"there is no device '{device}'", did_you_mean(device, names))
 
 
-def with_id_or_name(resources: Sequence[Resource], text: str | None) -> list[Resource]:
+def find_by_id_or_name(resources: Sequence[Resource], text: str | None) -> list[Resource]:
     """The resources with this id or, failing that, this name."""
     if text is None:
         return list(resources)
@@ -248,29 +253,29 @@ def with_id_or_name(resources: Sequence[Resource], text: str | None) -> list[Res
     raise NotFound(f"there is no resource '{text}'", did_you_mean(text, words))
 
 
-def host_name(file: str, recorded: Sequence[str]) -> str:
+def choose_host_name(file: str, recorded: Sequence[str]) -> str:
     """The recorded host name, or else the file's."""
     if recorded and recorded[0]:
         return recorded[0]
-    return re.sub(PROFILE_ENDING, "", places.base_name(file))
+    return re.sub(PROFILE_ENDING, "", places.get_base_name(file))
 
 
-def labelled(line_name: str, host: str) -> str:
+def label_line(line_name: str, host: str) -> str:
     return f"{line_name} ({host})"
 
 
-def owners(line_names: Sequence[str]) -> list[str]:
+def find_owners(line_names: Sequence[str]) -> list[str]:
     """The host of each line if these are the lines of a merge, and otherwise nothing."""
     found = [match[1] for name in line_names if (match := re.fullmatch(r".* \((.+)\)", name))]
     return found if len(found) == len(line_names) and len(set(found)) > 1 else []
 
 
-def by_host(profile: Profile) -> dict[str, list[Resource]]:
+def group_by_host(profile: HostCapture) -> dict[str, list[Resource]]:
     """The resources of each host in one file."""
     resources = profile.resources
-    names = owners([each.name for each in resources if each.name != each.recorded_name])
+    names = find_owners([each.name for each in resources if each.name != each.recorded_name])
     if not names or len(names) < len(resources):
-        return {host_name(profile.file, profile.hostnames): resources}
+        return {choose_host_name(profile.file, profile.hostnames): resources}
     found: dict[str, list[Resource]] = {}
     for name, resource in zip(names, resources, strict=True):
         found.setdefault(name, []).append(resource)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfpbtool.cli.output.figures import duration
+from tfpbtool.cli.output.figures import format_duration
 from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.text import Part
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views.profile.names import TERMINAL_ROWS, name_table
+from tfpbtool.cli.views.profile.names import TERMINAL_ROWS, print_name_table
 from tfpbtool.errors import plural
 from tfpbtool.kinds.profile.gate import Growth, ProfileComparison
 
@@ -24,41 +24,45 @@ class _Change(NamedTuple):
 
 
 class ProfileComparisonView(View[ProfileComparison]):
-    def rows(self) -> Iterator[Row]:
+    """The output of `profile diff`: what grew, and whether the gates pass."""
+
+    def iter_rows(self) -> Iterator[Row]:
         return (growth._asdict() for growth in self.result.growths[: self.result.limit])
 
     def for_people(self, screen: Screen) -> None:
         result = self.result
         if result.step_share is not None and result.gates.step_threshold is None:
-            screen.say((self._step_sentence() + ".", "bold"))
+            screen.say((self._describe_step() + ".", "bold"))
             screen.say()
         if not result.growths:
             screen.say(("No events.", "dim"))
         figures: list[Column[_Change]] = [
-            Column("before", lambda change: duration(change.before), right=True),
-            Column("after", lambda change: duration(change.after), right=True),
-            Column("growth", _growth_cell, right=True),
-            Column("", _share_cell, right=True),
+            Column("before", lambda change: format_duration(change.before), right=True),
+            Column("after", lambda change: format_duration(change.after), right=True),
+            Column("growth", _format_growth, right=True),
+            Column("", _format_share, right=True),
         ]
-        changes = list(map(self._change, result.growths))
+        changes = list(map(self._measure_change, result.growths))
         if any(change.growth.waits for change in changes[: result.limit or TERMINAL_ROWS]):
             figures.append(Column("", lambda c: "waits" if c.growth.waits else "", "dim"))
         title = "self time per step" if result.is_per_step else "self time"
-        name_table(screen, changes, title, lambda change: change.growth.name, figures, result.limit)
+        print_name_table(
+            screen, changes, title, lambda change: change.growth.name, figures, result.limit
+        )
 
-    def _change(self, growth: Growth) -> _Change:
+    def _measure_change(self, growth: Growth) -> _Change:
         if self.result.is_per_step:
             return _Change(growth, growth.old_step_ps or 0, growth.new_step_ps or 0)
         return _Change(growth, growth.old_self_ps, growth.new_self_ps)
 
-    def _step_sentence(self) -> str:
+    def _describe_step(self) -> str:
         old, new = (
-            f"{duration(side.mean_step or 0)} ({plural(side.steps or 0, 'step')})"
+            f"{format_duration(side.mean_step or 0)} ({plural(side.steps or 0, 'step')})"
             for side in (self.result.old, self.result.new)
         )
         return f"The mean step went from {old} to {new}: {self.result.step_share:+,.1%}"
 
-    def afterword(self, messages: Messages) -> None:
+    def print_afterword(self, messages: Messages) -> None:
         result, gates = self.result, self.result.gates
         for lack in result.lacks:
             if gates.is_set:
@@ -69,13 +73,13 @@ class ProfileComparisonView(View[ProfileComparison]):
             return
         if gates.step_threshold is not None:
             side = "more than" if result.is_step_regressed else "within"
-            messages.remark(f"{self._step_sentence()}, {side} {100 * gates.step_threshold:g}%.")
+            messages.remark(f"{self._describe_step()}, {side} {100 * gates.step_threshold:g}%.")
         if regressed := sum(growth.regressed for growth in result.growths):
             share = f"{100 * (gates.threshold or 0):g}%" + (" a step" * result.is_per_step)
-            time = duration(gates.min_time)
+            time = format_duration(gates.min_time)
             messages.remark(f"{plural(regressed, 'name')} grew by more than {share} and {time}.")
 
-    def exit_code(self) -> Exit:
+    def decide_exit_code(self) -> Exit:
         result = self.result
         if result.lacks and result.gates.is_set:
             return Exit.UNKNOWN
@@ -83,13 +87,13 @@ class ProfileComparisonView(View[ProfileComparison]):
         return Exit.of(not (result.is_step_regressed or is_name_regressed))
 
 
-def _growth_cell(change: _Change) -> Part:
+def _format_growth(change: _Change) -> Part:
     grown = change.after - change.before
     sign = "+" if grown > 0 else ""
-    return sign + duration(grown), "bold red" if change.growth.regressed else ""
+    return sign + format_duration(grown), "bold red" if change.growth.regressed else ""
 
 
-def _share_cell(change: _Change) -> str:
+def _format_share(change: _Change) -> str:
     if change.before:
         return f"{change.after / change.before - 1:+,.0%}"
     return "new" if change.after else ""

@@ -17,7 +17,7 @@ _NARROWEST = 32
 _GAP = 2  # between two columns
 
 
-def shortened(name: str, width: int) -> str:
+def shorten(name: str, width: int) -> str:
     """The telling part: a kernel without its namespaces, an op without its outer scopes."""
     if len(name) > width and "::" in name and re.search(r"[<(]", name):
         name = re.sub(r"^void |(\(anonymous namespace\)|\b\w+)::", "", name)
@@ -28,14 +28,14 @@ def shortened(name: str, width: int) -> str:
     return name[: width - 1] + "…"
 
 
-def fitted(name: str, room: int) -> str:
+def fit_name(name: str, room: int) -> str:
     """A name for a column. A long op first loses the parts that repeat, as in `Mul/Mul:Mul`."""
     if len(name) > _NEVER_CUT:
         name = re.sub(r"\b(\w+)([/:]\1)+$", r"\1", name)
-    return name if len(name) <= _NEVER_CUT else shortened(name, max(room, _NARROWEST))
+    return name if len(name) <= _NEVER_CUT else shorten(name, max(room, _NARROWEST))
 
 
-def name_table(
+def print_name_table(
     screen: Screen,
     items: Sequence[Item],
     title: str,
@@ -48,14 +48,14 @@ def name_table(
     shown = items[:limit]
     room = screen.width
     for column in figures:
-        room -= _GAP + max([len(column.title), *(len(column.of(item)[0]) for item in shown)])
-    names = Column[Item](title, lambda item: fitted(name_of(item), room), "cyan", folds=True)
-    screen.table(shown, [names, *figures])
+        room -= _GAP + max([len(column.title), *(len(column.make_cell(item)[0]) for item in shown)])
+    names = Column[Item](title, lambda item: fit_name(name_of(item), room), "cyan", folds=True)
+    screen.print_table(shown, [names, *figures])
     if more := len(items) - len(shown):
         screen.say((f"and {plural(more, 'more name')}; see --limit", "dim"))
 
 
-def percent(share: float) -> str:
+def format_percent(share: float) -> str:
     """Never 0% or 100% for what is not."""
     if 0 < share < 0.001:
         return "<0.1%"

@@ -7,11 +7,11 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Trouble, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.cluster.addresses import proxy_warnings
+from tfpbtool.kinds.cluster.addresses import list_proxy_warnings
 from tfpbtool.kinds.cluster.check.judging import judge_file
-from tfpbtool.kinds.cluster.check.report import CheckReport, FileVerdict, Finding, Unjudged
+from tfpbtool.kinds.cluster.check.report import CheckReport, FileVerdict, RuleFinding, Unjudged
 from tfpbtool.kinds.cluster.cluster import Cluster
-from tfpbtool.kinds.cluster.load import source_of
+from tfpbtool.kinds.cluster.load import choose_source
 
 
 class Request(NamedTuple):
@@ -30,9 +30,9 @@ def check_all(
     """Check files and directories, or without any, the TF_CONFIG variable."""
     report = CheckReport(request.strict)
     if not paths and (environment.get("TF_CONFIG", "").strip() or not request.if_present):
-        report.add(judge_file(loader, source_of(None, environment), request.strategy))
+        report.add(judge_file(loader, choose_source(None, environment), request.strategy))
         for cluster in filter(None, (judged.cluster for judged in report.definitions)):
-            for message in proxy_warnings(cluster, environment):
+            for message in list_proxy_warnings(cluster, environment):
                 warn(message)
     for path in paths:
         _check_path(loader, path, request, report)
@@ -52,9 +52,9 @@ def _check_path(loader: Loader, path: str, request: Request, report: CheckReport
         report.troubles.append(trouble)
         return
     may_be_unrelated = is_directory or request.if_present
-    for source in _sources(path, is_directory, report):
+    for source in _find_sources(path, is_directory, report):
         try:
-            report.add(_verdict(loader, source, request.strategy, may_be_unrelated))
+            report.add(_judge_source(loader, source, request.strategy, may_be_unrelated))
         except Trouble as trouble:
             report.troubles.append(trouble)
     has_answer = len(report.definitions) > judged_before or len(report.troubles) > troubles_before
@@ -64,7 +64,7 @@ def _check_path(loader: Loader, path: str, request: Request, report: CheckReport
             report.unjudged.append(Unjudged(path, None, "it holds no definition to judge"))
 
 
-def _sources(path: str, is_directory: bool, report: CheckReport) -> Iterator[Source]:
+def _find_sources(path: str, is_directory: bool, report: CheckReport) -> Iterator[Source]:
     if not is_directory:
         yield Source(path)
         return
@@ -75,7 +75,7 @@ def _sources(path: str, is_directory: bool, report: CheckReport) -> Iterator[Sou
     yield from map(Source, found.files)
 
 
-def _verdict(
+def _judge_source(
     loader: Loader, source: Source, strategy: str | None, may_be_unrelated: bool
 ) -> FileVerdict:
     if not may_be_unrelated:
@@ -87,7 +87,7 @@ def _verdict(
 
 def check_file(
     loader: Loader, source: Source, strategy: str | None
-) -> tuple[Cluster | None, list[Finding]]:
+) -> tuple[Cluster | None, list[RuleFinding]]:
     """The file's last cluster, if it has one that can be read, and the findings about all."""
     verdict = judge_file(loader, source, strategy)
     clusters = [judged.cluster for judged in verdict.definitions if judged.cluster]

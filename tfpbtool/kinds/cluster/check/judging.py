@@ -14,24 +14,25 @@ from tfpbtool.errors import Position, Unreadable
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster.check.report import (
     FileVerdict,
-    Finding,
     Judged,
+    RuleFinding,
     Unjudged,
-    finding,
-    findings,
+    apply_rules,
+    make_finding,
 )
 from tfpbtool.kinds.cluster.cluster import as_written
 from tfpbtool.kinds.cluster.forms.container import Container
-from tfpbtool.kinds.cluster.forms.lines import Lines, text_of
+from tfpbtool.kinds.cluster.forms.detection import read_text
+from tfpbtool.kinds.cluster.forms.lines import Lines
 from tfpbtool.kinds.cluster.forms.literal import read_literal
 from tfpbtool.kinds.cluster.forms.shapes import WrongType, is_tf_config
-from tfpbtool.kinds.cluster.forms.spots import spots_in_literal
+from tfpbtool.kinds.cluster.forms.spots import find_spots_in_literal
 from tfpbtool.kinds.cluster.forms.syntax.definition import Definition, Mistake, NotJudged, Role
 from tfpbtool.kinds.cluster.load import (
     VARIABLE,
     find_container,
     from_value,
-    literal_of,
+    get_literal,
     open_whole_file,
     read,
 )
@@ -52,7 +53,7 @@ def judge_file(loader: Loader, source: Source, strategy: str | None) -> FileVerd
 
 def judge_whole_file(loader: Loader, source: Source, strategy: str | None) -> FileVerdict:
     name = source.name
-    text = text_of(source)
+    text = read_text(source)
     verdict = FileVerdict(name, None if text is None else Lines(text))
     try:
         document = open_whole_file(loader, source)
@@ -62,82 +63,89 @@ def judge_whole_file(loader: Loader, source: Source, strategy: str | None) -> Fi
             raise
         judged = Judged(name, Position() if text is None else _START)
         if isinstance(error, WrongType):
-            judged.locate = partial(_positions, text or "", None)
-        verdict.add(judged, [unreadable_finding(name, error)])
+            judged.locate = partial(_locate_in_file, text or "", None)
+        verdict.add(judged, [report_unreadable(name, error)])
         return verdict
     if document.descriptor.name == "ConfigProto" and not cluster.jobs:
         verdict.unjudged.append(Unjudged(name, None, "it is a ConfigProto without a cluster"))
         return verdict
     judged = Judged(name, Position(), cluster)
     if not document.encoding.is_binary:
-        judged = Judged(name, _START, cluster, locate=partial(_positions, text or "", document))
-    found = _not_plain_json(document)
+        judged = Judged(
+            name, _START, cluster, locate=partial(_locate_in_file, text or "", document)
+        )
+    found = _check_file_is_json(document)
     has_no_cluster = "cluster" not in (cluster.tf_config or ())
     if has_no_cluster and (cluster.tf_config is not None or (name == VARIABLE and not found)):
         judged.cluster = None
-        verdict.add(judged, [*found, missing_cluster(name)])
+        verdict.add(judged, [*found, report_missing_cluster(name)])
     else:
-        verdict.add(judged, found + findings(cluster, strategy))
+        verdict.add(judged, found + apply_rules(cluster, strategy))
     return verdict
 
 
-def missing_cluster(file: str) -> Finding:
-    return finding(file, "missing-cluster", "cluster", 'no "cluster" key')
+def report_missing_cluster(file: str) -> RuleFinding:
+    return make_finding(file, "missing-cluster", "cluster", 'no "cluster" key')
 
 
-def unreadable_finding(file: str, error: Unreadable) -> Finding:
+def report_unreadable(file: str, error: Unreadable) -> RuleFinding:
     if isinstance(error, WrongType):
-        return finding(file, "wrong-type", error.where, error.fault)
+        return make_finding(file, "wrong-type", error.where, error.fault)
     if error.position is None or error.line is None:
-        found = finding(file, "bad-syntax", "file", error.cause)
+        found = make_finding(file, "bad-syntax", "file", error.cause)
     else:
-        found = finding(file, "bad-syntax", str(error.position), error.fault).at(error.position)
+        found = make_finding(file, "bad-syntax", str(error.position), error.fault).move_to(
+            error.position
+        )
     return found._replace(fix=error.remedy or found.fix)
 
 
-def _not_plain_json(document: Document) -> list[Finding]:
+def _check_file_is_json(document: Document) -> list[RuleFinding]:
     """The variable must be a JSON object, and a file named *.json must be JSON."""
     data = document.source.read()
-    literal = literal_of(document)
+    literal = get_literal(document)
     is_json = literal.is_plain_json if literal else document.encoding == JSON
     if document.name == VARIABLE:
         if is_json and data.lstrip().startswith(b"{"):
             return []
-        return [finding(VARIABLE, "not-plain-json", "variable", "the value is not plain JSON")]
+        return [make_finding(VARIABLE, "not-plain-json", "variable", "the value is not plain JSON")]
     if not is_json and document.source.plain_name.endswith(".json"):
         try:
             from_json(charset.decode(data))
         except Unreadable as error:
-            found = finding(document.name, "not-plain-json", "file", error.fault)
-            return [found.at(error.position or Position())]
+            found = make_finding(document.name, "not-plain-json", "file", error.fault)
+            return [found.move_to(error.position or Position())]
     return []
 
 
-def _positions(text: str, document: Document | None) -> Callable[[str], Position | None]:
-    """Without a document, the text is a literal with a value of the wrong type."""
+def _locate_in_file(text: str, document: Document | None) -> Callable[[str], Position | None]:
+    """Make the function that finds where a part of the cluster is written.
+
+    Without a document, the text is a literal with a value of the wrong type.
+    """
     from tfpbtool.kinds.cluster.forms import spots
 
     if document and document.encoding == TEXT:
-        offsets = spots.spots_in_text_format(text)
+        offsets = spots.find_spots_in_text_format(text)
     elif document and document.encoding == JSON:
-        offsets = spots.spots_in_proto3(text)
-    elif document is None or literal_of(document):
-        offsets = spots.spots_in_literal(read_literal(text))
+        offsets = spots.find_spots_in_proto3(text)
+    elif document is None or get_literal(document):
+        offsets = spots.find_spots_in_literal(read_literal(text))
     else:
         offsets = {}
     lines = Lines(text)
-    return lambda where: lines.position(offsets[where]) if where in offsets else None
+    return lambda where: lines.find_position(offsets[where]) if where in offsets else None
 
 
 def judge_container(name: str, container: Container, strategy: str | None) -> FileVerdict:
     lines = container.lines
     verdict = FileVerdict(name, lines)
     for found in container.found:
-        start = lines.position(found.offset)
+        start = lines.find_position(found.offset)
         if isinstance(found, NotJudged):
             verdict.unjudged.append(Unjudged(name, start.line, found.reason))
         elif isinstance(found, Mistake):
-            verdict.add(Judged(name, start), [_bad_syntax(name, found, lines)])
+            verdict.add(Judged(name, start), [_report_bad_syntax(name, found, lines)])
         else:
             judged = Judged(
                 name, start, None, found.unknowns, partial(_locate_in_definition, found, lines)
@@ -147,56 +155,62 @@ def judge_container(name: str, container: Container, strategy: str | None) -> Fi
                 broken += _judge(judged, found, strategy)
             if found.is_never_exported:
                 fault = "TF_CONFIG is set but never exported"
-                broken.append(finding(name, "not-exported", "variable", fault, "warning"))
+                broken.append(make_finding(name, "not-exported", "variable", fault, "warning"))
             verdict.add(judged, broken)
     return verdict
 
 
-def _bad_syntax(name: str, mistake: Mistake, lines: Lines) -> Finding:
-    position = lines.position(mistake.fault_offset)
+def _report_bad_syntax(name: str, mistake: Mistake, lines: Lines) -> RuleFinding:
+    position = lines.find_position(mistake.fault_offset)
     fault = mistake.fault
     if mistake.content:
         shown = " ".join(as_written(mistake.content).split())
         more = "…" if len(shown) > _SHOWN_CHARACTERS else ""
         fault = f"TF_CONFIG gets {shown[:_SHOWN_CHARACTERS]}{more}; {fault}"
-    found = finding(name, "bad-syntax", str(position), fault).at(position)
+    found = make_finding(name, "bad-syntax", str(position), fault).move_to(position)
     if re.match(r"\s*\{\s*(\w|$)|\s*\w+:", mistake.content):
         return found._replace(fix="Keep the JSON's double quotes: put single quotes around it all.")
     return found
 
 
-def _check_definition_is_json(name: str, definition: Definition, lines: Lines) -> list[Finding]:
+def _check_definition_is_json(name: str, definition: Definition, lines: Lines) -> list[RuleFinding]:
     if definition.role is Role.NOT_DUMPED:
-        return [finding(name, "not-plain-json", "variable", "the value is not made into JSON once")]
+        return [
+            make_finding(name, "not-plain-json", "variable", "the value is not made into JSON once")
+        ]
     if definition.role is not Role.VARIABLE or definition.literal.is_plain_json:
         return []
-    found = finding(name, "not-plain-json", "variable", "the value is not plain JSON")
+    found = make_finding(name, "not-plain-json", "variable", "the value is not plain JSON")
     try:
         from_json(definition.text.text)
     except BadSyntax as error:
-        return [found.at(lines.position(definition.text.offset(error.character)))]
+        return [found.move_to(lines.find_position(definition.text.find_offset(error.character)))]
     return [found]
 
 
-def _judge(judged: Judged, definition: Definition, strategy: str | None) -> list[Finding]:
+def _judge(judged: Judged, definition: Definition, strategy: str | None) -> list[RuleFinding]:
     """The findings about a definition's value. Its cluster is noted in `judged`."""
     value = definition.literal.value
     if not isinstance(value, dict):
-        return [finding(judged.file, "wrong-type", "cluster", "the value is not an object")]
+        return [make_finding(judged.file, "wrong-type", "cluster", "the value is not an object")]
     needs_cluster_key = definition.role is not Role.VALUE or is_tf_config(value)
     if needs_cluster_key and "cluster" not in value:
-        return [missing_cluster(judged.file)]
+        return [report_missing_cluster(judged.file)]
     try:
         judged.cluster = from_value(value, judged.file)
     except WrongType as error:
-        return [unreadable_finding(judged.file, error)]
-    return findings(judged.cluster, strategy)
+        return [report_unreadable(judged.file, error)]
+    return apply_rules(judged.cluster, strategy)
 
 
 def _locate_in_definition(definition: Definition, lines: Lines) -> Callable[[str], Position | None]:
-    indices = spots_in_literal(definition.literal)
+    indices = find_spots_in_literal(definition.literal)
 
     def position_of(where: str) -> Position | None:
-        return lines.position(definition.text.offset(indices[where])) if where in indices else None
+        return (
+            lines.find_position(definition.text.find_offset(indices[where]))
+            if where in indices
+            else None
+        )
 
     return position_of

@@ -12,7 +12,7 @@ from tfpbtool.kinds.cluster.rules import BY_CODE, RULES, STRATEGIES
 from tfpbtool.kinds.cluster.rules.rule import Severity, Subject
 
 
-class Finding(NamedTuple):
+class RuleFinding(NamedTuple):
     """One broken rule. `where` is a task, a job or a position. Binary has no `line`."""
 
     file: str
@@ -24,21 +24,23 @@ class Finding(NamedTuple):
     line: int | None = None
     column: int | None = None
 
-    def at(self, position: Position) -> "Finding":
+    def move_to(self, position: Position) -> "RuleFinding":
         return self._replace(line=position.line, column=position.column)
 
 
-def finding(file: str, code: str, where: str, fault: str, severity: Severity = "error") -> Finding:
+def make_finding(
+    file: str, code: str, where: str, fault: str, severity: Severity = "error"
+) -> RuleFinding:
     rule = BY_CODE[code]
     message = f"{as_written(fault)}. {rule.effect}."
-    return Finding(file, severity, code, as_written(where), message, rule.fix)
+    return RuleFinding(file, severity, code, as_written(where), message, rule.fix)
 
 
-def findings(cluster: Cluster, strategy: str | None = None) -> list[Finding]:
+def apply_rules(cluster: Cluster, strategy: str | None = None) -> list[RuleFinding]:
     """What the rules find in a cluster: errors first, and otherwise in the order of the rules."""
     subject, column = Subject(cluster), STRATEGIES.index(strategy)
     found = [
-        finding(cluster.name, rule.code, where, fault, severity)
+        make_finding(cluster.name, rule.code, where, fault, severity)
         for rule in RULES
         if (severity := rule.severities[column])
         for where, fault in rule.find(subject)
@@ -61,10 +63,12 @@ class Judged:
     def _position_of(self) -> Callable[[str], Position | None]:
         return self.locate()
 
-    def placed(self, finding: Finding) -> Finding:
+    def locate_finding(self, finding: RuleFinding) -> RuleFinding:
         """The finding at the part that it is about, or failing that, at its job or the start."""
         job = finding.where.rpartition(":")[0]
-        return finding.at(self._position_of(finding.where) or self._position_of(job) or self.start)
+        return finding.move_to(
+            self._position_of(finding.where) or self._position_of(job) or self.start
+        )
 
 
 class Unjudged(NamedTuple):
@@ -77,24 +81,31 @@ class Unjudged(NamedTuple):
 
 @dataclass
 class FileVerdict:
+    """What was judged and found in one file, and what was not judged."""
+
     name: str
     lines: Lines | None = None
     definitions: list[Judged] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[RuleFinding] = field(default_factory=list)
     unjudged: list[Unjudged] = field(default_factory=list)
 
-    def add(self, judged: Judged, findings: list[Finding]) -> None:
+    def add(self, judged: Judged, findings: list[RuleFinding]) -> None:
         self.definitions.append(judged)
-        self.findings += (found if found.line else judged.placed(found) for found in findings)
+        self.findings += (
+            found if found.line else judged.locate_finding(found) for found in findings
+        )
 
 
 @dataclass
 class CheckReport:
-    """`unanswered` are the paths in which nothing could be judged."""
+    """All that one `cluster check` found.
+
+    `unanswered` are the paths in which nothing could be judged.
+    """
 
     is_strict: bool
     definitions: list[Judged] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[RuleFinding] = field(default_factory=list)
     unjudged: list[Unjudged] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)

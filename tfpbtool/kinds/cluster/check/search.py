@@ -15,11 +15,11 @@ from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster.check.judging import judge_whole_file
 from tfpbtool.kinds.cluster.check.report import FileVerdict
-from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, cluster_of
-from tfpbtool.kinds.cluster.forms.lines import text_of
+from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, get_cluster
+from tfpbtool.kinds.cluster.forms.detection import read_text
 from tfpbtool.kinds.cluster.forms.literal import read_literal
 from tfpbtool.kinds.cluster.forms.shapes import is_surely_job_dict, is_surely_tf_config
-from tfpbtool.kinds.cluster.forms.syntax.choice import syntax_by_name
+from tfpbtool.kinds.cluster.forms.syntax.choice import choose_syntax_by_name
 from tfpbtool.kinds.cluster.load import find_container
 from tfpbtool.kinds.cluster.types import judge_cluster
 
@@ -37,7 +37,7 @@ _JOB_IN_JSON = re.compile(rb'"(?:(?:worker|chief|ps|master)"\s*:\s*[\[{]|job"\s*
 _JOB_IN_MESSAGE = re.compile(rb"job\s*:?\s*[{<\[]|\n.\w+\x12.(?:\x08..?)?\x12", re.S)
 _MESSAGE_HEAD = 1 << 12
 
-_FIRST_READ_BYTES = 1 << 16
+_FIRST_READ_BYTES = 1 << 16  # most source files are shorter, and take one read
 _READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -45,7 +45,7 @@ def has_searched_name(name: str) -> bool:
     """Whether a file of this name, in lower case, can be a cluster, script, manifest or program."""
     if name.endswith(_USUAL_SUFFIXES) or "." not in name:
         return True
-    return syntax_by_name(name) is not None
+    return choose_syntax_by_name(name) is not None
 
 
 def is_named_tf_config(name: str) -> bool:
@@ -57,7 +57,7 @@ def mentions_cluster(name: str, head: bytes) -> bool:
     if name.endswith(_MESSAGE_SUFFIXES):
         return _JOB_IN_MESSAGE.search(_as_utf8(head[:_MESSAGE_HEAD])) is not None
     head = _as_utf8(head)
-    if "." not in name and not head.startswith((b"#!", b"{")) and not syntax_by_name(name):
+    if "." not in name and not head.startswith((b"#!", b"{")) and not choose_syntax_by_name(name):
         return False  # such as a README
     if head.rfind(b"TF_CONFIG") >= 0:  # backwards, since that skips further at each step
         return True
@@ -77,7 +77,7 @@ def _as_utf8(head: bytes) -> bytes:
 def judge_if_relevant(loader: Loader, source: Source, strategy: str | None) -> FileVerdict:
     """The verdict on a file that may be unrelated, which is empty if it is."""
     name = source.plain_name
-    head = source.head(SEARCHED_BYTES)
+    head = source.read_head(SEARCHED_BYTES)
     has_name = source.place != "-"
     if has_name and not (has_searched_name(name) and mentions_cluster(name, head)):
         return FileVerdict(source.name)
@@ -91,7 +91,7 @@ def judge_if_relevant(loader: Loader, source: Source, strategy: str | None) -> F
 
 
 def _is_cluster(loader: Loader, source: Source) -> bool:
-    text = text_of(source) or ""
+    text = read_text(source) or ""
     if is_named_tf_config(source.plain_name) and "task" in text:
         return True
     if text.lstrip().startswith(("{", '"')) and not re.search(r'"job"\s*:\s*\[\s*\{', text):
@@ -106,22 +106,24 @@ def _is_cluster(loader: Loader, source: Source) -> bool:
         return False
     if identity.fault:
         return re.search(r"\bjob\s*:?\s*\{[^}]*\btasks\b", text) is not None
-    return judge_cluster(cluster_of(document.message)) == Evidence.TELLING
+    return judge_cluster(get_cluster(document.message)) == Evidence.STRONG
 
 
 @dataclass
 class Search:
+    """The files that a search found, and the places that it could not read."""
+
     files: list[str] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)  # what could not be read
 
 
 def search(folder: str) -> Search:
     if places.is_url(folder):
-        names = places.files_below(folder)
+        names = places.list_files_below(folder)
         wanted = (name for name in names if has_searched_name(os.path.basename(name).lower()))
         return Search([places.join(folder, name) for name in wanted])
     walk = _Walk()
-    walk.below(folder, _rules_above(Path(folder).absolute()))
+    walk.search_below(folder, _read_rules_above(Path(folder).absolute()))
     walk.found.files.sort()
     return walk.found
 
@@ -137,7 +139,7 @@ class _IgnoreFile:
     def patterns(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        with places.accessing(self.file):
+        with places.explain_errors(self.file):
             lines = Path(self.file).read_text("utf-8-sig", "replace").splitlines()
         return GitIgnoreSpec.from_lines(line for line in lines if _is_pattern(line))
 
@@ -147,7 +149,7 @@ def _is_pattern(line: str) -> bool:
     return line.strip() != "!" and not line.rstrip().endswith("\\")
 
 
-def _rules_above(folder: Path) -> list[_IgnoreFile]:
+def _read_rules_above(folder: Path) -> list[_IgnoreFile]:
     """Those of the repository that a folder is in, the weakest first."""
     folder = Path(os.path.normpath(folder))
     roots = [each for each in (folder, *folder.parents) if os.path.exists(each / ".git")]
@@ -161,7 +163,10 @@ def _rules_above(folder: Path) -> list[_IgnoreFile]:
 
 
 def _is_ignored(path: str, ending: str, rules: list[_IgnoreFile]) -> bool:
-    """`ending` is a slash for a folder."""
+    """Whether git would ignore the path.
+
+    `ending` is a slash for a folder.
+    """
     for rule in reversed(rules):
         relative = os.path.abspath(path)[len(rule.folder) :].lstrip(os.sep)
         verdict = rule.patterns.check_file(relative + ending).include
@@ -178,7 +183,7 @@ class _Walk:
         self._seen: set[tuple[int, int]] = set()  # links give one file or folder several names
         self._links: list[tuple[os.DirEntry[str], list[_IgnoreFile]]] = []
 
-    def below(self, top: str, rules: list[_IgnoreFile]) -> None:
+    def search_below(self, top: str, rules: list[_IgnoreFile]) -> None:
         pending = [(top, rules)]
         while pending or self._links:
             if pending:
@@ -214,7 +219,9 @@ class _Walk:
             if entry.is_dir():
                 return [] if name == ".git" or _is_ignored(path, "/", rules) else [(path, rules)]
             is_hit = (
-                has_searched_name(name) and entry.is_file() and mentions_cluster(name, _head(path))
+                has_searched_name(name)
+                and entry.is_file()
+                and mentions_cluster(name, _read_head(path))
             )
             if is_hit and not _is_ignored(path, "", rules) and self._is_new(path):
                 self.found.files.append(path.removeprefix(os.curdir + os.sep))
@@ -233,8 +240,11 @@ class _Walk:
         self.found.troubles.append(Inaccessible((error.strerror or str(error)).lower(), file=path))
 
 
-def _head(path: str) -> bytes:
-    """Without a file object, which would cost as much as the reading."""
+def _read_head(path: str) -> bytes:
+    """Read the start of a file.
+
+    Without a file object, which would cost as much as the reading.
+    """
     file = os.open(path, _READ_BINARY)
     try:
         head = os.read(file, _FIRST_READ_BYTES)

@@ -18,7 +18,10 @@ from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 
 
 class Container:
-    """`found` has each place in `text` that defines a cluster or may, in order."""
+    """A script, manifest or program that holds clusters among other things.
+
+    `found` has each place in `text` that defines a cluster or may, in order.
+    """
 
     def __init__(self, syntax: FileSyntax, text: str) -> None:
         self.syntax = syntax
@@ -27,7 +30,7 @@ class Container:
         # Each syntax has its own parser, which is loaded only for a file that needs it.
         reader = import_module(f"{__package__}.syntax.{syntax.value}")
         try:
-            self.found = _each_once(reader.definitions(Traced.of_file(text)))
+            self.found = _keep_each_once(reader.find_definitions(Traced.of_file(text)))
         except RecursionError as error:
             raise OverLimit("it nests too deeply to be read") from error
 
@@ -38,7 +41,7 @@ class Container:
             return "it defines no cluster, since the operator of a TFJob writes TF_CONFIG"
         return "no definition of a cluster was found in it"
 
-    def line_of(self, found: Found) -> int:
+    def find_line(self, found: Found) -> int:
         return self.lines.number_at(found.offset)
 
     def choose(self, line: int | None) -> int:
@@ -51,37 +54,40 @@ class Container:
         return candidates[-1] if candidates else len(self.found) - 1
 
     def _on_line(self, line: int) -> int:
-        starts = [self.line_of(each) for each in self.found]
+        starts = [self.find_line(each) for each in self.found]
         if line in starts:
             return starts.index(line)
         for number, each in enumerate(self.found):
             if isinstance(each, Definition):
-                first, last = each.text.offset(0), each.text.offset(len(each.text.text) - 1)
+                first, last = (
+                    each.text.find_offset(0),
+                    each.text.find_offset(len(each.text.text) - 1),
+                )
                 if self.lines.number_at(first) <= line <= self.lines.number_at(last):
                     return number
         remedy = f"Choose from: {listing(starts)}." if starts else ""
         raise Trouble(f"there is no definition on line {line}", remedy)
 
-    def definition(self, number: int) -> Definition:
+    def get_definition(self, number: int) -> Definition:
         """One of `found`, which must be readable."""
         found = self.found[number]
         if isinstance(found, Mistake):
-            raise Unreadable(found.fault, position=self.lines.position(found.fault_offset))
+            raise Unreadable(found.fault, position=self.lines.find_position(found.fault_offset))
         if isinstance(found, NotJudged):
-            position = Position(self.line_of(found))
+            position = Position(self.find_line(found))
             raise Trouble(f"no cluster can be read: {found.reason}", position=position)
         if not isinstance(found.literal.value, dict):
-            raise Unreadable("the value is not an object", position=Position(self.line_of(found)))
+            raise Unreadable("the value is not an object", position=Position(self.find_line(found)))
         return found
 
 
-def _each_once(found: Iterable[Found]) -> list[Found]:
+def _keep_each_once(found: Iterable[Found]) -> list[Found]:
     """A value that is written once is one definition, however often a name hands it on."""
     firsts: dict[object, Found] = {}
     for each in found:
         if isinstance(each, Definition):
             is_right_use = each.role is not Role.NOT_DUMPED
-            firsts.setdefault((each.text.offset(0), each.text.text, is_right_use), each)
+            firsts.setdefault((each.text.find_offset(0), each.text.text, is_right_use), each)
         else:
             firsts.setdefault(each, each)
     return list(firsts.values())

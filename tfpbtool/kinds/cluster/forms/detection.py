@@ -5,28 +5,38 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from tfpbtool.document.document import Document
-from tfpbtool.document.kind import Evidence, Reading, graded
+from tfpbtool.document.kind import Candidate, Evidence, grade
 from tfpbtool.document.sample import HEAD_BYTES, Sample
 from tfpbtool.encoding import charset
 from tfpbtool.errors import Trouble, Unreadable, about, warn
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, cluster_of
+from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, get_cluster
 from tfpbtool.kinds.cluster.forms.codec import JobDictCodec, TfConfigCodec
-from tfpbtool.kinds.cluster.forms.lines import text_of
 from tfpbtool.kinds.cluster.forms.literal import read_literal
-from tfpbtool.kinds.cluster.forms.shapes import is_tf_config, message_of
-from tfpbtool.kinds.cluster.forms.syntax.choice import syntax_of
+from tfpbtool.kinds.cluster.forms.shapes import is_tf_config, make_message
+from tfpbtool.kinds.cluster.forms.syntax.choice import choose_syntax
 from tfpbtool.kinds.cluster.types import JOB_DICT, TF_CONFIG, judge_cluster
-from tfpbtool.schema.names import all_types
-from tfpbtool.schema.pool import Descriptor
+from tfpbtool.schema.pool import Descriptor, list_all_types
 
 if TYPE_CHECKING:
     from tfpbtool.kinds.cluster.forms.container import Container
+
+
+_SNIFFED_BYTES = 4096
 
 _START = re.compile(r"""\s*(((#|//|```).*\n\s*)*\{|["\[]|[\w.]*ClusterSpec\()""")
 _PROTO3_JOBS = r'"job"\s*:\s*\[\s*\{'
 _FIRST_JOB = r'\s*\{\s*"\w+"\s*:\s*(\[\s*["\]]|\{\s*"\d+"\s*:\s*")'
 _USUAL_KEY = r"""["'](cluster|task|worker|chief|ps)\\?["']"""
+
+
+def read_text(source: Source) -> str | None:
+    """The text, or None for binary. A stray byte in a comment does not keep it from being read."""
+    if charset.decode_start(source.read_head(_SNIFFED_BYTES)) is None:
+        return None
+    data = source.read()
+    text = data.decode(charset.charset_of(data), "replace")
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def looks_like_form(sample: Sample) -> bool:
@@ -46,16 +56,16 @@ def _is_big_json_of_another_type(sample: Sample) -> bool:
         return False
     return any(
         keys <= {name for field in each.fields for name in (field.name, field.json_name)}
-        for each in all_types()
+        for each in list_all_types()
     )
 
 
-def read_form(sample: Sample, descriptor: Descriptor) -> Reading | None:
+def read_form(sample: Sample, descriptor: Descriptor) -> Candidate | None:
     """The file as a TF_CONFIG or a dict of jobs, whichever its shape is."""
     if descriptor.name not in CLUSTER_FIELDS:
         return None
     source, text = sample.source, sample.text or ""
-    if not _START.match(text) and syntax_of(source.plain_name, text):
+    if not _START.match(text) and choose_syntax(source.plain_name, text):
         return _read_embedded(source, descriptor)
     document = Document(source, descriptor, JOB_DICT)
     try:
@@ -69,16 +79,16 @@ def read_form(sample: Sample, descriptor: Descriptor) -> Reading | None:
     except Unreadable as fault:
         if re.search(_PROTO3_JOBS, text):  # proto3 JSON has the better error
             return None
-        return Reading(document, graded(re.search(_USUAL_KEY, text), False), fault=fault)
+        return Candidate(document, grade(re.search(_USUAL_KEY, text), False), fault=fault)
     if document.encoding == TF_CONFIG:
-        return Reading(document, Evidence.TELLING)
-    return Reading(document, judge_cluster(cluster_of(document.parsed)))
+        return Candidate(document, Evidence.STRONG)
+    return Candidate(document, judge_cluster(get_cluster(document.parsed)))
 
 
-def container_of(source: Source) -> "Container | None":
+def open_container(source: Source) -> "Container | None":
     """The file as a script, manifest or program, if it is one."""
-    text = text_of(source)
-    syntax = syntax_of(source.plain_name, text) if text else None
+    text = read_text(source)
+    syntax = choose_syntax(source.plain_name, text) if text else None
     if text is None or syntax is None:
         return None
     from tfpbtool.kinds.cluster.forms.container import Container
@@ -87,7 +97,7 @@ def container_of(source: Source) -> "Container | None":
         return Container(syntax, text)
 
 
-def embedded_document(
+def open_embedded_document(
     source: Source, container: "Container", number: int, descriptor: Descriptor
 ) -> Document:
     """One definition of a container."""
@@ -96,17 +106,19 @@ def embedded_document(
     codec = EmbeddedCodec(container, number)
     value = codec.definition.literal.value
     encoding = TF_CONFIG if is_tf_config(value) else JOB_DICT
-    return Document(source, descriptor, encoding, parsed=message_of(value, descriptor), codec=codec)
+    return Document(
+        source, descriptor, encoding, parsed=make_message(value, descriptor), codec=codec
+    )
 
 
-def _read_embedded(source: Source, descriptor: Descriptor) -> Reading | None:
+def _read_embedded(source: Source, descriptor: Descriptor) -> Candidate | None:
     """The last definition, for the commands that read any message. All of it must be known."""
     with suppress(Trouble):
-        if container := container_of(source):
+        if container := open_container(source):
             number = container.choose(None)
-            if not container.definition(number).unknowns:
-                document = embedded_document(source, container, number, descriptor)
+            if not container.get_definition(number).unknowns:
+                document = open_embedded_document(source, container, number, descriptor)
                 if len(container.found) > 1:
                     warn(f"{source.name}: of its several definitions, the last is read")
-                return Reading(document, Evidence.TELLING)
+                return Candidate(document, Evidence.STRONG)
     return None

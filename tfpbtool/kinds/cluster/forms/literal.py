@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from tfpbtool.encoding.json.literal import BadSyntax, Json, from_json, from_pyth
 
 _CALL = r"(?s)\s*[\w.]*ClusterSpec\(\s*(?:cluster\s*=\s*)?(\{.*\})[\s,]*\)\s*"
 
-_MAX_WRAPPERS = 4
+_MAX_WRAPPERS = 4  # people use one or two, and each costs a parse
 
 
 class Wrapper(NamedTuple):
@@ -23,7 +22,7 @@ class Wrapper(NamedTuple):
     after: str
     quote: Callable[[str], str] = str
 
-    def around(self, inner: str) -> str:
+    def wrap(self, inner: str) -> str:
         return self.before + self.quote(inner) + self.after
 
 
@@ -41,12 +40,13 @@ def unwrap(text: str) -> Wrapper | None:
 
 
 class Syntax(Enum):
+    """The language in which a literal is written."""
+
     JSON = "json"
     PYTHON = "python"
 
 
-@dataclass(frozen=True)
-class WrappedLiteral:
+class WrappedLiteral(NamedTuple):
     """The `value` that `text` spells, and the `wrappers` around it, outermost first."""
 
     wrappers: list[Wrapper]
@@ -58,16 +58,16 @@ class WrappedLiteral:
     def is_plain_json(self) -> bool:
         return self.syntax is Syntax.JSON and not self.wrappers
 
-    def with_value(self, value: Json) -> str:
+    def replace_value(self, value: Json) -> str:
         """The text and its wrappers with another value, changed as little as possible."""
         from tfpbtool.encoding.json.literal_splice import splice_literal
 
         text = splice_literal(self.text, self.value, value, self.syntax is Syntax.PYTHON)
         for wrapper in reversed(self.wrappers):
-            text = wrapper.around(text)
+            text = wrapper.wrap(text)
         return text
 
-    def outer_index(self, index: int) -> int:
+    def find_outer_index(self, index: int) -> int:
         """Where a character of `text` is among the wrappers. In a string, that is its start."""
         for wrapper in reversed(self.wrappers):
             if wrapper.quote is not str:
@@ -84,13 +84,13 @@ def read_literal(whole: str) -> WrappedLiteral:
         while len(wrappers) < _MAX_WRAPPERS and (wrapper := unwrap(text)):
             wrappers.append(wrapper)
             text = wrapper.inner
-        return WrappedLiteral(wrappers, text, *_parsed(text))
+        return WrappedLiteral(wrappers, text, *_parse(text))
     except BadSyntax as error:
         start = max(whole.find(text), sum(len(wrapper.before) for wrapper in wrappers))
         raise BadSyntax(whole, start + error.character, error.fault) from error
 
 
-def _parsed(text: str) -> tuple[Syntax, Json]:
+def _parse(text: str) -> tuple[Syntax, Json]:
     try:
         return Syntax.JSON, from_json(text)
     except BadSyntax as json_error:

@@ -13,15 +13,15 @@ from tfpbtool.errors import Unreadable
 from tfpbtool.kinds.cluster.cluster import (
     ROLES,
     Task,
-    cluster_of,
+    get_cluster,
+    get_server,
     has_unknown,
     is_any_number,
     is_unknown,
-    server_of,
-    unknown_values,
+    mark_unknown_values,
 )
 from tfpbtool.schema.generated.cluster_pb2 import ClusterDef
-from tfpbtool.schema.pool import Descriptor, class_of
+from tfpbtool.schema.pool import Descriptor, get_class
 
 if TYPE_CHECKING:
     from tfpbtool.schema.generated.tensorflow_server_pb2 import ServerDef
@@ -37,7 +37,7 @@ class WrongType(Unreadable):
 
 
 @contextmanager
-def _unicode_errors() -> Iterator[None]:
+def _refuse_unicode_errors() -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
@@ -49,7 +49,7 @@ def is_tf_config(value: Json) -> bool:
     return any(key in keys for key in ("cluster", "task", "sparseCluster"))
 
 
-def jobs_in(value: Json) -> Json:
+def get_jobs(value: Json) -> Json:
     """The dict of jobs, in either shape."""
     return value.get("cluster", {}) if is_tf_config(value) else value
 
@@ -61,22 +61,22 @@ def is_open_ended(tasks: Json) -> bool:
     return any(map(has_unknown, tasks)) if isinstance(tasks, dict) else is_unknown(tasks)
 
 
-def comparable_jobs(value: Json) -> Json:
+def make_comparable_jobs(value: Json) -> Json:
     """The jobs, equal for equal clusters whether their tasks are lists or index maps."""
-    jobs = jobs_in(value)
+    jobs = get_jobs(value)
     if not isinstance(jobs, dict):
         return jobs
-    return {name: _by_index(tasks) for name, tasks in jobs.items()}
+    return {name: _key_by_index(tasks) for name, tasks in jobs.items()}
 
 
-def _by_index(tasks: Json) -> Json:
+def _key_by_index(tasks: Json) -> Json:
     if not isinstance(tasks, list | dict):
         return tasks
     pairs = enumerate(tasks) if isinstance(tasks, list) else tasks.items()
     return {str(index): address for index, address in pairs}
 
 
-def index_of(value: Json, where: str) -> int:
+def read_index(value: Json, where: str) -> int:
     """A task's index, which may be written as a string."""
     if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,12}\s*", value):
         value = int(value)
@@ -88,7 +88,7 @@ def index_of(value: Json, where: str) -> int:
     return value
 
 
-def job_dict(cluster: ClusterDef, like: Json = None) -> dict[str, Json]:
+def make_job_dict(cluster: ClusterDef, like: Json = None) -> dict[str, Json]:
     """The jobs as a dict. Each is a list, unless it has gaps or is an index map in `like`."""
     jobs: dict[str, Json] = {}
     for job in cluster.job:
@@ -106,17 +106,17 @@ def job_dict(cluster: ClusterDef, like: Json = None) -> dict[str, Json]:
     return jobs
 
 
-def message_of(value: Json, descriptor: Descriptor) -> Message:
+def make_message(value: Json, descriptor: Descriptor) -> Message:
     """A value of either shape as a message. Only a ServerDef can take the task."""
-    message = class_of(descriptor)()
-    _fill_jobs(cluster_of(message), jobs_in(value))
-    server = server_of(message)
+    message = get_class(descriptor)()
+    _fill_jobs(get_cluster(message), get_jobs(value))
+    server = get_server(message)
     if server is not None and is_tf_config(value):
         fill_task(server, value)
     return message
 
 
-@_unicode_errors()
+@_refuse_unicode_errors()
 def _fill_jobs(cluster: ClusterDef, jobs: Json) -> None:
     """Add the jobs of a dict to the message."""
     example = 'Write it as {"worker": ["host:2222"]}.'
@@ -128,7 +128,7 @@ def _fill_jobs(cluster: ClusterDef, jobs: Json) -> None:
             raise WrongType(str(name), "a job's name is not a string", example)
         if not isinstance(tasks, list) and is_open_ended(tasks):
             tasks = [
-                unknown_values(
+                mark_unknown_values(
                     tasks if isinstance(tasks, str) else json.dumps(tasks, ensure_ascii=False)
                 )
             ]
@@ -138,7 +138,7 @@ def _fill_jobs(cluster: ClusterDef, jobs: Json) -> None:
         for index, address in enumerate(tasks) if isinstance(tasks, list) else tasks.items():
             if not isinstance(address, str):
                 raise WrongType(f"{name}:{index}", "the address is not a string", example)
-            stored[index_of(index, name)] = address
+            stored[read_index(index, name)] = address
 
 
 def has_unknown_task(config: dict[str, Json]) -> bool:
@@ -149,25 +149,25 @@ def has_unknown_task(config: dict[str, Json]) -> bool:
     return is_unknown(task) or any(map(has_unknown, config))
 
 
-def task_in(config: dict[str, Json]) -> Task:
+def read_task(config: dict[str, Json]) -> Task:
     """The task of a TF_CONFIG. Its job is empty if there is none, or if it is unknown."""
     task = {} if has_unknown_task(config) else config.get("task") or {}
     if not isinstance(task, dict) or not isinstance(task.get("type", ""), str):
         example = 'Write it as {"type": "worker", "index": 0}.'
         raise WrongType("task", "not an object with a type and an index", example)
-    return Task(task.get("type", ""), index_of(task.get("index", 0), "task"))
+    return Task(task.get("type", ""), read_index(task.get("index", 0), "task"))
 
 
-@_unicode_errors()
+@_refuse_unicode_errors()
 def fill_task(server: "ServerDef", config: dict[str, Json]) -> None:
     """Set the server's task and protocol from a TF_CONFIG."""
-    server.job_name, server.task_index = task_in(config)
+    server.job_name, server.task_index = read_task(config)
     server.protocol = str(config.get("rpc_layer") or "")
 
 
-def with_task_of(new: Message, old: Message, config: dict[str, Json]) -> dict[str, Json]:
+def replace_task(new: Message, old: Message, config: dict[str, Json]) -> dict[str, Json]:
     """The TF_CONFIG with those of the task and protocol that differ between two messages."""
-    before, after = server_of(old), server_of(new)
+    before, after = get_server(old), get_server(new)
     if before is None or after is None:
         return config
     if (before.job_name, before.task_index) != (after.job_name, after.task_index):
@@ -179,7 +179,7 @@ def with_task_of(new: Message, old: Message, config: dict[str, Json]) -> dict[st
     return config
 
 
-def extra_keys(value: Json, descriptor: Descriptor) -> list[str]:
+def list_extra_keys(value: Json, descriptor: Descriptor) -> list[str]:
     """The keys of a TF_CONFIG that a message of this type cannot hold."""
     keys = []
     if is_tf_config(value) and descriptor.name == "ServerDef":
@@ -190,7 +190,7 @@ def extra_keys(value: Json, descriptor: Descriptor) -> list[str]:
     return [f"the key '{key}'" for key in keys]
 
 
-def other_values(value: Json) -> dict[str, str]:
+def read_other_values(value: Json) -> dict[str, str]:
     """What a TF_CONFIG holds besides its jobs, as JSON by key."""
     config = {**value, "cluster": None} if is_tf_config(value) else {}
     task = config.get("task")
@@ -209,18 +209,20 @@ def is_surely_tf_config(value: Json) -> bool:
     if isinstance(task, dict) and task.keys() >= {"type", "index"}:
         return True
     jobs = value["cluster"]
-    return is_surely_job_dict(jobs) or any(_addresses(jobs.get(role)) for role in ROLES)
+    return is_surely_job_dict(jobs) or any(_list_addresses(jobs.get(role)) for role in ROLES)
 
 
 def is_surely_job_dict(value: Json) -> bool:
     """Whether a job with a usual name has an address with a port."""
     jobs = value if isinstance(value, dict) else {}
-    addresses = (address for role in (*ROLES, "master") for address in _addresses(jobs.get(role)))
+    addresses = (
+        address for role in (*ROLES, "master") for address in _list_addresses(jobs.get(role))
+    )
     is_all_jobs = all(isinstance(tasks, list | dict) for tasks in jobs.values())
     return is_all_jobs and any(re.search(r":\d+\s*$", address) for address in addresses)
 
 
-def _addresses(tasks: Json) -> list[str]:
+def _list_addresses(tasks: Json) -> list[str]:
     if isinstance(tasks, dict):
         tasks = [address for index, address in tasks.items() if str(index).isdigit()]
     return [task for task in tasks if isinstance(task, str)] if isinstance(tasks, list) else []
@@ -232,7 +234,7 @@ def is_judgeable(value: Json) -> bool:
         return False
     if is_tf_config(value) and "cluster" not in value:
         return not any(map(has_unknown, value))
-    jobs = jobs_in(value)
+    jobs = get_jobs(value)
     if not isinstance(jobs, dict):
         return not has_unknown(jobs)
     return any(not has_unknown(name) and _is_known(tasks) for name, tasks in jobs.items())

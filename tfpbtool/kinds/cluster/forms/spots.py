@@ -22,7 +22,7 @@ class Spot(NamedTuple):
     end: int
 
 
-def literal_spots(text: str) -> Iterator[Spot]:
+def find_literal_spots(text: str) -> Iterator[Spot]:
     """Each value of a JSON or Python literal that is known to parse."""
     path: list[object] = []  # None where an object's key comes next
     in_object: list[bool] = []
@@ -44,12 +44,15 @@ def literal_spots(text: str) -> Iterator[Spot]:
                 in_object.append(word == "{")
 
 
-def spots_in_literal(literal: WrappedLiteral) -> Spots:
-    """For a TF_CONFIG or a dict of jobs. Of a key that is there twice, the last counts."""
+def find_spots_in_literal(literal: WrappedLiteral) -> Spots:
+    """Find where each part of the cluster is written.
+
+    For a TF_CONFIG or a dict of jobs. Of a key that is there twice, the last counts.
+    """
     jobs = ("cluster",) if is_tf_config(literal.value) else ()
     spots = {}
-    for path, index, _ in literal_spots(literal.text):
-        start = literal.outer_index(index)
+    for path, index, _ in find_literal_spots(literal.text):
+        start = literal.find_outer_index(index)
         if path[: len(jobs)] == jobs and len(path) > len(jobs):
             spots[":".join(map(str, path[len(jobs) :]))] = start
         elif len(path) == 1:
@@ -57,9 +60,9 @@ def spots_in_literal(literal: WrappedLiteral) -> Spots:
     return spots
 
 
-def spots_in_proto3(text: str) -> Spots:
-    """For a message as JSON."""
-    found = list(literal_spots(text))
+def find_spots_in_proto3(text: str) -> Spots:
+    """Find where each part of the cluster is written in a message as JSON."""
+    found = list(find_literal_spots(text))
     spots = {}
     names = {}
     for path, start, end in found:
@@ -83,27 +86,27 @@ _SERVER_FIELDS = {
 }
 
 
-def spots_in_text_format(text: str) -> Spots:
-    top = spans.entries(text)
+def find_spots_in_text_format(text: str) -> Spots:
+    top = spans.read_entries(text)
     spots = {
         _SERVER_FIELDS[entry.name]: entry.start for entry in top if entry.name in _SERVER_FIELDS
     }
-    clusters = [top, *_messages(top, "cluster"), *_messages(top, "cluster_def")]
-    for job in (job for cluster in clusters for job in _messages(cluster, "job")):
-        name, start = _scalar(text, job, "name")
+    clusters = [top, *_find_messages(top, "cluster"), *_find_messages(top, "cluster_def")]
+    for job in (job for cluster in clusters for job in _find_messages(cluster, "job")):
+        name, start = _find_scalar(text, job, "name")
         spots[name] = start
-        for task in _messages(job, "tasks"):
-            index = _scalar(text, task, "key")[0] or "0"
-            spots[f"{name}:{index}"] = _scalar(text, task, "value")[1] or start
+        for task in _find_messages(job, "tasks"):
+            index = _find_scalar(text, task, "key")[0] or "0"
+            spots[f"{name}:{index}"] = _find_scalar(text, task, "value")[1] or start
     return spots
 
 
-def _messages(entries: list[spans.Entry], name: str) -> list[list[spans.Entry]]:
+def _find_messages(entries: list[spans.Entry], name: str) -> list[list[spans.Entry]]:
     named = (entry for entry in entries if entry.name == name)
     return [each.children or [] for entry in named for each in entry.elements or [entry]]
 
 
-def _scalar(text: str, entries: list[spans.Entry], name: str) -> tuple[str, int]:
+def _find_scalar(text: str, entries: list[spans.Entry], name: str) -> tuple[str, int]:
     for entry in entries:
         if entry.name == name:
             return text[entry.value : entry.end].strip("\"'"), entry.value

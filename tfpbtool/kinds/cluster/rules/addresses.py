@@ -22,7 +22,7 @@ from tfpbtool.kinds.cluster.rules.rule import (
 _SERVERS_RAISE = "Every server raises InvalidArgumentError"
 
 
-def _address_rule(code: str, severity: Severity, fault: str, effect: str, fix: str) -> Rule:
+def _make_address_rule(code: str, severity: Severity, fault: str, effect: str, fix: str) -> Rule:
     def find(subject: Subject) -> Hits:
         faults = subject.address_faults
         return [(str(task), f"'{address}' {fault}") for c, task, address in faults if c == code]
@@ -30,8 +30,8 @@ def _address_rule(code: str, severity: Severity, fault: str, effect: str, fix: s
     return Rule(code, (severity, severity, severity), f"An address {fault}", effect, fix, find)
 
 
-def _duplicate_addresses(subject: Subject) -> Iterator[tuple[str, str]]:
-    keys = _comparable(subject.addresses)
+def _find_duplicate_addresses(subject: Subject) -> Iterator[tuple[str, str]]:
+    keys = _make_comparable(subject.addresses)
     if len(set(keys)) == len(keys):
         return
     tasks = (Task(job, index) for job, indices in subject.jobs.items() for index in indices)
@@ -42,7 +42,7 @@ def _duplicate_addresses(subject: Subject) -> Iterator[tuple[str, str]]:
             yield str(task), f"'{address}' is also the address of {owner}"
 
 
-def _comparable(addresses: list[str]) -> list[str]:
+def _make_comparable(addresses: list[str]) -> list[str]:
     """In lower case, and with one name for this machine."""
     aliases = ("127.0.0.1:", "[::1]:")
     return [
@@ -53,11 +53,13 @@ def _comparable(addresses: list[str]) -> list[str]:
     ]
 
 
-def _beside_remote_hosts(is_local: Callable[[str], bool], what: str) -> Callable[[Subject], Hits]:
+def _find_beside_remote_hosts(
+    is_local: Callable[[str], bool], what: str
+) -> Callable[[Subject], Hits]:
     def find(subject: Subject) -> Hits:
         if not re.search(r"localhost|127\.|::|0\.0\.0\.0", "\n".join(subject.addresses).lower()):
             return []
-        tasks = [(task, a, split_address(a)[0]) for task, a in subject.cluster.tasks()]
+        tasks = [(task, a, split_address(a)[0]) for task, a in subject.cluster.iter_tasks()]
         if not any(_is_remote(host) for _, _, host in tasks):
             return []
         local = [(task, address) for task, address, host in tasks if is_local(host)]
@@ -79,62 +81,64 @@ RULES = [
         "Two tasks share an address; localhost, 127.0.0.1 and [::1] are one host",
         "One task cannot bind the port, and the other hangs",
         "Give each task its own host or port.",
-        _duplicate_addresses,
+        _find_duplicate_addresses,
     ),
-    _address_rule(
+    _make_address_rule(
         "address-whitespace",
         E,
         "contains whitespace",
         "The server starts, but its peers cannot connect or hang",
         "Remove the whitespace.",
     ),
-    _address_rule(
+    _make_address_rule(
         "address-scheme", E, "starts with a scheme", _SERVERS_RAISE, "Write only host:port."
     ),
-    _address_rule(
+    _make_address_rule(
         "comma-in-address",
         W,
         "contains a comma",
         "TensorFlow counts it as a single task",
         "Make each address its own string.",
     ),
-    _address_rule(
+    _make_address_rule(
         "user-in-address",
         E,
         "contains a user name",
         "Peers probably cannot resolve the host",
         "Remove everything up to the @.",
     ),
-    _address_rule("missing-port", E, "has no port", _SERVERS_RAISE, "Add one, as in host:2222."),
-    _address_rule(
+    _make_address_rule(
+        "missing-port", E, "has no port", _SERVERS_RAISE, "Add one, as in host:2222."
+    ),
+    _make_address_rule(
         "empty-host",
         E,
         "has no host",
         "Peers probably have nothing to dial",
         "Put the host's name before the port.",
     ),
-    _address_rule(
+    _make_address_rule(
         "port-range",
         E,
         "has a port above 65535",
         "TensorFlow takes the port modulo 65536 without a word",
         "Use a port from 1 to 65535.",
     ),
-    _address_rule(
+    _make_address_rule(
         "port-zero",
         E,
         "has port 0, and there are other tasks",
         "Peers dial port 0 and raise UnavailableError",
         "Choose a fixed port.",
     ),
-    _address_rule(
+    _make_address_rule(
         "unbracketed-ipv6",
         W,
         "has an IPv6 host without brackets",
         "Peers may read the port as part of the host",
         "Write it like [2001:db8::1]:2222.",
     ),
-    _address_rule(
+    _make_address_rule(
         "bad-host",
         E,
         "has a host that is no name or IP address",
@@ -147,7 +151,7 @@ RULES = [
         "A host is 0.0.0.0 or [::], and others are remote",
         "Tasks on other machines probably dial themselves",
         "Use a name that every machine resolves to that host.",
-        _beside_remote_hosts(is_wildcard, "a wildcard"),
+        _find_beside_remote_hosts(is_wildcard, "a wildcard"),
     ),
     Rule(
         "mixed-loopback",
@@ -155,6 +159,6 @@ RULES = [
         "Some hosts are loopback and others are not",
         "Tasks on other machines probably dial themselves",
         "Use a name that every machine resolves to that host.",
-        _beside_remote_hosts(is_loopback, "loopback"),
+        _find_beside_remote_hosts(is_loopback, "loopback"),
     ),
 ]

@@ -1,14 +1,22 @@
 """Rules about the form of a definition, its names and its indices."""
 
-from tfpbtool.kinds.cluster.rules.rule import E, Hits, Rule, Subject, W, each_job, is_valid_name
+from tfpbtool.kinds.cluster.rules.rule import (
+    E,
+    Hits,
+    Rule,
+    Subject,
+    W,
+    check_each_job,
+    is_valid_name,
+)
 
 
-def _negative_indices(subject: Subject) -> Hits:
+def _find_negative_indices(subject: Subject) -> Hits:
     indices = ((job, index) for job, tasks in subject.jobs.items() for index in tasks if index < 0)
     return [(f"{job}:{index}", f"the index {index} is negative") for job, index in indices]
 
 
-def _null_task(subject: Subject) -> Hits:
+def _find_null_task(subject: Subject) -> Hits:
     is_null = (subject.cluster.tf_config or {}).get("task", {}) is None
     return [("task", "the task is null")] if is_null else []
 
@@ -41,7 +49,7 @@ RULES = [
         "A job, address, task or index is a value of the wrong kind",
         "TensorFlow raises TypeError or ValueError",
         'Write a job like ["host:2222"], and a task like {"type": "worker", "index": 0}.',
-        _null_task,
+        _find_null_task,
     ),
     Rule(
         "missing-cluster",
@@ -56,7 +64,7 @@ RULES = [
         "A job's name is not a letter followed by letters, digits and underscores",
         "The job's servers abort with SIGABRT",
         "Use only letters, digits and underscores, starting with a letter.",
-        each_job(lambda job, _: not is_valid_name(job), "'{}' is not a valid job name"),
+        check_each_job(lambda job, _: not is_valid_name(job), "'{}' is not a valid job name"),
     ),
     Rule(
         "negative-index",
@@ -64,7 +72,7 @@ RULES = [
         "A task's index is below 0",
         "The task's server aborts with SIGABRT",
         "Number the tasks from 0.",
-        _negative_indices,
+        _find_negative_indices,
     ),
     Rule(
         "duplicate-job",

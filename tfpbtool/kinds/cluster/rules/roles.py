@@ -10,10 +10,10 @@ from tfpbtool.kinds.cluster.rules.rule import (
     Rule,
     Subject,
     W,
-    each_job,
+    check_each_job,
+    count_sure_tasks,
     is_valid_name,
-    sure_count,
-    when,
+    report_when,
 )
 
 _STRATEGIES_RAISE = "Both strategies raise ValueError"
@@ -28,7 +28,7 @@ def _has_gaps(tasks: dict[int, str]) -> bool:
 
 
 def _has_several(role: str, job: str, tasks: dict[int, str]) -> bool:
-    return job == role and sure_count(tasks.values()) > 1
+    return job == role and count_sure_tasks(tasks.values()) > 1
 
 
 def _has_no_task(subject: Subject) -> bool:
@@ -44,7 +44,7 @@ RULES = [
         "There is an evaluator job as well as a ps job",
         "ParameterServerStrategy hangs until the evaluator starts a server",
         "Leave the evaluator out of the cluster, or run a server in it.",
-        when(
+        report_when(
             lambda s: {"evaluator", "ps"} <= s.jobs.keys(),
             "evaluator",
             "an evaluator is listed beside a ps job",
@@ -56,7 +56,7 @@ RULES = [
         "A job is called master, or has a standard name in other letter case",
         _STRATEGIES_RAISE,
         "Rename it to chief, worker, ps or evaluator, in lower case.",
-        each_job(lambda job, _: _is_suspect(job), "'{}' is not quite a standard job name"),
+        check_each_job(lambda job, _: _is_suspect(job), "'{}' is not quite a standard job name"),
     ),
     Rule(
         "multiple-chiefs",
@@ -64,7 +64,7 @@ RULES = [
         "There are several chiefs",
         _STRATEGIES_RAISE,
         "Keep one chief, and make the others workers.",
-        each_job(partial(_has_several, "chief"), "there are several chiefs"),
+        check_each_job(partial(_has_several, "chief"), "there are several chiefs"),
     ),
     Rule(
         "multiple-evaluators",
@@ -72,7 +72,7 @@ RULES = [
         "There are several evaluators",
         _STRATEGIES_RAISE,
         "Keep one evaluator.",
-        each_job(partial(_has_several, "evaluator"), "there are several evaluators"),
+        check_each_job(partial(_has_several, "evaluator"), "there are several evaluators"),
     ),
     Rule(
         "sparse-indices",
@@ -80,7 +80,7 @@ RULES = [
         "A job's indices have gaps",
         "The strategies raise ValueError, hang, or retry for ever",
         "Number the tasks from 0 without gaps, as `remove-task --renumber` does.",
-        each_job(lambda _, tasks: _has_gaps(tasks), "the indices of '{}' have gaps"),
+        check_each_job(lambda _, tasks: _has_gaps(tasks), "the indices of '{}' have gaps"),
     ),
     Rule(
         "empty-job",
@@ -88,7 +88,7 @@ RULES = [
         "A job has no tasks",
         "With an empty chief or ps job the strategies crash or raise",
         "Add a task, or remove the job.",
-        each_job(lambda _, tasks: not tasks, "'{}' has no tasks"),
+        check_each_job(lambda _, tasks: not tasks, "'{}' has no tasks"),
     ),
     Rule(
         "unknown-job",
@@ -96,7 +96,7 @@ RULES = [
         "A job has a name that the strategies do not know",
         _STRATEGIES_RAISE,
         "Use chief, worker, ps or evaluator.",
-        each_job(
+        check_each_job(
             lambda job, _: is_valid_name(job) and job not in ROLES and not _is_suspect(job),
             "the strategy does not know a job '{}'",
         ),
@@ -107,7 +107,7 @@ RULES = [
         "There is a ps job",
         "Workers hang, and a ps task raises ValueError",
         "Remove the ps job, or use ParameterServerStrategy.",
-        when(lambda s: "ps" in s.jobs, "ps", "this strategy has no use for a ps job"),
+        report_when(lambda s: "ps" in s.jobs, "ps", "this strategy has no use for a ps job"),
     ),
     Rule(
         "unlisted-evaluator",
@@ -115,7 +115,9 @@ RULES = [
         "The task is an evaluator, and there is no evaluator job",
         "MultiWorkerMirroredStrategy raises KeyError",
         "Add an evaluator job with this task's address.",
-        when(lambda s: s.has_unlisted_evaluator, "task", "the evaluator is not in the cluster"),
+        report_when(
+            lambda s: s.has_unlisted_evaluator, "task", "the evaluator is not in the cluster"
+        ),
     ),
     Rule(
         "missing-task",
@@ -123,7 +125,7 @@ RULES = [
         "A TF_CONFIG has no task",
         "MultiWorkerMirroredStrategy raises ValueError",
         "Write each task's TF_CONFIG with `tfpbtool cluster tf-config`.",
-        when(_has_no_task, "task", "there is no task"),
+        report_when(_has_no_task, "task", "there is no task"),
     ),
     Rule(
         "missing-ps",
@@ -131,7 +133,7 @@ RULES = [
         "There is no ps job",
         "ParameterServerStrategy raises ValueError",
         "Add a ps job.",
-        when(lambda s: s.lacks("ps"), "cluster", "there is no ps job"),
+        report_when(lambda s: s.lacks("ps"), "cluster", "there is no ps job"),
     ),
     Rule(
         "missing-worker",
@@ -139,6 +141,6 @@ RULES = [
         "There is no worker job",
         "ParameterServerStrategy raises ValueError",
         "Add a worker job.",
-        when(lambda s: s.lacks("worker"), "cluster", "there is no worker job"),
+        report_when(lambda s: s.lacks("worker"), "cluster", "there is no worker job"),
     ),
 ]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from tfpbtool.encoding.json.literal import Json
-from tfpbtool.kinds.cluster.addresses import fault_of
+from tfpbtool.kinds.cluster.addresses import find_fault
 from tfpbtool.kinds.cluster.cluster import Cluster, Task, has_unknown, is_any_number, is_unknown
 
 Severity = Literal["error", "warning"]
@@ -40,14 +40,14 @@ class Subject:
 
     @cached_property
     def address_faults(self) -> list[tuple[str, Task, str]]:
-        alone = sure_count(self.addresses) == 1
+        alone = count_sure_tasks(self.addresses) == 1
         server = self.cluster.server
         own_port = ("missing-port", self.task) if server and server.port else None
         return [
             (code, Task(job, index), address)
             for job, tasks in self.jobs.items()
             for index, address in tasks.items()
-            if (code := fault_of(address, alone)) and (code, (job, index)) != own_port
+            if (code := find_fault(address, alone)) and (code, (job, index)) != own_port
         ]
 
     def lacks(self, job: str) -> bool:
@@ -57,7 +57,7 @@ class Subject:
         """Whether the run may add tasks. Scripts put a whole list inside one pair of quotes."""
         addresses = list(self.jobs[job].values())
         is_one_variable = len(addresses) == 1 and is_unknown(addresses[0])
-        return is_one_variable or sure_count(addresses) < len(addresses)
+        return is_one_variable or count_sure_tasks(addresses) < len(addresses)
 
     @property
     def has_unlisted_evaluator(self) -> bool:
@@ -65,14 +65,17 @@ class Subject:
         return job == "evaluator" and self.lacks("evaluator")
 
 
-def sure_count(addresses: Iterable[str]) -> int:
+def count_sure_tasks(addresses: Iterable[str]) -> int:
     """How many tasks there are at least."""
     return sum(address.isascii() or not is_any_number(address) for address in addresses)
 
 
 @dataclass(frozen=True)
 class Rule:
-    """`severities` go with STRATEGIES. A rule without `find` is applied while reading files."""
+    """One check: when it applies, what TensorFlow does about the mistake, and how to mend it.
+
+    `severities` go with STRATEGIES. A rule without `find` is applied while reading files.
+    """
 
     code: str
     severities: tuple[Severity | None, Severity | None, Severity | None]
@@ -82,13 +85,15 @@ class Rule:
     find: Callable[[Subject], Hits] = lambda subject: ()
 
 
-def each_job(
+def check_each_job(
     test: Callable[[str, dict[int, str]], object], fault: str
 ) -> Callable[[Subject], Hits]:
     return lambda s: [(job, fault.format(job)) for job, tasks in s.jobs.items() if test(job, tasks)]
 
 
-def when(test: Callable[[Subject], object], where: str, fault: str) -> Callable[[Subject], Hits]:
+def report_when(
+    test: Callable[[Subject], object], where: str, fault: str
+) -> Callable[[Subject], Hits]:
     return lambda subject: [(where, fault)] if test(subject) else []
 
 

@@ -18,7 +18,7 @@ _DEVICE_PART = (
 )
 
 
-def _task_not_listed(subject: Subject) -> Hits:
+def _find_task_not_listed(subject: Subject) -> Hits:
     task, written = subject.task, subject.written_task
     if subject.has_unlisted_evaluator or any(map(has_unknown, written)):
         return []
@@ -36,7 +36,7 @@ def _task_not_listed(subject: Subject) -> Hits:
     return [("task", f"the task {task} is not in the cluster")] if is_absent else []
 
 
-def _server_faults(subject: Subject) -> Iterator[tuple[str, str]]:
+def _find_server_faults(subject: Subject) -> Iterator[tuple[str, str]]:
     server = subject.cluster.server
     if server is None:
         return
@@ -49,7 +49,7 @@ def _server_faults(subject: Subject) -> Iterator[tuple[str, str]]:
             yield "device_filters", f"the device filter '{name}' does not parse"
 
 
-def _rpc_layer(subject: Subject) -> Hits:
+def _check_rpc_layer(subject: Subject) -> Hits:
     layer = subject.cluster.rpc_layer
     if layer in ("", "grpc") or has_unknown(layer):
         return []
@@ -63,7 +63,7 @@ RULES = [
         "The file's own task is not listed (an evaluator without an evaluator job may be)",
         "TensorFlow raises ValueError or InternalError",
         "Name a listed task; indices start at 0.",
-        _task_not_listed,
+        _find_task_not_listed,
     ),
     Rule(
         "bad-server",
@@ -71,7 +71,7 @@ RULES = [
         "A ServerDef has no protocol, no job_name, or a device filter that does not parse",
         "The server does not start",
         'Set protocol to "grpc" and job_name to a job, and write a filter like /job:ps.',
-        _server_faults,
+        _find_server_faults,
     ),
     Rule(
         "rpc-layer",
@@ -79,7 +79,7 @@ RULES = [
         "rpc_layer or protocol is something other than grpc",
         "A stock build of TensorFlow raises NotFoundError",
         "Use grpc, unless your build has that protocol.",
-        _rpc_layer,
+        _check_rpc_layer,
     ),
 ]
 

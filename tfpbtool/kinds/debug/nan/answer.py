@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 from tfpbtool.errors import listing, warn
 from tfpbtool.kinds.debug import op_types
-from tfpbtool.kinds.debug.finiteness import NAN, SUMMARIES, kind_text
+from tfpbtool.kinds.debug.finiteness import NAN, SUMMARIES, describe_kind
 from tfpbtool.kinds.debug.graphs import Graph
 from tfpbtool.kinds.debug.nan import explain
-from tfpbtool.kinds.debug.nan.explain import RECORDING_CALL, Explainer, function_in_words
+from tfpbtool.kinds.debug.nan.explain import RECORDING_CALL, Explainer, describe_function
 from tfpbtool.kinds.debug.nan.harm import (
-    MOST_FINDINGS,
+    MAX_FINDINGS,
     Absorbed,
     Harm,
-    Path,
-    absorbed_values,
-    reported_paths,
+    HarmPath,
+    choose_reported_paths,
+    find_absorbed_values,
 )
 from tfpbtool.kinds.debug.nan.locate import Finding, Locator
-from tfpbtool.kinds.debug.nan.loss_scaling import Leftovers, find_stall, scaler_checks
+from tfpbtool.kinds.debug.nan.loss_scaling import LossScalingOutputs, find_scaler_checks, find_stall
 from tfpbtool.kinds.debug.nan.reasons import Cause
 from tfpbtool.kinds.debug.nan.scan import Coverage, Scan
 from tfpbtool.kinds.debug.op_types import READS_DATA
@@ -35,7 +35,10 @@ _DEFINES_FUNCTIONS = ("polymorphic_function.py", "def_function.py")
 
 
 class Gap(NamedTuple):
-    """With `needs_settings`, recording with values and without a buffer would close it."""
+    """Something that a dump could be hiding, and how to record so that it cannot.
+
+    With `needs_settings`, recording with values and without a buffer would close it.
+    """
 
     reason: str
     advice: str
@@ -44,10 +47,10 @@ class Gap(NamedTuple):
 
 def find_gap(scan: Scan, stacks: Stacks) -> Gap | None:
     """The gravest reason not to trust that a run without a harmful value is clean."""
-    return next(_gaps(scan, stacks), None)
+    return next(_find_gaps(scan, stacks), None)
 
 
-def _gaps(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
+def _find_gaps(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
     again = explain.record_again(stacks)
     nothing = "No surviving value is harmful, but"
     if not scan.executions and not scan.timeline.traces:
@@ -57,24 +60,24 @@ def _gaps(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
         yield Gap("The dump has no tensor values: its mode records none.", again, True)
     if scan.traces_wrapped or scan.executions_wrapped:
         yield Gap(f"{nothing} older events have left the buffer.", again, needs_settings=True)
-    if scan.run.faults():
+    if scan.run.find_faults():
         yield Gap(f"{nothing} the dump is damaged.", again, needs_settings=True)
     if LOST_TO_DAMAGE in scan.eager_ops or LOST_TO_DAMAGE in stacks.paths:
         yield Gap(f"{nothing} the dump was damaged, and then repaired.", again)
     if scan.unrecorded_functions:
-        names = listing(map(function_in_words, scan.unrecorded_functions), 3)
+        names = listing(map(describe_function, scan.unrecorded_functions), 3)
         reason = f"Nothing inside {names} is recorded: it {explain.TRACED_EARLY}."
         yield Gap(reason, explain.record_earlier(stacks))
     if scan.hides_complex and not scan.op_types & op_types.READS_COMPLEX:
         reason = "The program computes complex values, which this mode does not record."
         yield Gap(reason, RECORD_VALUES)
-    yield from _gaps_in_calls(scan, stacks)
+    yield from _find_gaps_in_calls(scan, stacks)
     if not scan.has_values:
         reason = "The dump has no tensor values: no op gave floats, or a filter left all out."
         yield Gap(reason, "Leave out any op_regex and tensor_dtypes.")
 
 
-def _gaps_in_calls(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
+def _find_gaps_in_calls(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
     if any(graph.is_top_level for graph in scan.ran):
         if any(value.kind & NAN for step in scan.steps for value in step.flow.values):
             reason = "A NaN came up in a session, and the dump does not show what was fetched."
@@ -84,16 +87,16 @@ def _gaps_in_calls(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
     for graph_id, name, _ in scan.unfinished:
         graph = scan.graphs[graph_id]
         if name not in graph.before_data and not _is_in_dataset(graph, stacks):
-            function = function_in_words(graph.outermost.name)
+            function = describe_function(graph.outermost.name)
             reason = f"A call of {function} never finished: the program raised or was stopped."
             yield Gap(reason, stopped)
-    for graph in _never_run(scan, stacks):
-        function = function_in_words(graph.name)
+    for graph in _find_never_run(scan, stacks):
+        function = describe_function(graph.name)
         reason = f"The program never ran {function}: it failed in or after tracing it."
         yield Gap(reason, stopped)
-    for graph in _with_holes(scan):
+    for graph in _find_with_holes(scan):
         if not _is_in_dataset(graph, stacks):
-            function = function_in_words(graph.outermost.name)
+            function = describe_function(graph.outermost.name)
             reason = (
                 f"Some values of {function} are missing: a call of it "
                 "raised, or the dump has lost records, as a repaired one has."
@@ -103,11 +106,11 @@ def _gaps_in_calls(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
 
 def _is_in_dataset(graph: Graph, stacks: Stacks) -> bool:
     """Whether tf.data runs it. That is outside any call, and may be cut short at any time."""
-    stack = stacks.frames(graph.frame_ids)
+    stack = stacks.get_frames(graph.frame_ids)
     return graph.is_in_dataset or any(frame.is_in("structured_function.py") for frame in stack)
 
 
-def _never_run(scan: Scan, stacks: Stacks) -> Iterator[Graph]:
+def _find_never_run(scan: Scan, stacks: Stacks) -> Iterator[Graph]:
     """Functions that were traced in order to be called, and then were not.
 
     Only the last trace counts, since a function that makes variables is traced twice.
@@ -120,17 +123,17 @@ def _never_run(scan: Scan, stacks: Stacks) -> Iterator[Graph]:
     for graph in last_traces.values():
         if graph in ran or last_calls[graph.name] >= graph.time or _is_in_dataset(graph, stacks):
             continue
-        stack = stacks.frames(graph.frame_ids)
+        stack = stacks.get_frames(graph.frame_ids)
         tracers = {frame.function for frame in stack if frame.is_in(*_DEFINES_FUNCTIONS)}
         is_saved = any(frame.is_in("save.py") or "export" in frame.function for frame in stack)
         if tracers and not is_saved and ("_call" in tracers or not scan.calls):
             yield graph
 
 
-def _with_holes(scan: Scan) -> Iterator[Graph]:
+def _find_with_holes(scan: Scan) -> Iterator[Graph]:
     """Graphs whose ops do not all have one value for each time that the graph ran."""
     counts: dict[Graph, set[int]] = defaultdict(set)
-    for (graph_id, name, _), count in scan.timeline.totals().items():
+    for (graph_id, name, _), count in scan.timeline.count_totals().items():
         graph = scan.graphs[graph_id]
         if name not in graph.before_data:
             counts[graph].add(count)
@@ -143,8 +146,11 @@ def _with_holes(scan: Scan) -> Iterator[Graph]:
                 yield graph
 
 
-class Verdict(Enum):
-    """In a dump of several runs, the first of these that applies to any run counts."""
+class NanStatus(Enum):
+    """The verdict of `debug nan`.
+
+    In a dump of several runs, the first of these that applies to any run counts.
+    """
 
     FOUND = "found"
     UNKNOWN = "unknown"
@@ -152,6 +158,8 @@ class Verdict(Enum):
 
 
 class AbsorbedOp(NamedTuple):
+    """An op whose bad values did no harm, as the user is told of it."""
+
     run: str
     op_type: str
     op_name: str
@@ -172,12 +180,12 @@ class AbsorbedOp(NamedTuple):
 class Answer:
     """What `debug nan` says. `findings[0]` is the likeliest origin."""
 
-    verdict: Verdict
+    verdict: NanStatus
     reason: str
     findings: list[Finding] = field(default_factory=list)
     absorbed: list[AbsorbedOp] = field(default_factory=list)
     record_with: str | None = None  # the call that would record a dump that can answer
-    runs: dict[str, Verdict] = field(default_factory=dict)
+    runs: dict[str, NanStatus] = field(default_factory=dict)
     coverage: Coverage = field(default_factory=Coverage)
     advice: str | None = None
 
@@ -198,21 +206,21 @@ class Answer:
 def find_nan(runs: Sequence[Run], strict: bool = False) -> Answer:
     """The answer for a dump. With `strict`, absorbed values count as findings."""
     coverage = Coverage()
-    answers = [_answer(Scan(run), strict, coverage) for run in runs]
+    answers = [_answer_run(Scan(run), strict, coverage) for run in runs]
     answers.sort(
-        key=lambda a: (list(Verdict).index(a.verdict), [f.wall_time for f in a.findings[:1]])
+        key=lambda a: (list(NanStatus).index(a.verdict), [f.wall_time for f in a.findings[:1]])
     )
     first = answers[0]
     absorbed = [op for answer in answers for op in answer.absorbed]
     verdict, reason = first.verdict, first.reason
-    if verdict is Verdict.CLEAN and runs[0].unseen:
-        verdict = Verdict.UNKNOWN
+    if verdict is NanStatus.CLEAN and runs[0].unseen:
+        verdict = NanStatus.UNKNOWN
         links = listing(runs[0].unseen, 3)
         reason = f"The runs that were read are clean, but more may lie behind {links}."
-    elif verdict is Verdict.CLEAN:
-        reason = explain.of_clean(coverage, sum(op.count for op in absorbed))
+    elif verdict is NanStatus.CLEAN:
+        reason = explain.describe_clean(coverage, sum(op.count for op in absorbed))
     elif len(runs) > 1:
-        reason += f" Run {next(iter(first.runs))} {_among_runs(answers)}."
+        reason += f" Run {next(iter(first.runs))} {_describe_among_runs(answers)}."
     return Answer(
         verdict,
         reason,
@@ -225,10 +233,10 @@ def find_nan(runs: Sequence[Run], strict: bool = False) -> Answer:
     )
 
 
-def _among_runs(answers: Sequence[Answer]) -> str:
+def _describe_among_runs(answers: Sequence[Answer]) -> str:
     """How the first run stands among all."""
     alike = sum(answer.verdict is answers[0].verdict for answer in answers)
-    if answers[0].verdict is Verdict.UNKNOWN:
+    if answers[0].verdict is NanStatus.UNKNOWN:
         return (
             f"is one of {alike} that cannot answer"
             if alike > 1
@@ -239,42 +247,42 @@ def _among_runs(answers: Sequence[Answer]) -> str:
     return f"is the only one of {len(answers)} to go bad"
 
 
-def _answer(scan: Scan, strict: bool, coverage: Coverage) -> Answer:
+def _answer_run(scan: Scan, strict: bool, coverage: Coverage) -> Answer:
     """One run's answer, which holds nothing big. A clean one's reason is left to the caller."""
-    scan.run.faults()  # so that all damage is warned of, whatever the verdict
+    scan.run.find_faults()  # so that all damage is warned of, whatever the verdict
     coverage.add(scan)
     stacks = Stacks(scan.run)
-    checks = scaler_checks(scan, stacks)
+    checks = find_scaler_checks(scan, stacks)
     stall = find_stall(scan, stacks, checks)
-    leftovers = Leftovers(stacks.frames)
+    leftovers = LossScalingOutputs(stacks.get_frames)
     for check in checks:
         leftovers.note_check(check)
-    harm = Harm(scan.steps, checks, stall.steps if stall else (), leftovers.include)
-    paths = reported_paths(harm, stall)
+    harm = Harm(scan.steps, checks, stall.steps if stall else (), leftovers.includes)
+    paths = choose_reported_paths(harm, stall)
     reported = [spot for path in paths for spot in (path.spots[0], path.entry)]
-    absorbed = absorbed_values(harm, reported, scan.graphs)
+    absorbed = find_absorbed_values(harm, reported, scan.graphs)
     if strict:
         starts = (group.first for group in absorbed if not group.first.value.parents)
-        paths += (Path([spot], spot, None) for spot in islice(starts, MOST_FINDINGS))
+        paths += (HarmPath([spot], spot, None) for spot in islice(starts, MAX_FINDINGS))
     explainer = Explainer(scan, stacks, paths, [group.first for group in absorbed])
-    answer = Answer(Verdict.CLEAN, "")
-    answer.absorbed = [_absorbed_op(explainer.locator, group) for group in absorbed]
+    answer = Answer(NanStatus.CLEAN, "")
+    answer.absorbed = [_describe_absorbed_op(explainer.locator, group) for group in absorbed]
     _warn_of_nan(absorbed, answer.absorbed)
     if paths:
-        first, *others = map(explainer.finding, paths)
-        first.hit = explainer.gravest_hit()
-        first.file_lines = list(stacks.lines_of(first.file_path))
+        first, *others = map(explainer.make_finding, paths)
+        first.hit = explainer.find_gravest_hit()
+        first.file_lines = list(stacks.get_lines(first.file_path))
         if first.why == "overflow":
-            first.growth = explainer.growth(paths[0].spots[0])
+            first.growth = explainer.measure_growth(paths[0].spots[0])
         others = [f for f in others if f.cause is not Cause.BEFORE_RECORDING or not f.harm]
         answer.findings = [first, *others]
-        answer.verdict, answer.reason = Verdict.FOUND, explain.of_finding(first, stall)
+        answer.verdict, answer.reason = NanStatus.FOUND, explain.describe_finding(first, stall)
         answer.advice = first.advice
         is_lost = first.cause is Cause.BEFORE_RECORDING and scan.has_lost_events
         if is_lost or (first.hidden and scan.filtered_types):
             answer.record_with = RECORDING_CALL
     elif gap := find_gap(scan, stacks):
-        answer.verdict, answer.reason, answer.advice = Verdict.UNKNOWN, gap.reason, gap.advice
+        answer.verdict, answer.reason, answer.advice = NanStatus.UNKNOWN, gap.reason, gap.advice
         answer.record_with = RECORDING_CALL if gap.needs_settings else None
     answer.runs = {scan.run.name: answer.verdict}
     return answer
@@ -288,9 +296,9 @@ def _warn_of_nan(groups: Sequence[Absorbed], ops: Sequence[AbsorbedOp]) -> None:
         warn(f"a NaN in {listing(labels, 3)} is absorbed, but a NaN is seldom made on purpose")
 
 
-def _absorbed_op(locator: Locator, group: Absorbed) -> AbsorbedOp:
+def _describe_absorbed_op(locator: Locator, group: Absorbed) -> AbsorbedOp:
     spot = group.first
-    place = locator.finding(spot)
+    place = locator.begin_finding(spot)
     return AbsorbedOp(
         place.run,
         spot.op_type,
@@ -298,7 +306,7 @@ def _absorbed_op(locator: Locator, group: Absorbed) -> AbsorbedOp:
         place.file_path,
         place.line,
         group.count,
-        kind_text(group.kind),
+        describe_kind(group.kind),
         nan=bool(group.kind & NAN),
         origin=not spot.value.parents,
     )

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from tfpbtool.errors import listing, plural
 from tfpbtool.kinds.debug import finiteness, op_types
-from tfpbtool.kinds.debug.lookup import GraphOp, Match, recordings
+from tfpbtool.kinds.debug.lookup import GraphOp, OpMatch, read_recordings
 from tfpbtool.kinds.debug.nan import harm
-from tfpbtool.kinds.debug.nan.harm import HANDED_BACK, Path, Spot
+from tfpbtool.kinds.debug.nan.harm import HANDED_BACK, BadValueAt, HarmPath
 from tfpbtool.kinds.debug.nan.locate import (
     Batches,
-    Evidence,
+    ExecutionDetails,
     Finding,
     Locator,
     Operand,
@@ -20,16 +20,16 @@ from tfpbtool.kinds.debug.nan.locate import (
     run_number,
 )
 from tfpbtool.kinds.debug.nan.loss_scaling import Stall
-from tfpbtool.kinds.debug.nan.reasons import Cause, Clues, may_be_inherited, reasons_for
+from tfpbtool.kinds.debug.nan.reasons import Cause, Clues, find_reasons, may_be_inherited
 from tfpbtool.kinds.debug.nan.scan import Coverage, Scan
 from tfpbtool.kinds.debug.runs import RECORD_COMMAND
 from tfpbtool.kinds.debug.stacks import (
     STEP_FUNCTIONS,
     Stacks,
-    Target,
-    part_of,
-    target_of,
-    user_frame,
+    VariableRole,
+    describe_part,
+    find_user_frame,
+    find_variable_role,
 )
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
 
@@ -42,8 +42,8 @@ RECORDING_CALL = (
 _PHASES = {"train": "training", "test": "evaluation", "predict": "prediction"}
 _COMPONENTS = ("The inputs (x)", "The labels (y)", "The sample weights")
 _HITS = {
-    Target.WEIGHTS: "The weights were hit.",
-    Target.METRIC: "Only a metric was hit; the weights stayed finite.",
+    VariableRole.WEIGHTS: "The weights were hit.",
+    VariableRole.METRIC: "Only a metric was hit; the weights stayed finite.",
 }
 
 _CHECK_DATA = "Check the data before it goes in. `tfpbtool verify --finite` does so for TFRecords."
@@ -75,18 +75,18 @@ def see_the_error(stacks: Stacks) -> str:
     )
 
 
-def of_finding(finding: Finding, stall: Stall | None) -> str:
-    sentences = [_origin(finding), finding.explanation]
+def describe_finding(finding: Finding, stall: Stall | None) -> str:
+    sentences = [_describe_origin(finding), finding.explanation]
     if stall:
-        sentences.insert(0, _of_stall(stall))
-    if finding.hit is Target.WEIGHTS and finding.harm == HANDED_BACK:
+        sentences.insert(0, _describe_stall(stall))
+    if finding.hit is VariableRole.WEIGHTS and finding.harm == HANDED_BACK:
         sentences.append("This value went back to Python, and a bad value also hit the weights.")
     elif finding.hit:
         sentences.append(_HITS.get(finding.hit))
     return " ".join(filter(None, sentences))
 
 
-def _of_stall(stall: Stall) -> str:
+def _describe_stall(stall: Stall) -> str:
     if stall.earlier:
         skipped = f"the last {stall.skipped:,} were all skipped, so the weights stopped moving"
         return f"No step was applied after step {stall.earlier:,}: {skipped}."
@@ -94,26 +94,26 @@ def _of_stall(stall: Stall) -> str:
     return f"No step was applied: {steps} skipped for a bad value, so the weights never moved."
 
 
-def _origin(finding: Finding) -> str:
-    part = f"layer {finding.layer}" if finding.layer else part_of(finding.stack)
+def _describe_origin(finding: Finding) -> str:
+    part = f"layer {finding.layer}" if finding.layer else describe_part(finding.stack)
     inside = f" in {part}" if part else ""
     place = f" at {finding.file_path}:{finding.line}" if finding.file_path else ""
-    when = _when(finding)
+    when = _describe_when(finding)
     if finding.cause is Cause.BEFORE_RECORDING:
         if finding.is_variable:
             owner = f" of layer {finding.layer}" if finding.layer else ""
             return f"A variable{owner} already held {finding.kind}, read {when}."
         return f"The origin is not in the dump: there was already {finding.kind} {when}."
     if finding.cause is Cause.INPUT:
-        return f"{_data(finding)}{place} already held {finding.kind}, {when}."
-    made = f"{_subject(finding)} {finding.kind}{inside}{place}"
+        return f"{_describe_data(finding)}{place} already held {finding.kind}, {when}."
+    made = f"{_describe_subject(finding)} {finding.kind}{inside}{place}"
     if finding.may_be_data:
         data = f"the data given to {finding.op_type} already held {finding.kind}"
         return f"Either {data}, or {made}, {when}."
     return f"{made}, {when}{'' if finding.harm else ' (absorbed)'}."
 
 
-def _subject(finding: Finding) -> str:
+def _describe_subject(finding: Finding) -> str:
     if finding.op_type in ("Const", "_EagerConst"):
         return "A constant is"
     if finding.forward_op:
@@ -123,7 +123,7 @@ def _subject(finding: Finding) -> str:
     return f"{finding.op_type} made"
 
 
-def _data(finding: Finding) -> str:
+def _describe_data(finding: Finding) -> str:
     if finding.component is None:
         return "The data given"
     if finding.phase and finding.component < len(_COMPONENTS):
@@ -131,7 +131,7 @@ def _data(finding: Finding) -> str:
     return f"Component {finding.component} of the data read"
 
 
-def _when(finding: Finding) -> str:
+def _describe_when(finding: Finding) -> str:
     phase = _PHASES.get(finding.phase or "")
     step = f"in step {finding.step} of {phase}" if finding.step else f"during {phase}"
     if finding.in_pipeline:
@@ -141,7 +141,7 @@ def _when(finding: Finding) -> str:
         return step
     if finding.session_run:
         return f"in run {finding.session_run} of that op in a TF1 session"
-    function = finding.function and function_in_words(finding.function)
+    function = finding.function and describe_function(finding.function)
     if not finding.call:
         return f"in an unfinished call of {function or 'a function'}"
     if function:
@@ -151,20 +151,20 @@ def _when(finding: Finding) -> str:
     return f"in eager call {finding.call}"
 
 
-def function_in_words(name: str) -> str:
+def describe_function(name: str) -> str:
     """A function by a name that the user knows."""
     if name in STEP_FUNCTIONS:
         return "the Keras step"
     return re.sub(r"^__backward_(.*?)(_\d+)*$", r"the gradient of \1", name) or "a function"
 
 
-def of_clean(coverage: Coverage, absorbed: int) -> str:
+def describe_clean(coverage: Coverage, absorbed: int) -> str:
     """That nothing is wrong, what that rests on, and what it leaves out."""
     sentences = ["No NaN or infinity was recorded."]
     if absorbed:
         count = plural(absorbed, "bad value")
         sentences = [f"Nothing harmful: {count} came up, and each was absorbed."]
-    sentences.append(f"Checked {listing(_checked(coverage), 6)}.")
+    sentences.append(f"Checked {listing(_list_checked(coverage), 6)}.")
     if coverage.skipped:
         steps = plural(coverage.skipped, "step")
         sentences.append(f"The program skipped {steps} with bad values, as loss scaling does.")
@@ -175,7 +175,7 @@ def of_clean(coverage: Coverage, absorbed: int) -> str:
     return " ".join(sentences)
 
 
-def _checked(coverage: Coverage) -> Iterator[str]:
+def _list_checked(coverage: Coverage) -> Iterator[str]:
     steps = sum(coverage.calls[function] for function in STEP_FUNCTIONS)
     if steps:
         yield f"{plural(steps, 'call')} of the Keras step"
@@ -183,7 +183,7 @@ def _checked(coverage: Coverage) -> Iterator[str]:
         yield f"{plural(coverage.session_values, 'value')} of a TF1 session"
     for function, count in coverage.calls.most_common():
         if function not in STEP_FUNCTIONS:
-            yield f"{plural(count, 'call')} of {function_in_words(function)}"
+            yield f"{plural(count, 'call')} of {describe_function(function)}"
     if coverage.eager_ops or not (coverage.calls or coverage.session_values):
         yield plural(coverage.eager_ops, "eager op")
 
@@ -192,33 +192,33 @@ class Explainer:
     """Makes the findings for some paths of one run, and locates some other spots."""
 
     def __init__(
-        self, scan: Scan, stacks: Stacks, paths: Sequence[Path], others: Sequence[Spot]
+        self, scan: Scan, stacks: Stacks, paths: Sequence[HarmPath], others: Sequence[BadValueAt]
     ) -> None:
         self._scan = scan
         self._stacks = stacks
-        self._evidence = Evidence(scan, [*(path.spots[0] for path in paths), *others])
+        self._evidence = ExecutionDetails(scan, [*(path.spots[0] for path in paths), *others])
         self._batches = Batches(scan, stacks, [*(path.entry for path in paths), *others])
         self.locator = Locator(scan, stacks, self._evidence)
 
-    def finding(self, path: Path) -> Finding:
+    def make_finding(self, path: HarmPath) -> Finding:
         origin = path.spots[0]
-        finding = self.locator.finding(origin)
-        finding.phase = self._batches.phase(path.entry)
-        finding.step = self._batches.step(path.entry)
+        finding = self.locator.begin_finding(origin)
+        finding.phase = self._batches.find_phase(path.entry)
+        finding.step = self._batches.find_step(path.entry)
         if path.harm:
             self._add_chain(finding, path)
         if origin.value.op and origin.value.op.graph.is_in_dataset:
             finding.in_pipeline = True
             finding.function = origin.value.op.graph.python_name
             finding.call = run_number(self._scan, origin)
-        clues = self._clues(finding, path)
+        clues = self._gather_clues(finding, path)
         if finding.cause is Cause.OP and not finding.hidden:
             self._add_reasons(finding, clues)
         elif finding.cause is Cause.INPUT:
-            finding.component = self._batches.component(path.spots)
+            finding.component = self._batches.find_component(path.spots)
             finding.advice = _CHECK_DATA
         elif finding.is_variable:
-            finding.explanation = self._last_write(origin)
+            finding.explanation = self._describe_last_write(origin)
             finding.advice = _CHECK_WEIGHTS
         elif finding.function in self._scan.unrecorded_functions:
             finding.explanation = f"The function that gave it {TRACED_EARLY}."
@@ -227,26 +227,26 @@ class Explainer:
             finding.advice = record_again(self._stacks)
         return finding
 
-    def _add_chain(self, finding: Finding, path: Path) -> None:
+    def _add_chain(self, finding: Finding, path: HarmPath) -> None:
         finding.harm = path.harm
         shown = (spot for spot in path.spots if spot.op_type != "Placeholder")
-        finding.chain = [f"{s.op_type} ({finiteness.kind_text(s.value.kind)})" for s in shown]
+        finding.chain = [f"{s.op_type} ({finiteness.describe_kind(s.value.kind)})" for s in shown]
         if any(spot.value.guessed for spot in path.spots[1:]):
             doubt = "the path through nested calls or lists, whose links are not recorded"
             finding.inferred.append(doubt)
         if path.entry is not path.spots[0]:
             finding.inferred.append("the link from tf.data to the batch, which is not recorded")
 
-    def _clues(self, finding: Finding, path: Path) -> Clues:
+    def _gather_clues(self, finding: Finding, path: HarmPath) -> Clues:
         """Also puts the values that went in and out into the finding."""
         value = path.spots[0].value
-        inputs, output = self._evidence.operands(path.spots[0])
+        inputs, output = self._evidence.read_operands(path.spots[0])
         finding.inputs = [Operand(seen.name, seen.text) for seen in inputs]
         finding.output = output.text
         is_hidden = any(op.type in self._scan.filtered_types for op in value.unseen)
         forward = None
         if value.op and harm.is_gradient(value.op):
-            forward = harm.forward_op(value.op, self._scan.graphs)
+            forward = harm.find_forward_op(value.op, self._scan.graphs)
         return Clues(
             path.spots,
             [seen.census for seen in inputs],
@@ -260,7 +260,7 @@ class Explainer:
         )
 
     def _add_reasons(self, finding: Finding, clues: Clues) -> None:
-        reasons = reasons_for(clues)
+        reasons = find_reasons(clues)
         if reasons:
             finding.why = reasons[0].why
             explanation = " ".join(reason.explanation for reason in reasons)
@@ -269,35 +269,35 @@ class Explainer:
         if clues.chain[0].value.reads_unknown and not finding.why and may_be_inherited(clues):
             finding.may_be_data = True
             finding.inferred.append("an input is not recorded, so it may have been bad already")
-            if_finite = reasons_for(replace(clues, reads_finite=True))
+            if_finite = find_reasons(replace(clues, reads_finite=True))
             finding.advice = _CHECK_DATA
             if if_finite:
                 finding.advice += f" If it is finite: {if_finite[-1].advice}"
 
-    def _last_write(self, read: Spot) -> str | None:
-        write = self._evidence.last_write(read)
-        frame = user_frame(self._stacks.frames(write.frame_ids)) if write else None
+    def _describe_last_write(self, read: BadValueAt) -> str | None:
+        write = self._evidence.find_last_write(read)
+        frame = find_user_frame(self._stacks.get_frames(write.frame_ids)) if write else None
         return f"It was last set at {frame.file_path}:{frame.line}." if frame else None
 
-    def growth(self, origin: Spot) -> list[Peak]:
+    def measure_growth(self, origin: BadValueAt) -> list[Peak]:
         """How an op's first input grew over the calls up to this one, if values are recorded."""
         op = origin.value.op
         maker = op.graph.ops.get(op.inputs[0][0]) if op and op.inputs else None
         if self._scan.mode != FULL_TENSOR or op is None or maker is None:
             return []
         peaks: deque[Peak] = deque(maxlen=_CALLS_OF_GROWTH)
-        match = Match(self._scan.run, maker.name, GraphOp.of(maker))
-        for recording in recordings([match], op.inputs[0][1]):
+        match = OpMatch(self._scan.run, maker.name, GraphOp.of(maker))
+        for recording in read_recordings([match], op.inputs[0][1]):
             if recording.time > origin.step.time and origin.step.position is not None:
                 break
-            ends = finiteness.finite_range(recording.mode, recording.tensor)
+            ends = finiteness.find_finite_range(recording.mode, recording.tensor)
             largest = max(map(abs, ends or [0.0]))
             if peaks and peaks[-1].call == recording.call:
                 largest = max(largest, peaks.pop().largest)
             peaks.append(Peak(recording.call, largest))
         return list(peaks) if len(peaks) > 1 else []
 
-    def gravest_hit(self) -> Target | None:
+    def find_gravest_hit(self) -> VariableRole | None:
         """What the run's bad values were written to. A metric alone only if all writes show."""
         writes = {
             (sink.op.type, tuple(sink.op.frame_ids)) if sink.op else (step.op_type, step.frame_ids)
@@ -305,11 +305,11 @@ class Explainer:
             for sink in step.flow.writes
         }
         targets = {
-            target_of(op_type, self._stacks.frames(frame_ids))
+            find_variable_role(op_type, self._stacks.get_frames(frame_ids))
             for op_type, frame_ids in writes
             if op_types.writes_variable(op_type)
         }
         scan = self._scan
         if scan.has_lost_traces or scan.unrecorded_functions or scan.filtered_types:
-            targets.discard(Target.METRIC)
-        return next((target for target in Target if target in targets), None)
+            targets.discard(VariableRole.METRIC)
+        return next((target for target in VariableRole if target in targets), None)

@@ -64,13 +64,13 @@ class Links:
             key=lambda graph: graph.position,
         )
         self.values = {
-            (key, k): Value(graphs[key[0]].op(key[1]), key[2], k, kind)
+            (key, k): Value(graphs[key[0]].get_op(key[1]), key[2], k, kind)
             for key, found in kinds.items()
             for k, kind in enumerate(found)
             if kind > 0
         }
 
-    def sources_of(self, places: Sequence[Place], loosely: bool = False) -> Sources:
+    def find_sources(self, places: Sequence[Place], loosely: bool = False) -> Sources:
         """The bad values that these tensors hold or stand for.
 
         `loosely` takes any run of a graph where the right one is a matter of inference.
@@ -85,21 +85,21 @@ class Links:
                 value = self.values.get((key, min(k, len(kinds) - 1)))
                 found.sources += [value] if value and value not in found.sources else []
             else:
-                pending += self._through(place, found, loosely)
+                pending += self._look_through(place, found, loosely)
         return found
 
-    def inputs_of(self, op: Op, k: int, loosely: bool = False) -> Sources:
+    def find_inputs(self, op: Op, k: int, loosely: bool = False) -> Sources:
         """The bad values that an op read in the kth run of its graph."""
         if op.type != "Placeholder":
-            return self.sources_of([(op.graph, tensor, k) for tensor in op.float_inputs], loosely)
+            return self.find_sources([(op.graph, tensor, k) for tensor in op.float_inputs], loosely)
         own = Sources()
-        found = self.sources_of(list(self._bound_to(op, k, own, loosely)), loosely)
+        found = self.find_sources(list(self._follow_binding(op, k, own, loosely)), loosely)
         found.sources += own.sources
         found.unbound += own.unbound
         found.unknown |= own.unknown
         return found
 
-    def _through(self, place: Place, found: Sources, loosely: bool) -> Iterator[Place]:
+    def _look_through(self, place: Place, found: Sources, loosely: bool) -> Iterator[Place]:
         graph, (name, slot), k = place
         if (op := graph.ops.get(name)) is None:
             if name in graph.call_sites:
@@ -108,44 +108,48 @@ class Links:
             elif not graph.placeholders and graph is self.root:  # TensorFlow 2.1 records none
                 found.sources += [Input(n) for n, s in enumerate(self.inputs) if s == BAD_INPUT]
         elif op.type == "Placeholder":
-            yield from self._bound_to(op, k, found, loosely)
+            yield from self._follow_binding(op, k, found, loosely)
         elif op.type in op_types.LOOPS:
-            yield from self._loop_result(op, slot, k, loosely)
+            yield from self._follow_loop_result(op, slot, k, loosely)
         elif op.type in op_types.BRANCHING:
             for branch in op.inner:
-                yield from self._result(branch, slot, self._runs_within(branch, graph, k, loosely))
+                yield from self._follow_result(
+                    branch, slot, self._find_runs_within(branch, graph, k, loosely)
+                )
         elif op.type == "IdentityN":
             yield from ((graph, tensor, k) for tensor in op.inputs[slot : slot + 1])
         elif op.type not in op_types.STOPS_BAD_VALUES:
             found.unseen += [op] if op.type != "Identity" else []
             yield from ((graph, tensor, k) for tensor in op.float_inputs)
 
-    def _result(self, graph: Graph, slot: int, runs: Sequence[int]) -> Iterator[Place]:
+    def _follow_result(self, graph: Graph, slot: int, runs: Sequence[int]) -> Iterator[Place]:
         return ((graph, tensor, k) for tensor in graph.results[slot : slot + 1] for k in runs)
 
-    def _runs_within(self, inner: Graph, outer: Graph, k: int, loosely: bool) -> range:
+    def _find_runs_within(self, inner: Graph, outer: Graph, k: int, loosely: bool) -> range:
         """The runs of `inner` that belong to run k of `outer`: all, unless they divide evenly."""
         share, odd = divmod(self.runs.get(inner, 0), self.runs.get(outer, 1))
         return (
             range(self.runs.get(inner, 0)) if odd or loosely else range(k * share, (k + 1) * share)
         )
 
-    def _outer_runs(self, inner: Graph, outer: Graph, k: int, loosely: bool) -> range:
+    def _find_outer_runs(self, inner: Graph, outer: Graph, k: int, loosely: bool) -> range:
         share, odd = divmod(self.runs.get(inner, 1), self.runs.get(outer, 1))
         return (
             range(self.runs.get(outer, 1)) if odd or loosely else range(k // share, k // share + 1)
         )
 
-    def _loop_result(self, loop: Op, slot: int, k: int, loosely: bool) -> Iterator[Place]:
+    def _follow_loop_result(self, loop: Op, slot: int, k: int, loosely: bool) -> Iterator[Place]:
         body = next((graph for graph in loop.inner if graph.is_loop_body), None)
-        runs = self._runs_within(body, loop.graph, k, loosely) if body else range(0)
+        runs = self._find_runs_within(body, loop.graph, k, loosely) if body else range(0)
         if body and runs and slot < len(body.results):
             uneven = len(runs) * self.runs.get(loop.graph, 1) != self.runs[body]
-            yield from self._result(body, slot, runs if uneven else runs[-1:])
+            yield from self._follow_result(body, slot, runs if uneven else runs[-1:])
         else:  # it never ran, or this is a capture, which passes through
             yield from ((loop.graph, tensor, k) for tensor in loop.inputs[slot : slot + 1])
 
-    def _bound_to(self, placeholder: Op, k: int, found: Sources, loosely: bool) -> Iterator[Place]:
+    def _follow_binding(
+        self, placeholder: Op, k: int, found: Sources, loosely: bool
+    ) -> Iterator[Place]:
         graph, owner = placeholder.graph, placeholder.graph.owner
         position = graph.placeholders[placeholder]
         if graph.is_dataset_function:
@@ -164,24 +168,26 @@ class Links:
                 for t in owner.inputs
                 if any(n.endswith(f"/{t[0]}") for n in (placeholder.name, name))
             ]
-            for run in self._outer_runs(graph, owner.graph, k, loosely):
+            for run in self._find_outer_runs(graph, owner.graph, k, loosely):
                 yield from (
                     (owner.graph, t, run)
                     for t in (named if named and not loosely else owner.inputs)
                 )
         else:
-            yield from self._loop_variable(owner, graph, position, k, loosely)
+            yield from self._follow_loop_variable(owner, graph, position, k, loosely)
 
-    def _loop_variable(
+    def _follow_loop_variable(
         self, loop: Op, graph: Graph, position: int, k: int, loosely: bool
     ) -> Iterator[Place]:
-        outer_runs = self._outer_runs(graph, loop.graph, k, loosely)
-        own_runs = self._runs_within(graph, loop.graph, outer_runs[0], loosely)
+        outer_runs = self._find_outer_runs(graph, loop.graph, k, loosely)
+        own_runs = self._find_runs_within(graph, loop.graph, outer_runs[0], loosely)
         body = next((inner for inner in loop.inner if inner.is_loop_body), None)
         is_carried = body is not None and position < len(body.results)
         if body and is_carried and k > own_runs.start:
             # The condition runs once more than the body in each run of the loop.
-            yield from self._result(body, position, [k - 1 - (graph is not body) * outer_runs[0]])
+            yield from self._follow_result(
+                body, position, [k - 1 - (graph is not body) * outer_runs[0]]
+            )
         if not is_carried or k == own_runs.start or len(outer_runs) > 1:
             inputs = loop.inputs[position : position + 1]
             yield from ((loop.graph, tensor, run) for tensor in inputs for run in outer_runs)
@@ -198,13 +204,13 @@ class Links:
         own = [graph for graph in callees if graph.outer is caller]
         match = re.fullmatch(r"[A-Za-z]+(?:_(\d{1,9}))?", site)
         number = int(match[1] or 0) if match else caller.call_sites.index(site)
-        runs = {graph: self._runs_within(graph, caller, k, loosely) for graph in callees}
+        runs = {graph: self._find_runs_within(graph, caller, k, loosely) for graph in callees}
         if not loosely and len(callees) == 1 and len(runs[callees[0]]) > number:
             runs = {callees[0]: runs[callees[0]][number : number + 1]}
         elif not loosely and number < len(own) and all(len(runs[graph]) == 1 for graph in own):
             runs = {own[number]: runs[own[number]]}
         for graph, chosen in runs.items():
-            yield from self._result(graph, slot, chosen)
+            yield from self._follow_result(graph, slot, chosen)
 
     def order(self, graph: Graph, k: int, position: int) -> tuple[int, ...]:
         """A key that sorts by iteration, then by creation, through all levels of nesting."""
@@ -215,7 +221,9 @@ class Links:
         return *self.order(outer, outer_k, graph.position), k, position
 
 
-def opaque_flow(op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_call: bool) -> Flow:
+def build_opaque_flow(
+    op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_call: bool
+) -> Flow:
     """The flow of an eager op or untraced call: each bad output comes from every bad input."""
     bad_inputs: list[Value | Input] = [Input(n) for n, s in enumerate(inputs) if s == BAD_INPUT]
     flow = Flow(untraced=is_call)
@@ -226,7 +234,7 @@ def opaque_flow(op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_
     for slot, kind in enumerate(outputs):
         if kind > 0:
             value = Value(None, slot, 0, kind, (slot,), bad_inputs)
-            value.reads_unknown = UNKNOWN_INPUT in op_types.float_inputs(op_type, inputs)
+            value.reads_unknown = UNKNOWN_INPUT in op_types.select_float_inputs(op_type, inputs)
             flow.values.append(value)
             flow.outputs[slot] = [value]
         elif kind == LEFT_OUT and bad_inputs and op_type not in op_types.STOPS_BAD_VALUES:
@@ -235,12 +243,12 @@ def opaque_flow(op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_
     return flow
 
 
-def traced_flow(links: Links, outputs: Sequence[int] | None) -> Flow:
+def build_traced_flow(links: Links, outputs: Sequence[int] | None) -> Flow:
     """The flow of a call. `outputs` has each output's kind, or is None if it never finished."""
     builder = _Builder(links)
-    flow = builder.flow(outputs or ())
+    flow = builder.build_flow(outputs or ())
     if outputs is None:
-        flow.writes = list(filter(_counts_unfinished, flow.writes + builder.last_stops()))
+        flow.writes = list(filter(_counts_unfinished, flow.writes + builder.find_last_stops()))
     return flow
 
 
@@ -255,6 +263,8 @@ def _counts_unfinished(sink: Sink) -> bool:
 
 
 class _Builder:
+    """Builds the Flow of one call from its traces."""
+
     def __init__(self, links: Links) -> None:
         self.links = links
         self._arguments: dict[tuple[Graph, bool], Sources] = {}
@@ -264,13 +274,13 @@ class _Builder:
             value.order = links.order(op.graph, value.iteration, position)
         self.values = sorted(self.ops, key=lambda value: value.order)
 
-    def flow(self, outputs: Sequence[int]) -> Flow:
+    def build_flow(self, outputs: Sequence[int]) -> Flow:
         for index, value in enumerate(self.values):
             self._link(value, self.ops[value], self.values[index - 1] if index else None)
-        self._ground()
-        flow = Flow(self.values, self._sinks(lambda op: op_types.writes_variable(op.type)))
-        flow.guards = self._sinks(self._skipped_update)
-        flow.yields = self._sinks(lambda op: op.graph.is_dataset_function and op.is_result)
+        self._cut_circles()
+        flow = Flow(self.values, self._find_sinks(lambda op: op_types.writes_variable(op.type)))
+        flow.guards = self._find_sinks(self._has_skipped_update)
+        flow.yields = self._find_sinks(lambda op: op.graph.is_dataset_function and op.is_result)
         for slot, kind in enumerate(outputs):
             if LEFT_OUT in outputs:  # then the recorded values may belong to any of the slots
                 self._add_possible_output(flow, slot, outputs)
@@ -280,19 +290,19 @@ class _Builder:
             self._add_output(flow, outputs.index(max(outputs)), outputs)
         return flow
 
-    def last_stops(self) -> list[Sink]:
+    def find_last_stops(self) -> list[Sink]:
         """Where a call that never finished did harm: at a check that aborted it, or in a result.
 
         A session runs only what is fetched, so there a value that nothing reads is a result.
         """
         root = self.links.root
-        stops = self._sinks(
+        stops = self._find_sinks(
             lambda op: op.type in op_types.ABORTS or (op.graph is root and op.is_result)
         )
         fetched = ((value, op) for value, op in self.ops.items() if op.graph.is_top_level)
         return stops + [Sink(op, [value]) for value, op in fetched if not op.readers]
 
-    def _skipped_update(self, check: Op) -> bool:
+    def _has_skipped_update(self, check: Op) -> bool:
         """Whether this op checks a value for a conditional whose main update then did not run."""
         if check.type not in op_types.INSPECTS:
             return False
@@ -301,9 +311,9 @@ class _Builder:
         return bool(update and update.write_count and update not in self.links.runs)
 
     def _link(self, value: Value, op: Op, previous: Value | None) -> None:
-        found = self._inputs(op, value.iteration)
+        found = self._find_inputs(op, value.iteration)
         if not found.sources and op_types.must_inherit(op.type, value.kind) and not found.unknown:
-            loose = self._inputs(op, value.iteration, loosely=True)
+            loose = self._find_inputs(op, value.iteration, loosely=True)
             found = loose if loose.sources or loose.unknown else found
         is_stored = op_types.handles_containers(op.type) and not op.reads_batch
         if not found.sources and is_stored:
@@ -315,19 +325,19 @@ class _Builder:
         value.reads_unknown = found.unknown
         value.unseen = found.unseen
 
-    def _inputs(self, op: Op, k: int, loosely: bool = False) -> Sources:
-        found = self.links.inputs_of(op, k, loosely)
-        return self._with_arguments(found, loosely) if not found.sources else found
+    def _find_inputs(self, op: Op, k: int, loosely: bool = False) -> Sources:
+        found = self.links.find_inputs(op, k, loosely)
+        return self._add_arguments(found, loosely) if not found.sources else found
 
-    def _with_arguments(self, found: Sources, loosely: bool) -> Sources:
+    def _add_arguments(self, found: Sources, loosely: bool) -> Sources:
         for graph in found.unbound[:1]:
-            passed = self._passed_to(graph, loosely)
+            passed = self._find_passed_to(graph, loosely)
             found.sources += passed.sources
             found.unknown |= passed.unknown
             found.guessed = True
         return found
 
-    def _passed_to(self, callee: Graph, loosely: bool) -> Sources:
+    def _find_passed_to(self, callee: Graph, loosely: bool) -> Sources:
         """The bad values that may be a nested call's arguments, which are not recorded.
 
         A tensor that seems to have no reader is likely one. Loosely, any from before the call is.
@@ -338,12 +348,12 @@ class _Builder:
                 for graph, runs in self.links.runs.items()
                 if graph is not callee and not graph.is_in_dataset and graph.outer is not callee
                 for k in range(runs)
-                for place in self._spare_tensors(graph, k, loosely)
+                for place in self._find_spare_tensors(graph, k, loosely)
             ]
-            self._arguments[callee, loosely] = self.links.sources_of(places)
+            self._arguments[callee, loosely] = self.links.find_sources(places)
         return self._arguments[callee, loosely]
 
-    def _spare_tensors(self, graph: Graph, k: int, loosely: bool) -> list[Place]:
+    def _find_spare_tensors(self, graph: Graph, k: int, loosely: bool) -> list[Place]:
         first_readers = (
             ops[0] for (name, _), ops in graph.readers.items() if name in graph.call_sites
         )
@@ -374,43 +384,47 @@ class _Builder:
     @cached_property
     def _stored(self) -> list[Value | Input]:
         return [
-            s for sink in self._sinks(lambda op: op_types.stores(op.type)) for s in sink.sources
+            s
+            for sink in self._find_sinks(lambda op: op_types.stores(op.type))
+            for s in sink.sources
         ]
 
-    def _sinks(self, is_wanted: Callable[[Op], bool]) -> list[Sink]:
+    def _find_sinks(self, is_wanted: Callable[[Op], bool]) -> list[Sink]:
         """The wanted ops that a bad value reaches."""
         sinks = []
         for graph, runs in self.links.runs.items():
             for op in filter(is_wanted, graph.ops.values()):
-                sources = dict.fromkeys(s for k in range(runs) for s in self._inputs(op, k).sources)
+                sources = dict.fromkeys(
+                    s for k in range(runs) for s in self._find_inputs(op, k).sources
+                )
                 if sources:
                     sinks.append(Sink(op, list(sources), self._is_presumed(op, runs)))
         return sinks
 
     def _is_presumed(self, op: Op, runs: int) -> bool:
         places = ((op.graph, tensor, k) for k in range(runs) for tensor in op.float_inputs)
-        ways = (self.links.sources_of([place]) for place in places)
+        ways = (self.links.find_sources([place]) for place in places)
         return all(
             any(op_types.is_traced_float(between.type, reads_float=True) for between in way.unseen)
             for way in ways
             if way.sources or way.unbound
         )
 
-    def _result(self, slot: int, count: int, loosely: bool = False) -> Sources:
+    def _follow_result(self, slot: int, count: int, loosely: bool = False) -> Sources:
         root = self.links.root
         if root is None or slot >= len(results := root.results[-count:]):
             return Sources()
-        return self.links.sources_of([(root, results[slot], self.links.runs[root] - 1)], loosely)
+        return self.links.find_sources([(root, results[slot], self.links.runs[root] - 1)], loosely)
 
     def _add_possible_output(self, flow: Flow, slot: int, outputs: Sequence[int]) -> None:
-        if sources := self._result(slot, len(outputs)).sources:
+        if sources := self._follow_result(slot, len(outputs)).sources:
             flow.outputs[slot] = sources
             flow.unvalued |= {slot} if max(outputs) <= 0 else set()
 
     def _add_output(self, flow: Flow, slot: int, outputs: Sequence[int]) -> None:
-        found = self._result(slot, len(outputs))
+        found = self._follow_result(slot, len(outputs))
         if not found.sources and not found.unknown:
-            found = self._result(slot, len(outputs), loosely=True)
+            found = self._follow_result(slot, len(outputs), loosely=True)
         if not found.sources:  # records are lost or filtered, or an argument is handed back
             value = Value(None, slot, 0, outputs[slot], (2**62, slot), guessed=True)
             value.parents = [] if found.unknown or found.unseen else [*self.values[-1:]]
@@ -418,7 +432,7 @@ class _Builder:
             flow.values, found.sources = [*flow.values, value], [value]
         flow.outputs[slot] = found.sources
 
-    def _ground(self) -> None:
+    def _cut_circles(self) -> None:
         """Cut each circle that guesses have closed, at the op likeliest to have made the value."""
         grounded = Descent(self.values)
         grounded.follow(

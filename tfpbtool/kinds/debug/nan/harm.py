@@ -11,11 +11,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from tfpbtool.kinds.debug import op_types
-from tfpbtool.kinds.debug.executions import function_name
+from tfpbtool.kinds.debug.executions import get_function_name
 from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF
 from tfpbtool.kinds.debug.graphs import Graphs, Op, Tensor
 from tfpbtool.kinds.debug.nan.loss_scaling import Stall
-from tfpbtool.kinds.debug.nan.model import Descent, Flow, Input, Sink, Step, Value
+from tfpbtool.kinds.debug.nan.model import BadExecution, Descent, Flow, Input, Sink, Value
 from tfpbtool.kinds.debug.op_types import (
     ABORTS,
     INSPECTS,
@@ -38,18 +38,18 @@ Onward = Value | Sink | int
 
 HANDED_BACK = "handed back to Python"
 
-MOST_FINDINGS = 10
+MAX_FINDINGS = 10
 
 
 def is_gradient(op: Op) -> bool:
     return op.type.endswith("Grad") or _GRADIENT_NAME.search(op.name) is not None
 
 
-def forward_op(op: Op, graphs: Graphs) -> Op | None:
-    return _by_type(op) or _by_scope(op, graphs) or _by_shared_input(op)
+def find_forward_op(op: Op, graphs: Graphs) -> Op | None:
+    return _find_by_type(op) or _find_by_scope(op, graphs) or _find_by_shared_input(op)
 
 
-def neighbour_of_forward_op(op: Op) -> Op | None:
+def find_neighbour_of_forward_op(op: Op) -> Op | None:
     """Some forward op of the name scope that a gradient op belongs to."""
     scope = re.search(r"gradient_tape/(.+/)[^/]+$", op.name)
     in_scope = (
@@ -58,12 +58,12 @@ def neighbour_of_forward_op(op: Op) -> Op | None:
     return next((other for other in in_scope if not is_gradient(other)), None)
 
 
-def _by_type(op: Op) -> Op | None:
+def _find_by_type(op: Op) -> Op | None:
     makers = (op.graph.ops.get(name) for name, _ in op.inputs)
     return next((maker for maker in makers if maker and f"{maker.type}Grad" == op.type), None)
 
 
-def _by_scope(op: Op, graphs: Graphs) -> Op | None:
+def _find_by_scope(op: Op, graphs: Graphs) -> Op | None:
     """`gradient_tape/<forward op>/X`, or in a loop, branch or called function, `<op>_grad/X`."""
     inner = re.search(r"gradients(?:_\d+)?/(.+?)_grad(?:_\d+)?/", op.name)
     outer = re.search(r"gradient_tape/(.+)/[^/]+$", op.name)
@@ -78,7 +78,7 @@ def _by_scope(op: Op, graphs: Graphs) -> Op | None:
     return forward if forward and not is_gradient(forward) else None
 
 
-def _by_shared_input(op: Op) -> Op | None:
+def _find_by_shared_input(op: Op) -> Op | None:
     """The forward op that reads the same tensor, going back through gradient ops if need be."""
     graph, pending, seen = op.graph, deque(op.inputs), set[Tensor]()
     while pending:
@@ -94,28 +94,28 @@ def _by_shared_input(op: Op) -> Op | None:
             if not is_gradient(reader) and reader.type not in op_types.STOPS_BAD_VALUES
         ]
         if readers:
-            return min(readers, key=lambda reader: unlikeliness(op.type, reader.type))
+            return min(readers, key=lambda reader: rate_unlikeliness(op.type, reader.type))
     return None
 
 
-def unlikeliness(gradient_type: str, forward_type: str) -> tuple[bool, bool]:
+def rate_unlikeliness(gradient_type: str, forward_type: str) -> tuple[bool, bool]:
     """A sort key for the forward ops that read the same tensor as a gradient op."""
     return forward_type not in _TYPICAL.get(
         gradient_type, ()
     ), forward_type in op_types.MAKES_NO_NAN
 
 
-class Spot(NamedTuple):
+class BadValueAt(NamedTuple):
     """One bad value in one execution."""
 
-    step: Step
+    step: BadExecution
     value: Value
 
     @property
     def op_type(self) -> str:
         if self.value.op:
             return self.value.op.type
-        return function_name(self.step.op_type) or self.step.op_type
+        return get_function_name(self.step.op_type) or self.step.op_type
 
     @property
     def op_name(self) -> str:
@@ -128,39 +128,39 @@ class Spot(NamedTuple):
         return (op.graph.name, op.name, op.frame_ids) if op else (self.step.op_type,)
 
 
-class Path(NamedTuple):
+class HarmPath(NamedTuple):
     """The values from an origin to its harm, and that harm in words, if there is any.
 
     `entry` is the origin, or for one inside tf.data, where its batch was read.
     """
 
-    spots: list[Spot]
-    entry: Spot
+    spots: list[BadValueAt]
+    entry: BadValueAt
     harm: str | None
     skips_update: bool = False
 
 
 class Harm:
-    """For each bad value of each step, whether and by which way it does harm."""
+    """Decides, for each bad value of each execution, whether it does harm, and by which way."""
 
     def __init__(
         self,
-        steps: Sequence[Step],
-        checks: Iterable[Step] = (),
-        stalled: Iterable[Step] = (),
-        is_leftover: Callable[[Step], bool] = lambda _: False,
+        steps: Sequence[BadExecution],
+        checks: Iterable[BadExecution] = (),
+        stalled: Iterable[BadExecution] = (),
+        is_leftover: Callable[[BadExecution], bool] = lambda _: False,
     ) -> None:
         """`checks` absorb what they inspect. In `stalled` steps, skipping the update is harm.
 
         What a leftover step leaves unread is no result.
         """
         self.steps = steps
-        self._onward: dict[Step, dict[Value | Input, Onward]] = {}
-        self._readers: dict[Step, dict[int, tuple[Step, int]]] = {}
+        self._onward: dict[BadExecution, dict[Value | Input, Onward]] = {}
+        self._readers: dict[BadExecution, dict[int, tuple[BadExecution, int]]] = {}
         checked = {made for step in checks for made in (step.producers or {}).values()}
         stalled = set(stalled)
         shared: dict[object, dict[Value | Input, Onward]] = {}
-        writing: set[Step] = set()  # the steps from which a bad value goes on to a variable
+        writing: set[BadExecution] = set()  # the steps from which a bad value goes on to a variable
         for step in reversed(steps):
             flow = step.flow
             unread = (s for s in flow.outputs if s not in step.consumed and s not in flow.unvalued)
@@ -175,7 +175,7 @@ class Harm:
             if key not in shared:
                 sinks = flow.writes + flow.guards if step in stalled else flow.writes
                 # A way to a variable tells more than a shorter one to a result.
-                shared[key] = ways_to(flow, (), slots) | ways_to(flow, sinks, stored)
+                shared[key] = find_ways_to(flow, (), slots) | find_ways_to(flow, sinks, stored)
             self._onward[step] = shared[key]
             for position, (producer, slot) in (step.producers or {}).items():
                 if Input(position) in shared[key]:
@@ -183,11 +183,11 @@ class Harm:
                     if step in writing or slot not in known or known[slot][0] not in writing:
                         known[slot] = step, position
 
-    def harmful(self, step: Step) -> Collection[Value | Input]:
+    def find_harmful(self, step: BadExecution) -> Collection[Value | Input]:
         """The step's harmful values. Steps that went alike get the very same object."""
         return self._onward[step]
 
-    def origins(self) -> Iterator[Spot]:
+    def find_origins(self) -> Iterator[BadValueAt]:
         """Each harmful value with no bad input, the earliest first. An op is given once."""
         seen_flows, seen_sites = set(), set()
         for step in self.steps:
@@ -196,28 +196,28 @@ class Harm:
                 continue
             seen_flows.add(id(harmful))
             for value in step.flow.values:
-                spot = Spot(step, value)
+                spot = BadValueAt(step, value)
                 if value in harmful and not value.parents and spot.site not in seen_sites:
                     seen_sites.add(spot.site)
                     yield spot
 
-    def path(self, origin: Spot) -> Path:
+    def find_path(self, origin: BadValueAt) -> HarmPath:
         """The shortest way from an origin to a variable, or else to other harm."""
         step, spots = origin.step, [origin]
         onward = self._onward[step][origin.value]
         while not isinstance(onward, Sink):
             if isinstance(onward, Value):
-                spots.append(Spot(step, onward))
+                spots.append(BadValueAt(step, onward))
                 onward = self._onward[step][onward]
             elif reader := self._readers.get(step, {}).get(onward):
                 step, onward = reader[0], self._onward[reader[0]][Input(reader[1])]
             else:
-                return Path(spots, origin, HANDED_BACK)
+                return HarmPath(spots, origin, HANDED_BACK)
         op_type = onward.op.type if onward.op else step.op_type
-        return Path(spots, origin, _harm_by(op_type), op_type in INSPECTS)
+        return HarmPath(spots, origin, _describe_harm(op_type), op_type in INSPECTS)
 
 
-def _harm_by(op_type: str) -> str:
+def _describe_harm(op_type: str) -> str:
     if writes_variable(op_type):
         return f"written to a variable by {op_type}"
     if op_type in INSPECTS:
@@ -225,7 +225,7 @@ def _harm_by(op_type: str) -> str:
     return f"stopped by {op_type}" if op_type in ABORTS else "a result of the call"
 
 
-def ways_to(
+def find_ways_to(
     flow: Flow, sinks: Iterable[Sink], output_slots: Iterable[int]
 ) -> dict[Value | Input, Onward]:
     """Each value that reaches one of these sinks or outputs, with its shortest way there."""
@@ -242,21 +242,21 @@ def ways_to(
     return onward
 
 
-def pipeline_chain(steps: Sequence[Step], batch: Spot) -> list[Spot]:
+def find_pipeline_chain(steps: Sequence[BadExecution], batch: BadValueAt) -> list[BadValueAt]:
     """The values from the first op in tf.data that made a bad result, up to that result."""
     if batch.op_type not in op_types.READS_DATA:
         return []
     for step in steps:
         if not step.flow.yields:
             continue
-        onward = ways_to(step.flow, step.flow.yields, ())
+        onward = find_ways_to(step.flow, step.flow.yields, ())
         for value in step.flow.values:
             if value in onward and _is_made_here(value):
                 chain = [value]
                 while isinstance(following := onward[chain[-1]], Value):
                     chain.append(following)
                 if _may_become(chain[-1].kind, batch.value.kind):
-                    return [Spot(step, link) for link in chain]
+                    return [BadValueAt(step, link) for link in chain]
     return []
 
 
@@ -273,25 +273,27 @@ def _may_become(made: int, read: int) -> bool:
     return made != NAN or bool(read & NAN)
 
 
-def reported_paths(harm: Harm, stall: Stall | None) -> list[Path]:
+def choose_reported_paths(harm: Harm, stall: Stall | None) -> list[HarmPath]:
     """The way from each origin to its harm, the likeliest origin first."""
-    origins = _ranked(list(harm.origins()), harm, stall)
+    origins = _rank(list(harm.find_origins()), harm, stall)
     later = (spot for spot in origins[1:] if not _is_echo(spot))
-    paths = [harm.path(spot) for spot in [*origins[:1], *islice(later, MOST_FINDINGS - 1)]]
-    made_by = pipeline_chain(harm.steps, origins[0]) if origins else []
+    paths = [harm.find_path(spot) for spot in [*origins[:1], *islice(later, MAX_FINDINGS - 1)]]
+    made_by = find_pipeline_chain(harm.steps, origins[0]) if origins else []
     if made_by:
         paths[0] = paths[0]._replace(spots=made_by + paths[0].spots)
     return paths
 
 
-def _ranked(origins: list[Spot], harm: Harm, stall: Stall | None) -> list[Spot]:
+def _rank(origins: list[BadValueAt], harm: Harm, stall: Stall | None) -> list[BadValueAt]:
     """The earliest first, with two exceptions for values that are bad on purpose."""
     if not origins:
         return []
     first_step = origins[0].step
     # A mask that was harmless before is only swept along by a fault that meets it.
     earlier = harm.steps[: harm.steps.index(first_step)]
-    masks = {Spot(s, v).site for s in {s.flow: s for s in earlier}.values() for v in s.flow.values}
+    masks = {
+        BadValueAt(s, v).site for s in {s.flow: s for s in earlier}.values() for v in s.flow.values
+    }
     masks |= {spot.site for spot in origins if spot.op_type == "Const"}
     at_once = [spot for spot in origins if spot.step is first_step]
     faults = [spot for spot in at_once if spot.site not in masks and not _is_echo(spot)]
@@ -301,22 +303,22 @@ def _ranked(origins: list[Spot], harm: Harm, stall: Stall | None) -> list[Spot]:
     origins = at_once + [spot for spot in origins if spot.step is not first_step]
     if stall and (first_step in stall.steps or stall.is_eager):
         # An overflow from a high loss scale goes away as that is halved. The fault stays.
-        lasting = _origin_sites(stall.steps[-1])
+        lasting = _find_origin_sites(stall.steps[-1])
         origins.sort(key=lambda spot: spot.site not in lasting)
     return origins
 
 
-def _origin_sites(last: Step) -> set[object]:
+def _find_origin_sites(last: BadExecution) -> set[object]:
     """Where the bad values of a step began, be that in the steps that fed it."""
     steps, pending = {last}, [last]
     while pending:
         makers = set(pending.pop().makers) - steps
         steps |= makers
         pending += makers
-    return {Spot(step, v).site for step in steps for v in step.flow.values if not v.parents}
+    return {BadValueAt(step, v).site for step in steps for v in step.flow.values if not v.parents}
 
 
-def _is_echo(spot: Spot) -> bool:
+def _is_echo(spot: BadValueAt) -> bool:
     """Whether an origin only follows from an earlier one, as the read of a ruined variable does."""
     step, value = spot
     if spot.op_type.startswith(("Collective", "Nccl")):  # it brings in another replica's value
@@ -330,21 +332,23 @@ def _is_echo(spot: Spot) -> bool:
 class Absorbed:
     """The harmless bad values of one op: the first, how many, and all their kinds."""
 
-    first: Spot
+    first: BadValueAt
     count: int = 0
     kind: int = 0
 
 
-def absorbed_values(harm: Harm, origins: Sequence[Spot], graphs: Graphs) -> list[Absorbed]:
+def find_absorbed_values(
+    harm: Harm, origins: Sequence[BadValueAt], graphs: Graphs
+) -> list[Absorbed]:
     """The harmless bad values, by op, without the consequences of the reported `origins`."""
     reported = {spot.site for spot in origins if spot.value.op}
     ops = (spot.value.op for spot in origins if spot.value.op)
-    forward_ops = {forward_op(op, graphs) for op in ops if is_gradient(op)} - {None}
+    forward_ops = {find_forward_op(op, graphs) for op in ops if is_gradient(op)} - {None}
     blames_data = any(spot.op_type in READS_DATA for spot in origins)
     # Once there is a fault, a bad variable is put down to it.
     ruined = any(spot.op_type in READS_VARIABLE for spot in origins)
 
-    def is_consequence(spot: Spot) -> bool:
+    def is_consequence(spot: BadValueAt) -> bool:
         op = spot.value.op
         if spot.site in reported or (ruined and spot.op_type in READS_VARIABLE):
             return True
@@ -352,27 +356,29 @@ def absorbed_values(harm: Harm, origins: Sequence[Spot], graphs: Graphs) -> list
             return True
         if spot.op_type in READS_DATA or (op and op.graph.is_in_dataset):
             return blames_data
-        return bool(op and harm.harmful(spot.step) and is_gradient(op))
+        return bool(op and harm.find_harmful(spot.step) and is_gradient(op))
 
-    tainted_outputs: set[tuple[Step, int]] = set()
-    patterns: dict[object, tuple[Step, list[Value], list[int]]] = {}
+    tainted_outputs: set[tuple[BadExecution, int]] = set()
+    patterns: dict[object, tuple[BadExecution, list[Value], list[int]]] = {}
     calls: Counter[object] = Counter()
     for step in harm.steps:
-        harmful = harm.harmful(step)
+        harmful = harm.find_harmful(step)
         ruined = ruined or bool(harmful)
         inputs = tuple(n for n, made in (step.producers or {}).items() if made in tainted_outputs)
         key = id(harmful), inputs, ruined
         if key not in patterns:
-            following = (value for value in step.flow.values if is_consequence(Spot(step, value)))
+            following = (
+                value for value in step.flow.values if is_consequence(BadValueAt(step, value))
+            )
             patterns[key] = (
                 step,
-                *_untainted(step.flow, {*harmful, *map(Input, inputs), *following}),
+                *_find_untainted(step.flow, {*harmful, *map(Input, inputs), *following}),
             )
         calls[key] += step.repeats
         tainted_outputs.update((step, slot) for slot in patterns[key][2] if slot in step.consumed)
     groups: dict[object, Absorbed] = {}
     for pattern, (step, values, _) in patterns.items():
-        for spot in (Spot(step, value) for value in values):
+        for spot in (BadValueAt(step, value) for value in values):
             if spot.op_type != "Placeholder":
                 group = groups.setdefault(spot.site, Absorbed(spot))
                 group.count += calls[pattern]
@@ -380,7 +386,7 @@ def absorbed_values(harm: Harm, origins: Sequence[Spot], graphs: Graphs) -> list
     return list(groups.values())
 
 
-def _untainted(flow: Flow, tainted: set[Value | Input]) -> tuple[list[Value], list[int]]:
+def _find_untainted(flow: Flow, tainted: set[Value | Input]) -> tuple[list[Value], list[int]]:
     """The values that do not descend from `tainted` ones, and the output slots that do."""
     descent = Descent(flow.values)
     descent.follow(tainted)

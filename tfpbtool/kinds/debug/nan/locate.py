@@ -15,29 +15,29 @@ from tfpbtool.kinds.debug.executions import (
     TraceKey,
     read_executions,
     read_traces,
-    traces_from,
+    read_traces_from,
 )
-from tfpbtool.kinds.debug.finiteness import SOME_BAD, Census, kind_text
+from tfpbtool.kinds.debug.finiteness import SOME_BAD, ValueCounts, describe_kind
 from tfpbtool.kinds.debug.graphs import Graph, Op, Tensor
 from tfpbtool.kinds.debug.nan.harm import (
-    Spot,
-    forward_op,
+    BadValueAt,
+    find_forward_op,
+    find_neighbour_of_forward_op,
     is_gradient,
-    neighbour_of_forward_op,
-    unlikeliness,
+    rate_unlikeliness,
 )
-from tfpbtool.kinds.debug.nan.reasons import Cause, Why, cause_of, suspects_of
+from tfpbtool.kinds.debug.nan.reasons import Cause, Why, find_cause, find_suspects
 from tfpbtool.kinds.debug.nan.scan import Scan
 from tfpbtool.kinds.debug.stacks import (
     STEP_FUNCTIONS,
     Frame,
     Phase,
     Stacks,
-    Target,
-    component_read_by,
-    layer_of,
-    phase_of,
-    user_frame,
+    VariableRole,
+    find_component_read_by,
+    find_layer,
+    find_phase,
+    find_user_frame,
 )
 from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 
@@ -45,6 +45,8 @@ _NOT_RECORDED = "no value recorded"
 
 
 class Operand(NamedTuple):
+    """A named input or output of an op, with its value in words."""
+
     name: str
     value: str
 
@@ -88,7 +90,7 @@ class Finding:
     why: Why | None = None
     advice: str | None = None
     explanation: str | None = None
-    hit: Target | None = None  # the gravest that any bad value of the run reached
+    hit: VariableRole | None = None  # the gravest that any bad value of the run reached
     may_be_data: bool = False  # an unrecorded input may have been bad already
     growth: list[Peak] = field(default_factory=list)  # of an overflowing op's input
 
@@ -140,17 +142,17 @@ class Seen(NamedTuple):
 
     name: str
     text: str = _NOT_RECORDED
-    census: Census = Census()
+    census: ValueCounts = ValueCounts()
 
 
-def _seen(name: str, mode: int, tensor: TensorProto) -> Seen:
-    return Seen(name, finiteness.describe(mode, tensor), finiteness.census(mode, tensor))
+def _describe_tensor(name: str, mode: int, tensor: TensorProto) -> Seen:
+    return Seen(name, finiteness.describe(mode, tensor), finiteness.count_values(mode, tensor))
 
 
-class Evidence:
+class ExecutionDetails:
     """The executions at some spots, with those that made and read their inputs."""
 
-    def __init__(self, scan: Scan, spots: Sequence[Spot]) -> None:
+    def __init__(self, scan: Scan, spots: Sequence[BadValueAt]) -> None:
         self._scan = scan
         wanted = {spot.step.position for spot in spots} - {None}
         self._executed: dict[int | None, Executed] = {}
@@ -162,17 +164,17 @@ class Evidence:
                 if len(self._executed) == len(wanted):
                     break
         ids = {i for executed in self._executed.values() for i in executed.record.input_tensor_ids}
-        ids = set(filter(scan.was_produced, ids)) | self._eager_inputs()
+        ids = set(filter(scan.was_produced, ids)) | self._list_eager_inputs()
         if ids:
             self._find_neighbours(ids)
 
-    def _eager_inputs(self) -> set[int]:
+    def _list_eager_inputs(self) -> set[int]:
         eager = (executed for executed in self._executed.values() if executed.function is None)
         return {tensor_id for executed in eager for tensor_id in executed.record.input_tensor_ids}
 
     def _find_neighbours(self, ids: set[int]) -> None:
         last = max(executed.position for executed in self._executed.values())
-        wants_readers = bool(self._eager_inputs())
+        wants_readers = bool(self._list_eager_inputs())
         for executed in read_executions(self._scan.run):
             if executed.position >= last or (len(self._makers) == len(ids) and not wants_readers):
                 break
@@ -182,10 +184,10 @@ class Evidence:
                 for tensor_id in ids.intersection(executed.record.input_tensor_ids):
                     self._readers[tensor_id] = [*self._readers.get(tensor_id, [])[:20], executed]
 
-    def execution(self, spot: Spot) -> Executed | None:
+    def get_execution(self, spot: BadValueAt) -> Executed | None:
         return self._executed.get(spot.step.position)
 
-    def eager_forward(self, gradient: Executed) -> Executed | None:
+    def find_eager_forward(self, gradient: Executed) -> Executed | None:
         """The op that made an input of an `XGrad`, or else one that read the same tensor."""
         op_type, ids = gradient.record.op_type, gradient.record.input_tensor_ids
         makers = (self._makers.get(tensor_id) for tensor_id in ids)
@@ -198,12 +200,12 @@ class Evidence:
         ]
         by_type = next((m for m in makers if m and f"{m.record.op_type}Grad" == op_type), None)
         return by_type or min(
-            readers, key=lambda r: unlikeliness(op_type, r.record.op_type), default=None
+            readers, key=lambda r: rate_unlikeliness(op_type, r.record.op_type), default=None
         )
 
-    def last_write(self, read: Spot) -> Executed | None:
+    def find_last_write(self, read: BadValueAt) -> Executed | None:
         """The last eager op that set the variable which this op reads."""
-        op, executed = read.value.op, self.execution(read)
+        op, executed = read.value.op, self.get_execution(read)
         if executed is None:
             return None
         position: int | None = 0
@@ -222,30 +224,39 @@ class Evidence:
                 last = earlier
         return last
 
-    def operands(self, spot: Spot) -> tuple[list[Seen], Seen]:
+    def read_operands(self, spot: BadValueAt) -> tuple[list[Seen], Seen]:
         """What went into the op, and what came out."""
-        op, executed, slot = spot.value.op, self.execution(spot), spot.value.slot
+        op, executed, slot = spot.value.op, self.get_execution(spot), spot.value.slot
         if op is None:
             ids = executed.record.input_tensor_ids if executed else ()
-            inputs = [self._eager_value(f"input {n}", tensor_id) for n, tensor_id in enumerate(ids)]
+            inputs = [
+                self._read_eager_value(f"input {n}", tensor_id) for n, tensor_id in enumerate(ids)
+            ]
             if executed is None or slot >= len(executed.record.tensor_protos):
                 return inputs, Seen("")
             record = executed.record
-            return inputs, _seen("", record.tensor_debug_mode, record.tensor_protos[slot])
-        tensors = [_source_of(op, tensor) for tensor in op.inputs]
-        values = self._traced(spot, op, [*tensors, (op.name, slot)])
-        inputs = [values.get(tensor) or self._untraced(op, tensor, executed) for tensor in tensors]
+            return inputs, _describe_tensor(
+                "", record.tensor_debug_mode, record.tensor_protos[slot]
+            )
+        tensors = [_find_source(op, tensor) for tensor in op.inputs]
+        values = self._read_traced(spot, op, [*tensors, (op.name, slot)])
+        inputs = [
+            values.get(tensor) or self._describe_untraced(op, tensor, executed)
+            for tensor in tensors
+        ]
         return inputs, values.get((op.name, slot), Seen(""))
 
-    def _eager_value(self, name: str, tensor_id: int) -> Seen:
+    def _read_eager_value(self, name: str, tensor_id: int) -> Seen:
         if (maker := self._makers.get(tensor_id)) is None:
             return Seen(name, "a constant, variable or data, with no value recorded")
-        slot = maker.slot_of(list(maker.record.output_tensor_ids).index(tensor_id))
+        slot = maker.find_slot(list(maker.record.output_tensor_ids).index(tensor_id))
         if slot is None:
             return Seen(name)
-        return _seen(name, maker.record.tensor_debug_mode, maker.record.tensor_protos[slot])
+        return _describe_tensor(
+            name, maker.record.tensor_debug_mode, maker.record.tensor_protos[slot]
+        )
 
-    def _untraced(self, op: Op, tensor: Tensor, executed: Executed | None) -> Seen:
+    def _describe_untraced(self, op: Op, tensor: Tensor, executed: Executed | None) -> Seen:
         name = f"{tensor[0]}:{tensor[1]}"
         maker, placeholders = op.graph.ops.get(tensor[0]), op.graph.placeholders
         if maker is None or maker not in placeholders:
@@ -253,29 +264,31 @@ class Evidence:
         if executed and executed.record.graph_id == op.graph.id:
             arguments = dict(zip(placeholders, executed.record.input_tensor_ids, strict=False))
             if arguments.get(maker) in self._makers:
-                return self._eager_value(name, arguments[maker])
+                return self._read_eager_value(name, arguments[maker])
         return Seen(name, "an argument, whose value is not recorded")
 
-    def _traced(self, spot: Spot, op: Op, tensors: list[Tensor]) -> dict[Tensor, Seen]:
+    def _read_traced(self, spot: BadValueAt, op: Op, tensors: list[Tensor]) -> dict[Tensor, Seen]:
         wanted = {(op.graph.id, *tensor) for tensor in tensors}
         until = UNFINISHED if spot.step.position is None else spot.step.time
-        cursor = TraceCursor(traces_from(self._scan.run, spot.step.traces_offset or 0))
+        cursor = TraceCursor(read_traces_from(self._scan.run, spot.step.traces_offset or 0))
         seen = Counter[TraceKey]()
         values = {}
-        for key, traces, index in cursor.traces_until(until):
+        for key, traces, index in cursor.read_traces_until(until):
             if key not in wanted:
                 continue
             if seen[key] == spot.value.iteration:
                 trace = traces.trace(index)
                 name = f"{key[1]}:{key[2]}"
-                values[key[1:]] = _seen(name, trace.tensor_debug_mode, trace.tensor_proto)
+                values[key[1:]] = _describe_tensor(
+                    name, trace.tensor_debug_mode, trace.tensor_proto
+                )
                 if len(values) == len(wanted):
                     break
             seen[key] += 1
         return values
 
 
-def run_number(scan: Scan, spot: Spot) -> int:
+def run_number(scan: Scan, spot: BadValueAt) -> int:
     """How many times a graph op had run by this spot, in all calls."""
     op, end = spot.value.op, spot.step.traces_offset or 0
     count = spot.value.iteration + 1
@@ -285,11 +298,11 @@ def run_number(scan: Scan, spot: Spot) -> int:
     for traces in read_traces(scan.run):
         if traces.offset >= end:
             break
-        count += traces.keys[: traces.offsets().searchsorted(end)].count(key)
+        count += traces.keys[: traces.find_offsets().searchsorted(end)].count(key)
     return count
 
 
-def _source_of(reader: Op, tensor: Tensor) -> Tensor:
+def _find_source(reader: Op, tensor: Tensor) -> Tensor:
     """The tensor that this one is a copy of, through any Identity ops."""
     position = reader.position
     while (op := reader.graph.ops.get(tensor[0])) and op.type == "Identity" and op.inputs:
@@ -302,20 +315,20 @@ def _source_of(reader: Op, tensor: Tensor) -> Tensor:
 class Locator:
     """Begins the findings for some spots of one run: their cause, op, line and layer."""
 
-    def __init__(self, scan: Scan, stacks: Stacks, evidence: Evidence) -> None:
+    def __init__(self, scan: Scan, stacks: Stacks, evidence: ExecutionDetails) -> None:
         self._scan = scan
         self._stacks = stacks
         self._evidence = evidence
 
-    def finding(self, spot: Spot) -> Finding:
+    def begin_finding(self, spot: BadValueAt) -> Finding:
         step, value = spot
-        executed = self._evidence.execution(spot)
-        suspects = suspects_of(spot, executed, self._scan)
+        executed = self._evidence.get_execution(spot)
+        suspects = find_suspects(spot, executed, self._scan)
         finding = Finding(
             self._scan.run.name,
-            Cause.OP if suspects else cause_of(spot, self._scan),
+            Cause.OP if suspects else find_cause(spot, self._scan),
             call=step.call,
-            kind=kind_text(value.kind),
+            kind=describe_kind(value.kind),
             function=executed.function if executed else step.op_type or None,
             first_seen=spot.op_name,
             wall_time=step.time,
@@ -332,20 +345,20 @@ class Locator:
         op = next(iter(suspects), value.op)
         if finding.cause is Cause.OP:
             finding.op_type, finding.op_name = (op.type, op.name) if op else (step.op_type,) * 2
-            owner = self._forward(op, executed, finding) or op or executed
+            owner = self._find_forward(op, executed, finding) or op or executed
             self._place(finding, owner)
-            finding.layer = self._layer(owner)
+            finding.layer = self._find_layer(owner)
         elif finding.cause is Cause.INPUT:
             self._place(finding, executed or op)
         elif spot.op_type in op_types.READS_VARIABLE and not self._scan.has_lost_traces:
             finding.is_variable = True
-            finding.layer = self._layer(op)
-        finding.inferred += self._doubts(spot, finding.cause)
+            finding.layer = self._find_layer(op)
+        finding.inferred += self._list_doubts(spot, finding.cause)
         return finding
 
     def _place(self, finding: Finding, owner: Op | Executed | None) -> None:
-        finding.stack = self._stacks.frames(owner.frame_ids if owner else ())
-        if frame := user_frame(finding.stack):
+        finding.stack = self._stacks.get_frames(owner.frame_ids if owner else ())
+        if frame := find_user_frame(finding.stack):
             finding.file_path, finding.line, _, finding.source, _ = frame
             if frame.source is None:
                 finding.inferred.append(
@@ -353,35 +366,37 @@ class Locator:
                     "code without a file, and `debug redact` removes it"
                 )
 
-    def _layer(self, owner: Op | Executed | None) -> str | None:
+    def _find_layer(self, owner: Op | Executed | None) -> str | None:
         """Eager ops have no names, and so no layer."""
         if isinstance(owner, Op) and is_gradient(owner):
-            owner = neighbour_of_forward_op(owner)
+            owner = find_neighbour_of_forward_op(owner)
         if not isinstance(owner, Op):
             return None
-        return layer_of(owner.name, self._stacks.frames(owner.frame_ids))
+        return find_layer(owner.name, self._stacks.get_frames(owner.frame_ids))
 
-    def _forward(
+    def _find_forward(
         self, op: Op | None, executed: Executed | None, finding: Finding
     ) -> Op | Executed | None:
         forward: Op | Executed | None = None
         if op and is_gradient(op):
-            forward = forward_op(op, self._scan.graphs)
+            forward = find_forward_op(op, self._scan.graphs)
         elif executed and not op and self._is_in_backprop(executed.frame_ids):
-            forward = self._evidence.eager_forward(executed)
+            forward = self._evidence.find_eager_forward(executed)
         if forward:
             finding.forward_op = forward.type if isinstance(forward, Op) else forward.record.op_type
             finding.inferred.append(f"the line is that of the forward {finding.forward_op} op")
         return forward
 
-    def is_gradient(self, spot: Spot) -> bool:
+    def is_gradient(self, spot: BadValueAt) -> bool:
         op = spot.value.op
         return is_gradient(op) if op else self._is_in_backprop(spot.step.frame_ids)
 
     def _is_in_backprop(self, frame_ids: Sequence[str]) -> bool:
-        return any(frame.is_in("imperative_grad.py") for frame in self._stacks.frames(frame_ids))
+        return any(
+            frame.is_in("imperative_grad.py") for frame in self._stacks.get_frames(frame_ids)
+        )
 
-    def _doubts(self, spot: Spot, cause: Cause) -> Iterator[str]:
+    def _list_doubts(self, spot: BadValueAt, cause: Cause) -> Iterator[str]:
         value, op_type = spot.value, spot.op_type
         if cause is Cause.INPUT and op_type not in (*op_types.READS_DATA, "Placeholder"):
             yield f"the data is not recorded, but {op_type} cannot make this of finite numbers"
@@ -407,20 +422,22 @@ class Locator:
 class Batches:
     """Counts batches up to some spots of one run. That takes a pass, so only Keras pays for it."""
 
-    def __init__(self, scan: Scan, stacks: Stacks, spots: Sequence[Spot]) -> None:
+    def __init__(self, scan: Scan, stacks: Stacks, spots: Sequence[BadValueAt]) -> None:
         self._scan = scan
         self._stacks = stacks
         self._positions = {spot.step.position for spot in spots}
         self._is_eager = not any(c.function in STEP_FUNCTIONS for c in scan.calls.values())
 
-    def phase(self, spot: Spot) -> Phase | None:
+    def find_phase(self, spot: BadValueAt) -> Phase | None:
         """A call that never finished has no stack, but its ops have that of their tracing."""
         op = spot.value.op
-        return phase_of(self._stacks.frames(spot.step.frame_ids or (op.frame_ids if op else ())))
+        return find_phase(
+            self._stacks.get_frames(spot.step.frame_ids or (op.frame_ids if op else ()))
+        )
 
-    def step(self, spot: Spot) -> int | None:
+    def find_step(self, spot: BadValueAt) -> int | None:
         """The number of the batch in its phase, through all epochs."""
-        phase, op = self.phase(spot), spot.value.op
+        phase, op = self.find_phase(spot), spot.value.op
         if phase is None:
             return None
         if op and op.graph.outermost in self._looping_over_batches:
@@ -446,21 +463,21 @@ class Batches:
         for executed in read_executions(self._scan.run):
             reads_batch = self._is_eager and executed.record.op_type in op_types.READS_DATA
             if reads_batch or executed.function in STEP_FUNCTIONS:
-                running[phase_of(self._stacks.frames(executed.frame_ids))] += 1
+                running[find_phase(self._stacks.get_frames(executed.frame_ids))] += 1
             if executed.position in self._positions:
                 counts[executed.position] = running.copy()
         return counts
 
-    def component(self, chain: Sequence[Spot]) -> int | None:
+    def find_component(self, chain: Sequence[BadValueAt]) -> int | None:
         """The position in its batch of the bad data that starts this chain.
 
         Nested inputs are flattened, so a slot alone does not tell x from y. What reads it does.
         """
         origin = chain[0]
-        if self.phase(origin):
+        if self.find_phase(origin):
             for step, value in chain:
-                stack = self._stacks.frames(value.op.frame_ids if value.op else step.frame_ids)
-                component = component_read_by(stack)
+                stack = self._stacks.get_frames(value.op.frame_ids if value.op else step.frame_ids)
+                component = find_component_read_by(stack)
                 if component is not None:
                     return component
         return origin.value.slot if origin.op_type in op_types.READS_DATA else None

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from tfpbtool.kinds.debug import op_types
 from tfpbtool.kinds.debug.executions import read_executions
-from tfpbtool.kinds.debug.nan.model import Called, Step
+from tfpbtool.kinds.debug.nan.model import BadExecution, Called
 from tfpbtool.kinds.debug.nan.scan import Scan
-from tfpbtool.kinds.debug.stacks import Frame, Stacks, is_in_loss_scaler, phase_of, scales_loss
+from tfpbtool.kinds.debug.stacks import Frame, Stacks, find_phase, is_in_loss_scaler, scales_loss
 
 # A loss scale that has once worked needs to be halved only once or twice in a row.
 _SKIPS_THAT_PROVE = 5
@@ -23,7 +23,7 @@ FrameIds = tuple[str, ...]
 class Stall(NamedTuple):
     """A run's last steps, of which `skipped` in a row made no update. `earlier` came before."""
 
-    steps: list[Step]
+    steps: list[BadExecution]
     skipped: int
     earlier: int
 
@@ -37,22 +37,22 @@ class Stall(NamedTuple):
         return self.skipped >= (_SKIPS_THAT_PROVE if self.earlier else 1)
 
 
-def scaler_checks(scan: Scan, stacks: Stacks) -> list[Step]:
+def find_scaler_checks(scan: Scan, stacks: Stacks) -> list[BadExecution]:
     """The eager IsFinite ops by which a loss scaler found a bad gradient."""
     inspecting = (step for step in scan.steps if step.op_type in op_types.INSPECTS)
-    return [step for step in inspecting if is_in_loss_scaler(stacks.frames(step.frame_ids))]
+    return [step for step in inspecting if is_in_loss_scaler(stacks.get_frames(step.frame_ids))]
 
 
-def find_stall(scan: Scan, stacks: Stacks, checks: list[Step]) -> Stall | None:
+def find_stall(scan: Scan, stacks: Stacks, checks: list[BadExecution]) -> Stall | None:
     """The skipped updates that a run ended in, if they show that it was not going to recover."""
-    stalls = list(_stalls_of_functions(scan, stacks))
+    stalls = list(_find_stalls_of_functions(scan, stacks))
     if checks:
-        stalls.append(_eager_stall(scan, stacks, checks))
+        stalls.append(_find_eager_stall(scan, stacks, checks))
     return next((stall for stall in stalls if stall.is_proven), None)
 
 
-def _stalls_of_functions(scan: Scan, stacks: Stacks) -> Iterator[Stall]:
-    skipping: dict[str, list[Step]] = defaultdict(list)
+def _find_stalls_of_functions(scan: Scan, stacks: Stacks) -> Iterator[Stall]:
+    skipping: dict[str, list[BadExecution]] = defaultdict(list)
     for step in scan.steps:
         if step.flow.guards:
             skipping[step.op_type].append(step)
@@ -60,7 +60,7 @@ def _stalls_of_functions(scan: Scan, stacks: Stacks) -> Iterator[Stall]:
         return
     traces: dict[object, dict[str, Called]] = defaultdict(dict)
     for op_type, called in scan.calls.items():
-        phase = phase_of(stacks.frames(called.frame_ids))  # all phases share one name
+        phase = find_phase(stacks.get_frames(called.frame_ids))  # all phases share one name
         traces[called.function, phase][op_type] = called
     for calls in traces.values():
         since = max(called.last_unskipped_time for called in calls.values())
@@ -69,16 +69,18 @@ def _stalls_of_functions(scan: Scan, stacks: Stacks) -> Iterator[Stall]:
         yield Stall(last, len(last), sum(called.count for called in calls.values()) - len(last))
 
 
-def _eager_stall(scan: Scan, stacks: Stacks, checks: list[Step]) -> Stall:
+def _find_eager_stall(scan: Scan, stacks: Stacks, checks: list[BadExecution]) -> Stall:
     """A step shows as a round of checks, which the scaler's next write to a variable ends."""
     failed = {step.position: step for step in checks}
-    rounds: list[list[Step]] = []
+    rounds: list[list[BadExecution]] = []
     is_in_round = False
     for executed in read_executions(scan.run):
         op_type = executed.record.op_type
         if op_types.writes_variable(op_type):
             is_in_round = False
-        elif op_type in op_types.INSPECTS and is_in_loss_scaler(stacks.frames(executed.frame_ids)):
+        elif op_type in op_types.INSPECTS and is_in_loss_scaler(
+            stacks.get_frames(executed.frame_ids)
+        ):
             if not is_in_round:
                 rounds.append([])
             is_in_round = True
@@ -88,34 +90,34 @@ def _eager_stall(scan: Scan, stacks: Stacks, checks: list[Step]) -> Stall:
     return Stall([step for bad in rounds[earlier:] for step in bad], len(rounds) - earlier, earlier)
 
 
-class Leftovers:
+class LossScalingOutputs:
     """Knows the scaled loss, and the gradients that a tape takes along with the checked ones."""
 
     def __init__(self, frames: Callable[[FrameIds], Sequence[Frame]]) -> None:
         self._frames = cache(frames)
         self._checked_tapes: set[FrameIds] = set()
 
-    def note_check(self, check: Step) -> None:
+    def note_check(self, check: BadExecution) -> None:
         """Remember the tape whose gradient a loss scaler has found to be bad."""
         step = check
-        while not (tape := self._tape_of(step)) and step.producers:
+        while not (tape := self._find_tape(step)) and step.producers:
             step = step.makers[0]
         if tape:
             self._checked_tapes.add(tape)
 
-    def include(self, step: Step) -> bool:
-        if self._checked_tapes and self._tape_of(step) in self._checked_tapes:
+    def includes(self, step: BadExecution) -> bool:
+        if self._checked_tapes and self._find_tape(step) in self._checked_tapes:
             return True
         return self._overflows_by_scaling(step)
 
-    def _overflows_by_scaling(self, step: Step) -> bool:
+    def _overflows_by_scaling(self, step: BadExecution) -> bool:
         """Whether this is a scaled loss that was finite before. The scale's cast can overflow."""
         makers = step.makers
         if step.op_type != "Mul" or any(maker.producers for maker in makers):
             return False
         return all(scales_loss(self._frames(each.frame_ids)) for each in (step, *makers))
 
-    def _tape_of(self, step: Step) -> FrameIds:
+    def _find_tape(self, step: BadExecution) -> FrameIds:
         """The stack of the call of `tape.gradient` that ran this step. Empty if none did."""
         for depth, frame in enumerate(self._frames(step.frame_ids)):
             if frame.is_in("imperative_grad.py"):

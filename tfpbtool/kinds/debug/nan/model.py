@@ -55,7 +55,7 @@ class Flow:
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class BadExecution:
     """An execution with bad values. `position` is None for a call that never finished."""
 
     flow: Flow
@@ -65,14 +65,14 @@ class Step:
     time: float
     traces_offset: int | None
     # The steps and slots that made its bad inputs, by position.
-    producers: dict[int, tuple["Step", int]] | None
+    producers: dict[int, tuple["BadExecution", int]] | None
     frame_ids: tuple[str, ...] = ()
     consumed: tuple[int, ...] = ()  # the output slots that a later execution read
     repeats: int = 1  # later calls that went the same way and passed nothing on
     is_dropped_by_select: bool | None = None  # by every tf.where that met it; None if none did
 
     @property
-    def makers(self) -> list["Step"]:
+    def makers(self) -> list["BadExecution"]:
         """The steps whose bad results it reads."""
         return [maker for maker, _ in (self.producers or {}).values()]
 
@@ -107,7 +107,10 @@ class Called:
 
 
 class Descent:
-    """`reached` holds all that was given to `follow`, and the `values` that descend from it."""
+    """Follows bad values forwards, from what an op read to what it made.
+
+    `reached` holds all that was given to `follow`, and the `values` that descend from it.
+    """
 
     def __init__(self, values: Iterable[Value]) -> None:
         self.reached: set[Value | Input] = set()

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 
 from tfpbtool.kinds.debug import op_types
 from tfpbtool.kinds.debug.executions import Executed
-from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF, POS_INF, SOME_BAD, Census
+from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF, POS_INF, SOME_BAD, ValueCounts
 from tfpbtool.kinds.debug.graphs import Op
-from tfpbtool.kinds.debug.nan.harm import Spot, is_gradient
+from tfpbtool.kinds.debug.nan.harm import BadValueAt, is_gradient
 from tfpbtool.kinds.debug.nan.scan import Scan
 from tfpbtool.kinds.debug.stacks import Frame
 
 _SELECTS = ("Select", "SelectV2")
-_MOST_OPS_TO_SELECT = 4
+_MAX_OPS_TO_SELECT = 4
 
 Why = Literal[
     "zero-over-zero",
@@ -28,12 +28,14 @@ Why = Literal[
 
 
 class Cause(Enum):
+    """What is to blame at an origin."""
+
     OP = "op"
     INPUT = "input"
     BEFORE_RECORDING = "before_recording"
 
 
-def cause_of(spot: Spot, scan: Scan) -> Cause:
+def find_cause(spot: BadValueAt, scan: Scan) -> Cause:
     step, value = spot
     if value.parents:  # an absorbed value that only passes one on
         return Cause.OP
@@ -52,7 +54,7 @@ def cause_of(spot: Spot, scan: Scan) -> Cause:
     return Cause.OP
 
 
-def suspects_of(spot: Spot, executed: Executed | None, scan: Scan) -> list[Op]:
+def find_suspects(spot: BadValueAt, executed: Executed | None, scan: Scan) -> list[Op]:
     """The ops without values that could have made it, where those are likelier than what shows.
 
     A filter leaves ops without values, and TensorFlow never traces the backward function that a
@@ -76,11 +78,14 @@ def suspects_of(spot: Spot, executed: Executed | None, scan: Scan) -> list[Op]:
 
 @dataclass
 class Clues:
-    """`chain` runs from the origin to its harm. `forward` is a gradient op's forward op."""
+    """The facts about an origin from which its reason is told.
 
-    chain: list[Spot]
-    operands: list[Census]
-    output: Census
+    `chain` runs from the origin to its harm. `forward` is a gradient op's forward op.
+    """
+
+    chain: list[BadValueAt]
+    operands: list[ValueCounts]
+    output: ValueCounts
     reads_finite: bool  # every input is known to be finite
     passes_gradient: bool  # the chain goes through a gradient op
     skips_update: bool  # the harm is that updates are skipped
@@ -101,8 +106,8 @@ class Clues:
         op = self.chain[0].value.op
         return op is not None and op.graph.is_in_loop
 
-    def operand(self, position: int) -> Census:
-        return self.operands[position] if position < len(self.operands) else Census()
+    def get_operand(self, position: int) -> ValueCounts:
+        return self.operands[position] if position < len(self.operands) else ValueCounts()
 
     def is_in(self, *library_files: str) -> bool:
         return any(frame.is_in(*library_files) for frame in self.stack)
@@ -132,14 +137,14 @@ class Clues:
         if start not in bad and not origin.value.kind & NAN:
             return False
         # A cross-entropy has a pair, of which one drops the value and the other lets it through.
-        selects = _selects_after(start)
+        selects = _find_selects_after(start)
         return bool(selects) and bad.isdisjoint(selects)
 
 
-def _selects_after(start: Op) -> list[Op]:
+def _find_selects_after(start: Op) -> list[Op]:
     """The tf.where ops that pick from this op's result, or from what is soon made of it."""
     selects, ops = [], {start}
-    for _ in range(_MOST_OPS_TO_SELECT):
+    for _ in range(_MAX_OPS_TO_SELECT):
         readers = {reader for op in ops for reader in op.readers if not is_gradient(reader)}
         selects += [reader for reader in readers if reader.type in _SELECTS]
         ops = {reader for reader in readers if reader.type not in op_types.STOPS_BAD_VALUES}
@@ -147,7 +152,10 @@ def _selects_after(start: Op) -> list[Op]:
 
 
 class Reason(NamedTuple):
-    """`evidence` holds if the dump shows it. With a `why`, it is what the op itself did."""
+    """One row in the table of reasons for a bad value.
+
+    `evidence` holds if the dump shows it. With a `why`, it is what the op itself did.
+    """
 
     why: Why | None
     evidence: Callable[[Clues], object]
@@ -158,14 +166,16 @@ class Reason(NamedTuple):
 def _is_zero_over_zero(clues: Clues) -> bool:
     if clues.op_type not in op_types.DIVIDES or not clues.kind & NAN:
         return False
-    return clues.operand(0).zero != 0 and (clues.reads_finite or bool(clues.operand(1).zero))
+    return clues.get_operand(0).zero != 0 and (
+        clues.reads_finite or bool(clues.get_operand(1).zero)
+    )
 
 
 def _divides_by_zero(clues: Clues) -> bool:
     if clues.op_type in op_types.INVERTS:
-        is_unseen = clues.operand(0).zero is None and not clues.kind & (NAN | SOME_BAD)
-        return is_unseen or bool(clues.operand(0).zero)
-    return clues.op_type in op_types.DIVIDES and bool(clues.operand(1).zero)
+        is_unseen = clues.get_operand(0).zero is None and not clues.kind & (NAN | SOME_BAD)
+        return is_unseen or bool(clues.get_operand(0).zero)
+    return clues.op_type in op_types.DIVIDES and bool(clues.get_operand(1).zero)
 
 
 def _is_gradient_at_zero(clues: Clues) -> bool:
@@ -173,7 +183,7 @@ def _is_gradient_at_zero(clues: Clues) -> bool:
         return False
     if clues.op_type == "SqrtGrad" and clues.reads_finite:
         return True
-    return bool(clues.operand(1 if clues.op_type in op_types.DIVIDES else 0).zero)
+    return bool(clues.get_operand(1 if clues.op_type in op_types.DIVIDES else 0).zero)
 
 
 def _is_log_of_zero(clues: Clues) -> bool:
@@ -184,25 +194,25 @@ def _is_root_of_negative(clues: Clues) -> bool:
     """An exponent that is not recorded is cleared if only the negative bases gave NaN."""
     if clues.op_type != "Pow" or not clues.kind & NAN:
         return False
-    base = clues.operand(0)
+    base = clues.get_operand(0)
     spares_the_rest = clues.output.nan == base.negative != base.size
     return clues.reads_finite or bool(base.negative and spares_the_rest)
 
 
 def _is_outside_domain(clues: Clues) -> bool:
     if clues.op_type == "Pow":
-        return bool(clues.operand(0).zero and clues.operand(1).negative)
+        return bool(clues.get_operand(0).zero and clues.get_operand(1).negative)
     is_pole = clues.op_type == "Rsqrt" and clues.kind == POS_INF
     return is_pole or (clues.op_type in op_types.HAS_DOMAIN and clues.reads_finite)
 
 
 def _overflows(clues: Clues) -> bool:
-    if not clues.reads_finite or clues.operand(0).size == 0:
+    if not clues.reads_finite or clues.get_operand(0).size == 0:
         return False
     if clues.op_type in op_types.DIVIDES:
-        return clues.operand(1).zero == 0
+        return clues.get_operand(1).zero == 0
     if clues.op_type in op_types.INVERTS or clues.op_type == "Pow":
-        return clues.operand(0).zero == 0
+        return clues.get_operand(0).zero == 0
     return clues.op_type in op_types.CAN_OVERFLOW
 
 
@@ -223,7 +233,7 @@ REASONS = (
     ),
     Reason(
         "empty-mean",
-        lambda clues: clues.op_type == "Mean" and clues.operand(0).size == 0,
+        lambda clues: clues.op_type == "Mean" and clues.get_operand(0).size == 0,
         "It took the mean of no elements.",
         "Allow for an empty selection: tf.math.divide_no_nan(sum, count).",
     ),
@@ -262,7 +272,7 @@ REASONS = (
         lambda clues: (
             _is_outside_domain(clues)
             and clues.is_in("batch_normalization.py")
-            and clues.operand(0).negative
+            and clues.get_operand(0).negative
         ),
         "The layer's moving variance is negative.",
         "Training cannot make it so. Check the weights that were loaded, set or averaged.",
@@ -314,7 +324,7 @@ REASONS = (
 )
 
 
-def reasons_for(clues: Clues) -> list[Reason]:
+def find_reasons(clues: Clues) -> list[Reason]:
     """What the op did, if the dump shows it, and then how that came to do harm."""
     shown = [reason for reason in REASONS if reason.evidence(clues)]
     what = [reason for reason in shown if reason.why]
@@ -326,4 +336,4 @@ def may_be_inherited(clues: Clues) -> bool:
     if clues.kind & (NAN | SOME_BAD):
         return True
     is_quotient = clues.op_type in op_types.DIVIDES
-    return not is_quotient or clues.operand(0).size is None  # an infinite divisor gives 0
+    return not is_quotient or clues.get_operand(0).size is None  # an infinite divisor gives 0

@@ -17,27 +17,27 @@ from tfpbtool.kinds.debug.executions import (
     TraceCursor,
     TraceKey,
     Traces,
-    key_of,
+    get_key,
     read_executions,
     read_traces,
 )
 from tfpbtool.kinds.debug.finiteness import FINITE, NO_VALUE
 from tfpbtool.kinds.debug.graphs import Graph, Tensor, read_graphs
-from tfpbtool.kinds.debug.nan.flow import LEFT_OUT, Links, opaque_flow, traced_flow
+from tfpbtool.kinds.debug.nan.flow import LEFT_OUT, Links, build_opaque_flow, build_traced_flow
 from tfpbtool.kinds.debug.nan.model import (
     BAD_INPUT,
     FINITE_INPUT,
     UNKNOWN_INPUT,
+    BadExecution,
     Called,
     Flow,
-    Step,
 )
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
 
 _NOT_BAD = np.array([FINITE, NO_VALUE], np.int8).tobytes()
 
-DEFAULT_BUFFER = 1000
+DEFAULT_BUFFER = 1000  # events, which TensorFlow's circular buffer keeps unless told otherwise
 
 
 class CallTraces(NamedTuple):
@@ -65,7 +65,9 @@ class _Batch:
     offsets: NDArray[np.int64] | None = None
 
 
-class _Piece(NamedTuple):
+class _TracePiece(NamedTuple):
+    """The traces of a call that lie in one batch."""
+
     offset: int
     ids: NDArray[np.int32]
     kinds: NDArray[np.int8]
@@ -86,29 +88,29 @@ class Timeline:
         self.has_values = False
         self.mode = 0
 
-    def totals(self) -> dict[TraceKey, int]:
+    def count_totals(self) -> dict[TraceKey, int]:
         """How many traces each tensor has had."""
         return {self.keys[number]: total for number, total in self._totals.items()}
 
     def take(self, until: float, needed: bool) -> tuple[int, CallTraces | None]:
         """How many traces there are up to a time, and if `needed` or one is bad, which."""
-        spans: list[tuple[_Batch, int, int] | _Piece] = []
+        spans: list[tuple[_Batch, int, int] | _TracePiece] = []
         taken = 0
-        for traces, start, stop in self._cursor.until(until):
-            batch = self._prepared(traces)
+        for traces, start, stop in self._cursor.read_until(until):
+            batch = self._prepare(traces)
             needed = needed or batch.bad_before[stop] > batch.bad_before[start]
             taken += stop - start
             spans.append((batch, start, stop))
             if len(spans) > 2:  # a very long call must not keep all of its records in memory
-                spans[-3] = self._piece(spans[-3])
+                spans[-3] = self._cut_piece(spans[-3])
         if not (needed and taken):
             return taken, None
-        return taken, self._sorted([self._piece(span) for span in spans])
+        return taken, self._sort([self._cut_piece(span) for span in spans])
 
-    def _prepared(self, traces: Traces) -> _Batch:
+    def _prepare(self, traces: Traces) -> _Batch:
         if self._batch is None or self._batch.traces is not traces:
             bad_before = np.concatenate([[0], np.cumsum(traces.kinds > 0)])
-            self._batch = _Batch(traces, bad_before, self._ids_of(traces))
+            self._batch = _Batch(traces, bad_before, self._get_ids(traces))
             numbers, counts = np.unique(self._batch.ids, return_counts=True)
             self._totals.update(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
             self.mode = self.mode or traces.trace(0).tensor_debug_mode
@@ -116,41 +118,41 @@ class Timeline:
             self.has_values = self.has_values or bool((traces.kinds >= 0).any())
         return self._batch
 
-    def _ids_of(self, traces: Traces) -> NDArray[np.int32]:
+    def _get_ids(self, traces: Traces) -> NDArray[np.int32]:
         given = traces.tensor_ids
         if given is None or not ((given > 0) & (given < len(self._by_tensor_id))).all():
             for key in dict.fromkeys(traces.keys):
-                self._id_of(key)
+                self._get_id(key)
             return np.fromiter(map(self._ids.__getitem__, traces.keys), np.int32, len(traces.keys))
         tensor_ids = given.astype(np.intp)
         for index in np.flatnonzero(self._by_tensor_id[tensor_ids] < 0).tolist():
             if self._by_tensor_id[tensor_ids[index]] < 0:
-                self._by_tensor_id[tensor_ids[index]] = self._id_of(key_of(traces.trace(index)))
+                self._by_tensor_id[tensor_ids[index]] = self._get_id(get_key(traces.trace(index)))
         return self._by_tensor_id[tensor_ids]
 
-    def _id_of(self, key: TraceKey) -> int:
+    def _get_id(self, key: TraceKey) -> int:
         if key not in self._ids:
             self._ids[key] = len(self.keys)
             self.keys.append(key)
         return self._ids[key]
 
-    def _piece(self, span: tuple[_Batch, int, int] | _Piece) -> _Piece:
-        if isinstance(span, _Piece):
+    def _cut_piece(self, span: tuple[_Batch, int, int] | _TracePiece) -> _TracePiece:
+        if isinstance(span, _TracePiece):
             return span
         batch, start, stop = span
         if batch.offsets is None:
-            batch.offsets = batch.traces.offsets()
-        return _Piece(
+            batch.offsets = batch.traces.find_offsets()
+        return _TracePiece(
             int(batch.offsets[start]), batch.ids[start:stop], batch.traces.kinds[start:stop]
         )
 
-    def _sorted(self, pieces: list[_Piece]) -> CallTraces:
+    def _sort(self, pieces: list[_TracePiece]) -> CallTraces:
         ids = np.concatenate([piece.ids for piece in pieces])
         kinds = np.concatenate([piece.kinds for piece in pieces])
         order = ids.argsort(kind="stable")
         return CallTraces(pieces[0].offset, ids[order].tobytes(), kinds[order].tobytes())
 
-    def by_tensor(self, traces: CallTraces) -> dict[TraceKey, list[int]]:
+    def group_by_tensor(self, traces: CallTraces) -> dict[TraceKey, list[int]]:
         """The kinds that each tensor had, one for each time that its op ran."""
         keys, found = self.keys, defaultdict(list)
         ids, kinds = np.frombuffer(traces.ids, np.int32), np.frombuffer(traces.kinds, np.int8)
@@ -159,13 +161,16 @@ class Timeline:
         return dict(found)
 
 
-class Tally:
-    """`Scan` fills in the counts. The properties hold once it has passed the whole run."""
+class RunCounts:
+    """What a run holds and what it lacks, as far as a scan has counted.
+
+    `Scan` fills in the counts. The properties hold once it has passed the whole run.
+    """
 
     def __init__(self, run: Run) -> None:
         self.run = run
         self.graphs = read_graphs(run)
-        self.timeline = Timeline(run, self.graphs.tensor_id_limit())
+        self.timeline = Timeline(run, self.graphs.find_tensor_id_limit())
         self.executions = 0
         self.calls: dict[str, Called] = {}  # by op type, which differs for each trace
         self.eager_ops = Counter[str]()
@@ -192,7 +197,7 @@ class Tally:
 
     @property
     def has_lost_traces(self) -> bool:
-        return self.traces_wrapped or bool(self.run.faults(SUFFIX))
+        return self.traces_wrapped or bool(self.run.find_faults(SUFFIX))
 
     @property
     def has_lost_events(self) -> bool:
@@ -226,7 +231,7 @@ class Tally:
 
         TensorFlow builds a tape's backward function without recording it, whenever that is.
         """
-        if self.run.faults("graphs"):
+        if self.run.find_faults("graphs"):
             return []
         traced = {graph.name for graph in self.graphs.values()}
         names = dict.fromkeys(
@@ -267,16 +272,18 @@ class _States:
         return tuple([self._pages[tensor_id >> 10][tensor_id & 1023] for tensor_id in ids])
 
 
-class Scan(Tally):
+class Scan(RunCounts):
     """A run's `steps`, and what the pass learnt of how complete the run is."""
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self.steps: list[Step] = []
+        self.steps: list[BadExecution] = []
         self._states = _States()
-        self._bad: dict[int, tuple[Step, int]] = {}  # the step and slot that made each bad tensor
+        self._bad: dict[
+            int, tuple[BadExecution, int]
+        ] = {}  # the step and slot that made each bad tensor
         self._flows: dict[object, Flow] = {}
-        self._closed_steps: dict[Flow, Step] = {}
+        self._closed_steps: dict[Flow, BadExecution] = {}
         self._untraced: set[str] = set()
         self._traced: set[str] = set()
         self._stacks: dict[tuple[str, ...], tuple[str, ...]] = {}  # so that steps share them
@@ -296,7 +303,7 @@ class Scan(Tally):
         self.executions += 1
         self._last_time = executed.time
         self.mode = self.mode or record.tensor_debug_mode
-        ids, outputs = record.input_tensor_ids[:], self._output_kinds(executed)
+        ids, outputs = record.input_tensor_ids[:], self._get_output_kinds(executed)
         producers = {n: self._bad[i] for n, i in enumerate(ids) if i in self._bad}
         touches_bad = bool(producers) or max(outputs, default=0) > 0
         traces = self._take_traces(executed, touches_bad) if is_call else None
@@ -309,9 +316,9 @@ class Scan(Tally):
         flow = None
         if touches_bad or (traces and traces.any_bad):
             frame_ids = tuple(executed.frame_ids)
-            flow = self._flow(executed, self._states.of(ids), outputs, traces)
+            flow = self._get_flow(executed, self._states.of(ids), outputs, traces)
             offset = traces.offset if traces else None
-            step = Step(
+            step = BadExecution(
                 flow,
                 executed.position,
                 record.op_type,
@@ -339,8 +346,8 @@ class Scan(Tally):
         if not is_skipped:
             called.last_unskipped_time = executed.time
 
-    def _output_kinds(self, executed: Executed) -> tuple[int, ...]:
-        kinds, count = executed.kinds(), len(executed.record.output_tensor_ids)
+    def _get_output_kinds(self, executed: Executed) -> tuple[int, ...]:
+        kinds, count = executed.list_kinds(), len(executed.record.output_tensor_ids)
         self.has_values = self.has_values or max(kinds, default=-1) >= 0
         if len(kinds) == count:
             return tuple(kinds)
@@ -367,7 +374,7 @@ class Scan(Tally):
         traced = {key[0] for key in self.timeline.keys}
         return bool(graph and graph.id not in traced and any(op.inner for op in graph.ops.values()))
 
-    def _flow(
+    def _get_flow(
         self,
         executed: Executed,
         inputs: tuple[int, ...],
@@ -378,16 +385,18 @@ class Scan(Tally):
         key = op_type, inputs, outputs, traces and traces[1:]
         if key not in self._flows:
             if traces:
-                kinds = self.timeline.by_tensor(traces)
-                links = Links(self.graphs, self._root(executed, kinds), kinds, inputs)
-                self._flows[key] = traced_flow(links, outputs)
+                kinds = self.timeline.group_by_tensor(traces)
+                links = Links(self.graphs, self._find_root(executed, kinds), kinds, inputs)
+                self._flows[key] = build_traced_flow(links, outputs)
             else:
-                self._flows[key] = opaque_flow(
+                self._flows[key] = build_opaque_flow(
                     op_type, inputs, outputs, executed.function is not None
                 )
         return self._flows[key]
 
-    def _root(self, executed: Executed | None, kinds: dict[TraceKey, list[int]]) -> Graph | None:
+    def _find_root(
+        self, executed: Executed | None, kinds: dict[TraceKey, list[int]]
+    ) -> Graph | None:
         """The outermost graph of a call."""
         if executed and executed.record.graph_id in self.graphs:
             return self.graphs[executed.record.graph_id]
@@ -396,7 +405,7 @@ class Scan(Tally):
         outermost = [g for g in ran if g.outer not in ran and not g.is_in_dataset]
         return next(iter(named or outermost), None)
 
-    def _keep(self, step: Step, output_ids: Sequence[int]) -> None:
+    def _keep(self, step: BadExecution, output_ids: Sequence[int]) -> None:
         """Keep a step, unless it only repeats an earlier one or has nothing to pass on."""
         flow = step.flow
         if not step.producers and not flow.outputs and not flow.guards:
@@ -411,13 +420,15 @@ class Scan(Tally):
 
     def _add_unfinished(self) -> None:
         _, traces = self.timeline.take(UNFINISHED, needed=True)
-        kinds = self.timeline.by_tensor(traces) if traces else {}
+        kinds = self.timeline.group_by_tensor(traces) if traces else {}
         self.unfinished = list(kinds)
         if traces and traces.any_bad:
-            root = self._root(None, kinds)
-            flow = traced_flow(Links(self.graphs, root, kinds, ()), outputs=None)
+            root = self._find_root(None, kinds)
+            flow = build_traced_flow(Links(self.graphs, root, kinds, ()), outputs=None)
             name = root.name if root else ""
-            self.steps.append(Step(flow, None, name, None, self._last_time, traces.offset, None))
+            self.steps.append(
+                BadExecution(flow, None, name, None, self._last_time, traces.offset, None)
+            )
 
 
 @dataclass

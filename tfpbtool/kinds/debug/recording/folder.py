@@ -31,7 +31,7 @@ from tfpbtool.kinds.debug.types import is_dump_file
 
 _SILENT_SECONDS = 10
 
-_MOST_RESERVED_BYTES = 500_000_000
+_MAX_RESERVED_BYTES = 500_000_000
 _RESERVED_SHARE = 0.05
 _SECONDS_TO_STOP = 8
 
@@ -51,36 +51,36 @@ class Notes:
     def has(self, name: str) -> bool:
         return (self._folder / name).exists()
 
-    def text(self, name: str) -> str:
+    def read_text(self, name: str) -> str:
         return (self._folder / name).read_text(errors="replace")
 
-    def flushed(self) -> dict[str, int]:
+    def read_flushed(self) -> dict[str, int]:
         """How many bytes of executions are ready, by the folder of each run."""
         names = sorted(file.name for file in self._folder.glob("flushed-*"))
-        return {name.removeprefix("flushed-"): int(self.text(name)) for name in names}
+        return {name.removeprefix("flushed-"): int(self.read_text(name)) for name in names}
 
     def is_any_recording(self) -> bool:
         """Whether a run is neither closed nor silent, as that of a crashed process is."""
-        still_open = (folder for folder in self.flushed() if not self.has(f"closed-{folder}"))
+        still_open = (folder for folder in self.read_flushed() if not self.has(f"closed-{folder}"))
         times = ((self._folder / f"flushed-{folder}").stat().st_mtime for folder in still_open)
         return max(times, default=0) > time.time() - _SILENT_SECONDS
 
-    def failed_runs(self) -> int:
+    def count_failed_runs(self) -> int:
         """How many processes crashed, or ended in an error."""
-        names = (f"closed-{folder}" for folder in self.flushed())
-        return sum(not self.has(name) or self.text(name) == "failed" for name in names)
+        names = (f"closed-{folder}" for folder in self.read_flushed())
+        return sum(not self.has(name) or self.read_text(name) == "failed" for name in names)
 
     def ask_to_stop(self) -> None:
         (self._folder / "stop").touch()
 
 
 @contextmanager
-def new_folder(wanted: str | None) -> Iterator[tuple[Path, Notes]]:
+def make_new_folder(wanted: str | None) -> Iterator[tuple[Path, Notes]]:
     """An empty folder with its notes. One that was made here goes again if it stays empty."""
-    folder = _checked(wanted) if wanted else _unused_name()
+    folder = _require_usable(wanted) if wanted else _find_unused_name()
     is_new = not folder.exists()
     notes = Notes(folder)
-    with places.accessing(str(folder)):
+    with places.explain_errors(str(folder)):
         folder.mkdir(parents=True, exist_ok=True)
         notes.create()  # which fails if another recording has just taken the folder
     try:
@@ -92,19 +92,19 @@ def new_folder(wanted: str | None) -> Iterator[tuple[Path, Notes]]:
                 folder.rmdir()
 
 
-def _unused_name() -> Path:
+def _find_unused_name() -> Path:
     names = (Path("tfdbg-dump" + f"-{number}" * (number > 1)) for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
 
-def _checked(place: str) -> Path:
+def _require_usable(place: str) -> Path:
     remedy = "Give -o a new or empty folder."
     if places.is_url(place) or place == "-":
         raise Refused("a dump is recorded into a local folder", remedy, place)
     if os.path.exists(place):
         if not os.path.isdir(place):
             raise Refused("this is a file", remedy, place)
-        with places.accessing(place):
+        with places.explain_errors(place):
             names = os.listdir(place)
         if names:
             held = "a dump" if any(map(is_dump_file, names)) else "other files"
@@ -112,7 +112,7 @@ def _checked(place: str) -> Path:
     return Path(place)
 
 
-def size_of(folder: Path) -> int:
+def measure_size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("tfdbg_events.*"))
 
 
@@ -120,9 +120,9 @@ def drop_torn_ends(folder: Path) -> None:
     """Remove the half record that a stop leaves where a call or a session was still running."""
     for file in folder.rglob("tfdbg_events.*"):
         start = max(file.stat().st_size - CHUNK_BYTES, 0)
-        tail = Source(str(file)).chunks_from(start, CHUNK_BYTES)
-        match list(tfrecord.batches(tail, None))[-2:]:
-            case [tfrecord.Batch(), Damage() as torn]:
+        tail = Source(str(file)).read_chunks_from(start, CHUNK_BYTES)
+        match list(tfrecord.split_batches(tail, None))[-2:]:
+            case [tfrecord.RecordBatch(), Damage() as torn]:
                 os.truncate(file, start + torn.offset)
 
 
@@ -136,7 +136,7 @@ class Room:
         self._bytes_per_second = 0.0
 
     def measure(self) -> None:
-        self.size, now = size_of(self._folder), time.monotonic()
+        self.size, now = measure_size(self._folder), time.monotonic()
         since, earlier_size = self._last_sample or (now, self.size)
         if now - since >= 1 or self._last_sample is None:
             self._bytes_per_second = (self.size - earlier_size) / max(now - since, 1)
@@ -145,6 +145,6 @@ class Room:
     def is_running_out(self) -> bool:
         """Whether less is free than a reserve for others, and what is written until a stop."""
         disk = shutil.disk_usage(self._folder)
-        reserve = min(_RESERVED_SHARE * disk.total, _MOST_RESERVED_BYTES)
+        reserve = min(_RESERVED_SHARE * disk.total, _MAX_RESERVED_BYTES)
         # Some network file systems give a size of zero.
         return disk.total > 0 and disk.free < reserve + _SECONDS_TO_STOP * self._bytes_per_second

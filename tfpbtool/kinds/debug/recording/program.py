@@ -15,7 +15,10 @@ _STANDARD_ERROR = 2
 
 
 class Program:
-    """It has a session of its own, in which it can still read the terminal that it was given."""
+    """The user's command, running as a group of processes.
+
+    It has a session of its own, in which it can still read the terminal that it was given.
+    """
 
     def __init__(self, command: Sequence[str], dump: Path, mode: str) -> None:
         paths = filter(None, [str(_INSIDE), os.environ.get("PYTHONPATH")])
@@ -36,7 +39,7 @@ class Program:
                 close_fds=False,  # the shell may have opened some for it, as in <(...)
             )
         except OSError as error:
-            raise _cannot_start(command[0], error) from error
+            raise _explain_cannot_start(command[0], error) from error
 
     def wait(self, seconds: float | None) -> int | None:
         """The exit status, or minus the signal that ended it. None if it still runs by then."""
@@ -57,14 +60,14 @@ class Program:
         self._process.wait()
 
 
-def status_text(status: int) -> str:
+def describe_status(status: int) -> str:
     """How a process ended, as the rest of a sentence about it."""
     if status >= 0:
         return f"exited with status {status}"
     return f"was ended by signal {-status} ({signal.strsignal(-status)})"
 
 
-def _cannot_start(name: str, error: OSError) -> Inaccessible:
+def _explain_cannot_start(name: str, error: OSError) -> Inaccessible:
     cause = f"cannot be run: {(error.strerror or str(error)).lower()}"
     if isinstance(error, FileNotFoundError) and not os.path.exists(name):
         cause = "there is no such command"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tfpbtool import progress
 from tfpbtool.errors import Trouble
-from tfpbtool.kinds.debug.recording.folder import Notes, Room, drop_torn_ends, new_folder
+from tfpbtool.kinds.debug.recording.folder import Notes, Room, drop_torn_ends, make_new_folder
 from tfpbtool.kinds.debug.recording.program import (
     Program,
 )
@@ -32,11 +32,11 @@ def record(
     """Run the command with recording on, and say what its dump shows."""
     if os.name != "posix":
         raise Trouble("`debug record` needs Linux or macOS", "On Windows, run it in WSL.")
-    with new_folder(place) as (folder, notes):
+    with make_new_folder(place) as (folder, notes):
         room, watch = Room(folder), Watch(folder, notes)
         if room.is_running_out():
             raise Trouble("the disk is nearly full", "Give -o a folder on another.", str(folder))
-        with _caught_signals() as signals:
+        with _catch_signals() as signals:
             program = Program(command, folder, mode)
             session = _Session(program, notes, signals, _Commentary(folder, notes))
             try:
@@ -50,7 +50,7 @@ def record(
 
 
 @contextmanager
-def _caught_signals() -> Iterator[list[int]]:
+def _catch_signals() -> Iterator[list[int]]:
     """A list of the signals that were meant for the program. One that nohup ignores stays so."""
     caught: list[int] = []
     wanted = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP]

@@ -13,8 +13,8 @@ from pathlib import Path
 from tfpbtool.errors import Unreadable, warn
 from tfpbtool.kinds.debug.executions import Executed
 from tfpbtool.kinds.debug.finiteness import NAN
-from tfpbtool.kinds.debug.nan.loss_scaling import Leftovers
-from tfpbtool.kinds.debug.nan.model import Sink, Step
+from tfpbtool.kinds.debug.nan.loss_scaling import LossScalingOutputs
+from tfpbtool.kinds.debug.nan.model import BadExecution, Sink
 from tfpbtool.kinds.debug.op_types import INSPECTS, writes_variable
 from tfpbtool.kinds.debug.recording.folder import Notes
 from tfpbtool.kinds.debug.recording.live_scan import LiveScan
@@ -36,10 +36,10 @@ class RunWatch:
         self._scan = LiveScan(folder)
         self._pending: Iterator[Executed] = iter(())
         self._judged_steps = 0
-        self._suspects: dict[Site, list[Step]] = {}
+        self._suspects: dict[Site, list[BadExecution]] = {}
         self._skips = Counter[str]()  # of each function's latest calls
         self._is_scaler: dict[Site, bool] = {}
-        self._leftovers = Leftovers(self._frames)
+        self._leftovers = LossScalingOutputs(self._read_frames)
         self._last_call = time.monotonic()
         self.is_behind = False
 
@@ -58,7 +58,7 @@ class RunWatch:
 
     def _shows_harm(self, executed: Executed) -> bool:
         is_call = executed.function is not None
-        steps = self._new_steps()
+        steps = self._take_new_steps()
         if is_call:
             self._last_call = time.monotonic()
             if self._is_stuck(executed.record.op_type, steps):
@@ -69,7 +69,7 @@ class RunWatch:
         for step in steps:
             if _writes(step) and (is_call or _reads_nan(step)):
                 return True
-            if _seen_writes(step) or step.flow.outputs:
+            if _find_writes(step) or step.flow.outputs:
                 self._suspects.setdefault(site, []).append(step)
             if step.op_type in INSPECTS and self._is_loss_scaler(site):
                 self._leftovers.note_check(step)
@@ -77,7 +77,7 @@ class RunWatch:
                     maker.consumed += (slot,)  # an overflow that is caught on purpose
         return self._has_stayed_harmful(site, executed.time)
 
-    def _is_stuck(self, function: str, steps: list[Step]) -> bool:
+    def _is_stuck(self, function: str, steps: list[BadExecution]) -> bool:
         """Whether a function keeps skipping its update."""
         is_skipped = any(step.flow.guards for step in steps)
         self._skips[function] = self._skips[function] + 1 if is_skipped else 0
@@ -85,12 +85,12 @@ class RunWatch:
 
     def _is_loss_scaler(self, site: Site) -> bool:
         if site not in self._is_scaler:
-            self._is_scaler[site] = is_in_loss_scaler(self._frames(site[1:]))
+            self._is_scaler[site] = is_in_loss_scaler(self._read_frames(site[1:]))
         return self._is_scaler[site]
 
-    def _frames(self, ids: tuple[str, ...]) -> list[Frame]:
+    def _read_frames(self, ids: tuple[str, ...]) -> list[Frame]:
         """Looked up afresh, since the run keeps gaining frames."""
-        return Stacks(self._scan.run).frames(ids)
+        return Stacks(self._scan.run).get_frames(ids)
 
     def _has_stayed_harmful(self, site: Site, now: float) -> bool:
         """Whether a suspect from here is old enough, and still does harm."""
@@ -98,7 +98,7 @@ class RunWatch:
         while suspects and suspects[0].time < now - _SUSPECT_SECONDS:
             step = suspects.pop(0)
             is_result = step.flow.outputs.keys() - step.consumed and not step.only_reads_infinity()
-            if _seen_writes(step) or (is_result and not self._leftovers.include(step)):
+            if _find_writes(step) or (is_result and not self._leftovers.includes(step)):
                 return True
         if suspects == []:
             del self._suspects[site]
@@ -110,31 +110,34 @@ class RunWatch:
             return False
         self._scan.read_unfinished()
         self._last_call = time.monotonic()
-        return any(map(_writes, self._new_steps()))
+        return any(map(_writes, self._take_new_steps()))
 
-    def _new_steps(self) -> list[Step]:
+    def _take_new_steps(self) -> list[BadExecution]:
         steps = self._scan.steps[self._judged_steps :]
         self._judged_steps += len(steps)
         return steps
 
 
-def _seen_writes(step: Step) -> list[Sink]:
+def _find_writes(step: BadExecution) -> list[Sink]:
     """A call's traces may be read in two parts, and either may lack the op that absorbs a mask."""
     return [sink for sink in step.flow.writes if not sink.is_presumed]
 
 
-def _writes(step: Step) -> bool:
-    op_types = (sink.op.type if sink.op else step.op_type for sink in _seen_writes(step))
+def _writes(step: BadExecution) -> bool:
+    op_types = (sink.op.type if sink.op else step.op_type for sink in _find_writes(step))
     return any(map(writes_variable, op_types))
 
 
-def _reads_nan(step: Step) -> bool:
+def _reads_nan(step: BadExecution) -> bool:
     producers = (step.producers or {}).values()
     return any(value.kind & NAN for maker, _ in producers for value in maker.flow.values)
 
 
 class Watch:
-    """It reads each byte once. `is_behind` says that there is more to read at once."""
+    """Follows every run of a recording.
+
+    It reads each byte once. `is_behind` says that there is more to read at once.
+    """
 
     def __init__(self, folder: Path, notes: Notes) -> None:
         self._folder, self._notes = folder, notes
@@ -145,7 +148,7 @@ class Watch:
     def sees_harm(self) -> bool:
         """Read on for a moment."""
         self.is_behind = False
-        for name, flushed_bytes in self._notes.flushed().items():
+        for name, flushed_bytes in self._notes.read_flushed().items():
             if name in self._unreadable:
                 continue
             try:

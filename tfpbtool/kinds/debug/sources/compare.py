@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tfpbtool.document.editing.results import unified_diff
-from tfpbtool.encoding.change_words import KindOfChange, kind_of_change
+from tfpbtool.document.editing.results import format_unified_diff
+from tfpbtool.encoding.change_words import KindOfChange, name_change
 from tfpbtool.files import places
-from tfpbtool.kinds.debug.sources.recorded import Recorded, path_parts
+from tfpbtool.kinds.debug.sources.recorded import Recorded, split_path_parts
 
 
 class Pair(NamedTuple):
@@ -20,7 +20,7 @@ class Pair(NamedTuple):
 
     @property
     def change(self) -> KindOfChange:
-        return kind_of_change(self.old, self.new)
+        return name_change(self.old, self.new)
 
 
 class SourceComparison(NamedTuple):
@@ -30,7 +30,10 @@ class SourceComparison(NamedTuple):
 
 
 def compare_sources(pairs: Iterable[Pair], other: str) -> SourceComparison:
-    """`other` is the name of the second side."""
+    """Compare each pair of texts.
+
+    `other` is the name of the second side.
+    """
     return SourceComparison([(pair, _diff(pair, other)) for pair in pairs if pair.old != pair.new])
 
 
@@ -39,21 +42,23 @@ def _diff(pair: Pair, other: str) -> list[str]:
         return [f"Only in {other}: {pair.old_name}"]
     if pair.new is None:
         return [f"Not in {other}: {pair.old_name}"]
-    return unified_diff(pair.old.split("\n"), pair.new.split("\n"), pair.old_name, pair.new_name)
+    return format_unified_diff(
+        pair.old.split("\n"), pair.new.split("\n"), pair.old_name, pair.new_name
+    )
 
 
-def against_files(ours: Sequence[Recorded], theirs: Sequence[Recorded]) -> Iterator[Pair]:
+def pair_against_files(ours: Sequence[Recorded], theirs: Sequence[Recorded]) -> Iterator[Pair]:
     """Pairs by path, or where the program moved, by the longest common ending."""
-    ours, theirs = _with_text(ours), _with_text(theirs)
+    ours, theirs = _keep_with_text(ours), _keep_with_text(theirs)
     unmatched = {file.path for file in theirs}
     by_path: dict[str, list[Recorded]] = {}
     for other in theirs:
         by_path.setdefault(other.path, []).append(other)
     own_paths = {file.path for file in ours}
-    moved = _by_ending(other for other in theirs if other.path not in own_paths)
+    moved = _index_by_ending(other for other in theirs if other.path not in own_paths)
     is_one_to_one = len(ours) == len(theirs) == 1
     for file in ours:
-        others = theirs if is_one_to_one else by_path.get(file.path) or _nearest(file, moved)
+        others = theirs if is_one_to_one else by_path.get(file.path) or _find_nearest(file, moved)
         for other in others:
             unmatched.discard(other.path)
             yield Pair(file.path, other.path, file.text, other.text)
@@ -62,16 +67,16 @@ def against_files(ours: Sequence[Recorded], theirs: Sequence[Recorded]) -> Itera
     yield from (Pair(f.path, f.path, None, f.text) for f in theirs if f.path in unmatched)
 
 
-def against_tree(files: Sequence[Recorded], root: str) -> Iterator[Pair]:
+def pair_against_tree(files: Sequence[Recorded], root: str) -> Iterator[Pair]:
     """Each file is looked for under `root` by the longest ending of its path that is there."""
-    below = set(places.files_below(root)) if not os.path.isdir(root) else None
-    for file in _with_text(files):
-        endings = _endings(file.path)
+    below = set(places.list_files_below(root)) if not os.path.isdir(root) else None
+    for file in _keep_with_text(files):
+        endings = _list_endings(file.path)
         found = next((e for e in endings if _is_there(root, e, below)), None)
         path = places.join(root, found or "".join(endings[-1:]))
         text = None
         if found:
-            with places.accessing(path), places.open_binary(path) as stream:
+            with places.explain_errors(path), places.open_binary(path) as stream:
                 text = stream.read().decode(errors="replace")
         yield Pair(file.path, path, file.text, text)
 
@@ -80,25 +85,25 @@ def _is_there(root: str, ending: str, listed: set[str] | None) -> bool:
     return os.path.isfile(os.path.join(root, ending)) if listed is None else ending in listed
 
 
-def _with_text(files: Sequence[Recorded]) -> list[Recorded]:
+def _keep_with_text(files: Sequence[Recorded]) -> list[Recorded]:
     return list({(file.path, file.text): file for file in files if file.message.lines}.values())
 
 
-def _endings(path: str) -> list[str]:
+def _list_endings(path: str) -> list[str]:
     """The longest first."""
-    parts = path_parts(path)
+    parts = split_path_parts(path)
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
-def _by_ending(files: Iterable[Recorded]) -> dict[str, Recorded]:
+def _index_by_ending(files: Iterable[Recorded]) -> dict[str, Recorded]:
     """For each ending of a path, the first file that has it."""
     first: dict[str, Recorded] = {}
     for file in files:
-        for ending in _endings(file.path):
+        for ending in _list_endings(file.path):
             first.setdefault(ending, file)
     return first
 
 
-def _nearest(file: Recorded, by_ending: dict[str, Recorded]) -> list[Recorded]:
+def _find_nearest(file: Recorded, by_ending: dict[str, Recorded]) -> list[Recorded]:
     """The one file that shares the longest ending with this, if any shares one."""
-    return [by_ending[ending] for ending in _endings(file.path) if ending in by_ending][:1]
+    return [by_ending[ending] for ending in _list_endings(file.path) if ending in by_ending][:1]

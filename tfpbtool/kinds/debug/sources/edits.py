@@ -9,10 +9,10 @@ from tfpbtool.document.editing.editor import Editor
 from tfpbtool.encoding import charset
 from tfpbtool.errors import Refused, Unreadable, about, require_one
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.runs import editing_runs
-from tfpbtool.kinds.debug.sources.recorded import Recorded, named, of_events
+from tfpbtool.kinds.debug.runs import edit_runs
+from tfpbtool.kinds.debug.sources.recorded import Recorded, find_in_events, find_named
 from tfpbtool.kinds.debug.types import SOURCE_FILE
-from tfpbtool.message.values import set_strings, valid_string
+from tfpbtool.message.values import require_valid_string, set_strings
 from tfpbtool.schema.generated.debug_event_pb2 import SourceFile
 from tfpbtool.schema.reflect import as_type
 
@@ -33,13 +33,13 @@ def pack(editor: Editor, source: Source, labels: Mapping[str, str | None]) -> No
 
 
 @contextmanager
-def editing_sources(
+def edit_sources(
     editor: Editor, place: str, name: str | None, run_text: str | None, allow_all: bool
 ) -> Iterator[list[Recorded]]:
     """An edit of the recorded files that `name` picks."""
-    with editing_runs(editor, place, run_text, "source_files", SOURCE_FILE) as edits:
-        files = [file for run, edit in edits for file in of_events(run, enumerate(edit.draft))]
-        chosen = named(files, name)
+    with edit_runs(editor, place, run_text, "source_files", SOURCE_FILE) as edits:
+        files = [file for run, edit in edits for file in find_in_events(run, enumerate(edit.draft))]
+        chosen = find_named(files, name)
         require_one(list(map(str, chosen)), "file", allow_all, "NAME and --run")
         yield chosen
 
@@ -55,5 +55,5 @@ def change_lines(
             raise Refused(f"there is no line {number}: {file.path} has lines 1 to {len(lines)}")
         if "\n" in text:
             raise Refused("a line cannot hold a line break, which would shift the later ones")
-        lines[number - 1] = valid_string(text)
-    lines.extend(line for text in appended for line in valid_string(text).split("\n"))
+        lines[number - 1] = require_valid_string(text)
+    lines.extend(line for text in appended for line in require_valid_string(text).split("\n"))

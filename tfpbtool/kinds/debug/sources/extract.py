@@ -7,15 +7,19 @@ from typing import NamedTuple
 
 from tfpbtool.errors import Refused, listing
 from tfpbtool.files import atomic
-from tfpbtool.kinds.debug.sources.recorded import Recorded, path_parts
+from tfpbtool.kinds.debug.sources.recorded import Recorded, split_path_parts
 
 
 class Extraction(NamedTuple):
+    """A file to be written, and its content."""
+
     target: Path
     content: bytes
 
 
 class Extracted(NamedTuple):
+    """The files that `sourcefile dump` wrote, and how many had no text."""
+
     files: list[Extraction]
     without_text: int  # files that were left out
 
@@ -31,7 +35,7 @@ def extract(files: Sequence[Recorded], folder: str, force: bool) -> Extracted:
     if different and not force:
         raise Refused(f"other content is already in {listing(different, 3)}", "Use --force.")
     replaced = set(different)
-    with atomic.together() as batch:
+    with atomic.write_together() as batch:
         for target, content in planned:
             if target in replaced or not target.exists():
                 batch.make_folder(str(target.parent))
@@ -43,9 +47,9 @@ def _plan(files: Sequence[Recorded], folder: Path) -> list[Extraction]:
     def disagree(keys: Sequence[object]) -> bool:
         return len({*keys}) != len({*zip(keys, (file.text for file in files), strict=True)})
 
-    paths = [_relative_path(file) for file in files]
+    paths = [_make_relative_path(file) for file in files]
     if disagree(paths):  # then each run gets its own folder
-        runs = (_one_name(file.run or "run") for file in files)
+        runs = (_make_one_name(file.run or "run") for file in files)
         paths = [Path(run, path) for run, path in zip(runs, paths, strict=True)]
     planned: dict[Path, bytes] = {}
     for path, file in zip(paths, files, strict=True):
@@ -55,16 +59,16 @@ def _plan(files: Sequence[Recorded], folder: Path) -> list[Extraction]:
     return [Extraction(*item) for item in planned.items()]
 
 
-def _relative_path(file: Recorded) -> Path:
-    parts = path_parts(file.path) or [f"source-{file.position}"]
-    host = _one_name(file.message.host_name) or "unknown-host"
-    return Path(*(_portable(part) for part in (host, *parts)))
+def _make_relative_path(file: Recorded) -> Path:
+    parts = split_path_parts(file.path) or [f"source-{file.position}"]
+    host = _make_one_name(file.message.host_name) or "unknown-host"
+    return Path(*(_make_portable(part) for part in (host, *parts)))
 
 
-def _one_name(text: str) -> str:
-    return "_".join(path_parts(text))
+def _make_one_name(text: str) -> str:
+    return "_".join(split_path_parts(text))
 
 
-def _portable(name: str) -> str:
+def _make_portable(name: str) -> str:
     forbidden = '<>:"|?*' if os.name == "nt" else ""
     return name.translate(dict.fromkeys(map(ord, forbidden), "_"))

@@ -34,23 +34,23 @@ _LANDMARK = re.compile(
 
 def is_user_path(path: str) -> bool:
     """Whether a file may be the user's, as far as its path alone tells."""
-    return not _INSTALLED.search(_slashed(path)) and not is_recorder_path(path)
+    return not _INSTALLED.search(_use_slashes(path)) and not is_recorder_path(path)
 
 
 def is_recorder_path(path: str) -> bool:
     """Whether this is code that `debug record` runs inside the user's program."""
-    return _RECORDER.search(_slashed(path)) is not None
+    return _RECORDER.search(_use_slashes(path)) is not None
 
 
 class Libraries:
     """Tells the user's files from all others that one run recorded."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        matches = (_LANDMARK.fullmatch(_slashed(path)) for path in paths)
+        matches = (_LANDMARK.fullmatch(_use_slashes(path)) for path in paths)
         self._folders = tuple({match[match.lastindex or 0] for match in matches if match})
 
     def is_user(self, file: SourceFile) -> bool:
-        in_package = _slashed(file.file_path).startswith(self._folders)
+        in_package = _use_slashes(file.file_path).startswith(self._folders)
         return is_user_path(file.file_path) and not in_package and not _is_blanked(file.lines)
 
 
@@ -59,7 +59,7 @@ def _is_blanked(lines: Sequence[str]) -> bool:
     return len(lines) > 1 and not any(lines)
 
 
-def _slashed(path: str) -> str:
+def _use_slashes(path: str) -> str:
     return posixpath.normpath(path.replace("\\", "/"))
 
 
@@ -83,7 +83,7 @@ class Recorded(NamedTuple):
         return f"{self.path} in {self.run}" if self.run else self.path
 
 
-def of_events(run: str | None, events: Iterable[tuple[int, Message]]) -> list[Recorded]:
+def find_in_events(run: str | None, events: Iterable[tuple[int, Message]]) -> list[Recorded]:
     """The files in DebugEvents or bare SourceFiles, each given with its position."""
     files = {}
     for position, event in events:
@@ -103,17 +103,19 @@ def load_sources(
         runs = open_runs(loader, place, run_text)
         if not any("source_files" in run.files for run in runs):
             warn(f"{place}: no source text is recorded without a .source_files file")
-        files = [file for run in runs for file in of_run(run)]
+        files = [file for run in runs for file in read_sources(run)]
     else:
-        files = of_events(None, open_message(loader, SOURCE_FILE, Source(place)).messages())
+        files = find_in_events(
+            None, open_message(loader, SOURCE_FILE, Source(place)).read_messages()
+        )
     return [file for file in files if file.is_user or not only_user]
 
 
-def of_run(run: Run) -> list[Recorded]:
-    return of_events(run.name, run.indexed_events("source_files"))
+def read_sources(run: Run) -> list[Recorded]:
+    return find_in_events(run.name, run.read_indexed_events("source_files"))
 
 
-def named(files: Sequence[Recorded], name: str | None) -> list[Recorded]:
+def find_named(files: Sequence[Recorded], name: str | None) -> list[Recorded]:
     """The files with this path, this index, or failing those, this ending."""
     if name is None:
         matches = [list(files)]
@@ -131,13 +133,15 @@ def named(files: Sequence[Recorded], name: str | None) -> list[Recorded]:
     raise NotFound(cause, did_you_mean(name or "", endings))
 
 
-def path_parts(path: str) -> list[str]:
+def split_path_parts(path: str) -> list[str]:
     """A recorded path as names that are safe to join: no root, drive or `..`."""
     parts = re.split(r"[/\\]", re.sub(r"^([A-Za-z]):", r"\1", path).replace("\0", "_"))
     return ["__" if part == ".." else part for part in parts if part not in ("", ".")]
 
 
 class SourceList(NamedTuple):
+    """The files that `sourcefile list` prints."""
+
     files: list[Recorded]
 
 
@@ -149,6 +153,8 @@ class Excerpt(NamedTuple):
 
 
 class MatchingLine(NamedTuple):
+    """A line in which `sourcefile grep` found its pattern."""
+
     run: str | None
     file_path: str
     line: int
@@ -156,12 +162,17 @@ class MatchingLine(NamedTuple):
 
 
 class MatchingLines(NamedTuple):
+    """All that `sourcefile grep` found."""
+
     lines: list[MatchingLine]
 
 
-def excerpt(files: Sequence[Recorded], name: str | None, span: slice) -> Excerpt:
-    """Of the one file that `name` picks. Equal copies in several runs count as one."""
-    file, *others = named(files, name)
+def cut_excerpt(files: Sequence[Recorded], name: str | None, span: slice) -> Excerpt:
+    """Give some lines of the one file that `name` picks.
+
+    Equal copies in several runs count as one.
+    """
+    file, *others = find_named(files, name)
     if any((other.path, other.text) != (file.path, file.text) for other in others):
         cause = f"{plural(len(others) + 1, 'file')} match: {listing([file, *others], 4)}"
         raise Trouble(cause, "Give more of the path as NAME, or choose with --run.")

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from google.protobuf.message import DecodeError, Message
 
-from tfpbtool.kinds.model.arguments import functions_in, graphs_in, meta_graphs_in
+from tfpbtool.kinds.model.arguments import list_functions, list_graphs, list_meta_graphs
 from tfpbtool.kinds.model.diff import walk
 from tfpbtool.schema.generated.attr_value_pb2 import AttrValue
 from tfpbtool.schema.generated.function_pb2 import FunctionDef, FunctionDefLibrary
@@ -21,7 +21,7 @@ from tfpbtool.schema.generated.node_def_pb2 import NodeDef
 from tfpbtool.schema.generated.saved_model_pb2 import SavedModel
 from tfpbtool.schema.generated.saved_object_graph_pb2 import SavedObjectGraph
 from tfpbtool.schema.generated.trackable_object_graph_pb2 import TrackableObjectGraph
-from tfpbtool.schema.reflect import copy_of
+from tfpbtool.schema.reflect import copy_message
 
 _LIST_NAME = "_all_variables"
 
@@ -46,7 +46,7 @@ _ARGUMENT_NUMBER = re.compile(r"_\d+(?=$|___redundant_placeholder)")
 
 def take_order(old: Tree, new: Tree) -> None:
     """Give the list of `old` the order of that in `new`, if they have the same variables."""
-    mine, theirs = _members(old), _members(new)
+    mine, theirs = _list_members(old), _list_members(new)
     if sorted(each.node_id for each in mine) == sorted(each.node_id for each in theirs):
         for member, counterpart in zip(mine, theirs, strict=True):
             member.node_id = counterpart.node_id
@@ -61,19 +61,19 @@ def differ_only_in_order(old: bytes, new: bytes) -> bool:
     except DecodeError:
         return False
     take_order(mine, theirs)
-    return bool(_members(mine)) and mine == theirs
+    return bool(_list_members(mine)) and mine == theirs
 
 
-def _members(tree: Tree) -> list[Member]:
+def _list_members(tree: Tree) -> list[Member]:
     for child in tree.nodes[0].children if tree.nodes else ():
         if child.local_name == _LIST_NAME and 0 <= child.node_id < len(tree.nodes):
             return list(tree.nodes[child.node_id].children)
     return []
 
 
-def renumbered(old: Message, new: Message) -> Message:
+def renumber(old: Message, new: Message) -> Message:
     """A copy of `old` with the numbers of `new`."""
-    copy = copy_of(old)
+    copy = copy_message(old)
     if isinstance(copy, SavedModel) and isinstance(new, SavedModel):
         for mine, theirs in zip(copy.meta_graphs, new.meta_graphs, strict=False):
             _renumber(mine, theirs)
@@ -83,8 +83,8 @@ def renumbered(old: Message, new: Message) -> Message:
 
 
 def _renumber(old: Message, new: Message) -> None:
-    mine, theirs = functions_in(old), functions_in(new)
-    positions = walk.by_function_name(
+    mine, theirs = list_functions(old), list_functions(new)
+    positions = walk.pair_by_function_name(
         [function.signature.name for function in mine],
         [function.signature.name for function in theirs],
     )
@@ -92,12 +92,12 @@ def _renumber(old: Message, new: Message) -> None:
     names = {before.signature.name: after.signature.name for before, after in pairs}
     for before, after in pairs:
         _renumber_function(before, after, names)
-    for graph, other in zip(graphs_in(old), graphs_in(new), strict=True):
+    for graph, other in zip(list_graphs(old), list_graphs(new), strict=True):
         _renumber_nodes(graph.node, other.node, names)
         _renumber_gradients(graph.library, other.library, names)
-    for meta in meta_graphs_in(old):
+    for meta in list_meta_graphs(old):
         _rename_in_objects(meta, names)
-    for meta, counterpart in zip(meta_graphs_in(old), meta_graphs_in(new), strict=False):
+    for meta, counterpart in zip(list_meta_graphs(old), list_meta_graphs(new), strict=False):
         take_order(meta.object_graph_def, counterpart.object_graph_def)
 
 
@@ -118,7 +118,7 @@ def _renumber_function(old: FunctionDef, new: FunctionDef, names: Names) -> None
     for position in old.arg_attr.keys() & new.arg_attr.keys():
         _renumber_attrs(old.arg_attr[position].attr, new.arg_attr[position].attr, names)
     _renumber_nodes(old.node_def, new.node_def, names)
-    arguments = dict(_renamed_arguments(old, new))
+    arguments = dict(_find_renamed_arguments(old, new))
     if not arguments:
         return
     for arg in (*old.signature.input_arg, *old.signature.output_arg):
@@ -130,7 +130,7 @@ def _renumber_function(old: FunctionDef, new: FunctionDef, names: Names) -> None
     old.ret.update(returned)
 
 
-def _renamed_arguments(old: FunctionDef, new: FunctionDef) -> Iterator[tuple[str, str]]:
+def _find_renamed_arguments(old: FunctionDef, new: FunctionDef) -> Iterator[tuple[str, str]]:
     """A captured tensor is named by its id. Calls go by position, so the name has no effect."""
     inputs = zip(old.signature.input_arg, new.signature.input_arg, strict=False)
     outputs = zip(old.signature.output_arg, new.signature.output_arg, strict=False)
@@ -191,7 +191,7 @@ def _rename_in_objects(meta: MetaGraphDef, names: Names) -> None:
             node.bare_concrete_function.concrete_function_name = names[name]
         if (name := node.captured_tensor.concrete_function) in names:
             node.captured_tensor.concrete_function = names[name]
-    if saved := {name: copy_of(each) for name, each in objects.concrete_functions.items()}:
+    if saved := {name: copy_message(each) for name, each in objects.concrete_functions.items()}:
         objects.concrete_functions.clear()
         for name, function in saved.items():
             objects.concrete_functions[names.get(name, name)].CopyFrom(function)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.delta import same
-from tfpbtool.message.differences import Difference, differences
-from tfpbtool.message.path import extended, subscript
+from tfpbtool.encoding.delta import are_same
+from tfpbtool.message.differences import Difference, find_differences
+from tfpbtool.message.path import extend_path, format_subscript
 from tfpbtool.schema.pool import Field
-from tfpbtool.schema.reflect import copy_of
+from tfpbtool.schema.reflect import copy_message
 
 Pair = tuple[int | None, int | None]
 
@@ -38,31 +38,31 @@ _ON_THE_WAY = {
 }
 
 
-def stem_of(function: str) -> str:
+def get_stem(function: str) -> str:
     """A function's name without the numbers that are handed out as it is traced."""
     return _FUNCTION_NUMBER.sub("", _BACKWARD_NUMBERS.sub(r"\1\2", function))
 
 
-def by_name(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+def pair_by_name(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
     """Pairs of positions: the old in their order, and then what is new."""
-    partners = _namesakes(range(len(old)), range(len(new)), old, new)
-    return _pairs(partners, len(old), len(new))
+    partners = _pair_namesakes(range(len(old)), range(len(new)), old, new)
+    return _list_pairs(partners, len(old), len(new))
 
 
-def by_function_name(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
-    """As `by_name`. Functions with one stem are taken to have been traced in the same order."""
+def pair_by_function_name(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+    """Pair as `pair_by_name` does, and functions with one stem in the order of their tracing."""
     partners: dict[int, int] = {}
-    after = _grouped(_as_traced(new), lambda position: stem_of(new[position]))
-    for stem, mine in _grouped(_as_traced(old), lambda position: stem_of(old[position])).items():
+    after = _group(_as_traced(new), lambda position: get_stem(new[position]))
+    for stem, mine in _group(_as_traced(old), lambda position: get_stem(old[position])).items():
         theirs = after[stem]
         if len(mine) != len(theirs):  # one was added or removed, so equal numbers say more
-            same = _namesakes(mine, theirs, old, new)
+            same = _pair_namesakes(mine, theirs, old, new)
             partners |= same
             taken = set(same.values())
             mine = [position for position in mine if position not in same]
             theirs = [position for position in theirs if position not in taken]
         partners.update(zip(mine, theirs, strict=False))
-    return _pairs(partners, len(old), len(new))
+    return _list_pairs(partners, len(old), len(new))
 
 
 def _as_traced(names: Sequence[str]) -> list[int]:
@@ -72,29 +72,29 @@ def _as_traced(names: Sequence[str]) -> list[int]:
     return sorted(range(len(names)), key=numbers)
 
 
-def _grouped(positions: Iterable[int], key: Callable[[int], str]) -> dict[str, list[int]]:
+def _group(positions: Iterable[int], key: Callable[[int], str]) -> dict[str, list[int]]:
     groups = defaultdict(list)
     for position in positions:
         groups[key(position)].append(position)
     return groups
 
 
-def _namesakes(
+def _pair_namesakes(
     mine: Iterable[int], theirs: Iterable[int], old: Sequence[str], new: Sequence[str]
 ) -> dict[int, int]:
     """A name that is repeated pairs in its order."""
-    after = _grouped(theirs, new.__getitem__)
-    before = _grouped(mine, old.__getitem__)
+    after = _group(theirs, new.__getitem__)
+    before = _group(mine, old.__getitem__)
     return {i: j for name in before for i, j in zip(before[name], after[name], strict=False)}
 
 
-def _pairs(partners: dict[int, int], old_count: int, new_count: int) -> list[Pair]:
+def _list_pairs(partners: dict[int, int], old_count: int, new_count: int) -> list[Pair]:
     taken = set(partners.values())
     pairs: list[Pair] = [(position, partners.get(position)) for position in range(old_count)]
     return pairs + [(None, position) for position in range(new_count) if position not in taken]
 
 
-class Found(NamedTuple):
+class NamedDifference(NamedTuple):
     """A difference, whose path has indices, and that path with names in their place."""
 
     difference: Difference
@@ -102,34 +102,39 @@ class Found(NamedTuple):
 
 
 class _Place(NamedTuple):
+    """A path into a model, by indices and by names."""
+
     path: str = ""
     named_path: str = ""
 
-    def into(self, field: Field, position: int | None = None, selector: str = "") -> "_Place":
-        named = extended(self.named_path, field.name, None if selector else position) + selector
-        return _Place(extended(self.path, field.name, position), named)
+    def enter(self, field: Field, position: int | None = None, selector: str = "") -> "_Place":
+        named = extend_path(self.named_path, field.name, None if selector else position) + selector
+        return _Place(extend_path(self.path, field.name, position), named)
 
-    def found(self, difference: Difference) -> Found:
-        return Found(difference, self.named_path + difference.path.removeprefix(self.path))
+    def name_difference(self, difference: Difference) -> NamedDifference:
+        return NamedDifference(
+            difference, self.named_path + difference.path.removeprefix(self.path)
+        )
 
 
-def model_differences(old: Message, new: Message) -> Iterator[Found]:
+def find_model_differences(old: Message, new: Message) -> Iterator[NamedDifference]:
     """An index in a path is one in the old list, or for what was added, in the new."""
-    return _inside(old, new, _Place())
+    return _compare_inside(old, new, _Place())
 
 
-def _inside(old: Message, new: Message, place: _Place) -> Iterator[Found]:
-    if same(old, new):
+def _compare_inside(old: Message, new: Message, place: _Place) -> Iterator[NamedDifference]:
+    if are_same(old, new):
         return
     walked = [field for field in old.DESCRIPTOR.fields if _is_walked(field, old, new)]
     for field in walked:
         if field.full_name in _ON_THE_WAY:
             before, after = getattr(old, field.name), getattr(new, field.name)
-            yield from _inside(before, after, place.into(field))
+            yield from _compare_inside(before, after, place.enter(field))
         else:
-            yield from _in_list(old, new, field, place)
+            yield from _compare_in_list(old, new, field, place)
     yield from map(
-        place.found, differences(_without(old, walked), _without(new, walked), place.path)
+        place.name_difference,
+        find_differences(_drop_fields(old, walked), _drop_fields(new, walked), place.path),
     )
 
 
@@ -139,28 +144,30 @@ def _is_walked(field: Field, old: Message, new: Message) -> bool:
     return field.full_name in _NAMED_BY or field.full_name == _MODELS_GRAPHS
 
 
-def _without(message: Message, fields: list[Field]) -> Message:
-    rest = copy_of(message) if fields else message
+def _drop_fields(message: Message, fields: list[Field]) -> Message:
+    rest = copy_message(message) if fields else message
     for field in fields:
         rest.ClearField(field.name)
     return rest
 
 
-def _in_list(old: Message, new: Message, field: Field, place: _Place) -> Iterator[Found]:
+def _compare_in_list(
+    old: Message, new: Message, field: Field, place: _Place
+) -> Iterator[NamedDifference]:
     before, after = getattr(old, field.name)[:], getattr(new, field.name)[:]
     name_field = _NAMED_BY.get(field.full_name)
     name_of = attrgetter(name_field) if name_field else lambda element: ""
-    pair = by_function_name if field.name == "function" else by_name
+    pair = pair_by_function_name if field.name == "function" else pair_by_name
     for i, j in pair(list(map(name_of, before)), list(map(name_of, after))):
         mine = None if i is None else before[i]
         theirs = None if j is None else after[j]
-        if same(mine, theirs):
+        if are_same(mine, theirs):
             continue
         selector = ""
         if name_field:
-            selector = f"[{name_field}={subscript(name_of(mine or theirs))[1:]}"
-        inner = place.into(field, j if i is None else i, selector)
+            selector = f"[{name_field}={format_subscript(name_of(mine or theirs))[1:]}"
+        inner = place.enter(field, j if i is None else i, selector)
         if mine is None or theirs is None:
-            yield inner.found(Difference(inner.path, field, mine, theirs))
+            yield inner.name_difference(Difference(inner.path, field, mine, theirs))
         else:
-            yield from _inside(mine, theirs, inner)
+            yield from _compare_inside(mine, theirs, inner)

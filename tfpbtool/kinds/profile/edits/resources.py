@@ -8,9 +8,9 @@ from tfpbtool.document.editing.editor import EditOptions, Editor
 from tfpbtool.errors import Refused, require_one
 from tfpbtool.files import places
 from tfpbtool.kinds.profile.kind import RESOURCE
-from tfpbtool.kinds.profile.reading import changing, open_profile, profile_files
-from tfpbtool.kinds.profile.resources import Resource, on_device, with_id_or_name
-from tfpbtool.message.values import valid_string
+from tfpbtool.kinds.profile.reading import change_profile, find_profile_files, open_profile
+from tfpbtool.kinds.profile.resources import Resource, find_by_id_or_name, keep_on_device
+from tfpbtool.message.values import require_valid_string
 from tfpbtool.schema.generated.trace_events_pb2 import Resource as ResourceMessage
 from tfpbtool.schema.reflect import as_type
 
@@ -27,22 +27,24 @@ _ALL_BUT_EVENTS = {
 def create_resource(editor: Editor, name: str, resource_id: int) -> None:
     with editor.create_message(RESOURCE.descriptor) as edit:
         message = as_type(edit.message, ResourceMessage)
-        message.name = valid_string(name)
+        message.name = require_valid_string(name)
         message.resource_id = resource_id
 
 
 @contextmanager
-def editing_resources(
+def edit_resources(
     editor: Editor, place: str, device: str | None, allow_all: bool, needs_events: bool
 ) -> Iterator["ResourceEditor"]:
     """An edit of the resources of every host, or of one device."""
     opener = partial(open_profile, editor.loader, if_empty=RESOURCE.name)
     options = EditOptions({} if needs_events else _ALL_BUT_EVENTS)
-    editing = editor.edit_files(place, profile_files(place), opener, options)
+    editing = editor.edit_files(place, find_profile_files(place), opener, options)
     with editing as edits, ExitStack() as stack:
-        hosts = [stack.enter_context(changing(edit.message, edit.document.name)) for edit in edits]
+        hosts = [
+            stack.enter_context(change_profile(edit.message, edit.document.name)) for edit in edits
+        ]
         resources = [resource for host in hosts for resource in host.resources]
-        yield ResourceEditor(on_device(resources, device), allow_all)
+        yield ResourceEditor(keep_on_device(resources, device), allow_all)
 
 
 class ResourceEditor:
@@ -53,16 +55,16 @@ class ResourceEditor:
         self._allow_all = allow_all
 
     def set(self, which: str | None, name: str | None, resource_id: int | None) -> None:
-        for target in self._targets(which):
+        for target in self._choose_targets(which):
             if name is not None:
-                target.rename(valid_string(name))
+                target.rename(require_valid_string(name))
             if resource_id is not None and resource_id != target.resource_id:
                 self._require_free(resource_id, target)
                 target.renumber(resource_id)
                 target.resource_id = resource_id
 
     def remove(self, which: Sequence[str]) -> None:
-        targets = [target for text in which for target in self._targets(text)]
+        targets = [target for text in which for target in self._choose_targets(text)]
         for target in targets:
             target.remove()
 
@@ -72,12 +74,12 @@ class ResourceEditor:
             if is_neighbour and other.resource_id == resource_id:
                 raise Refused(f"the id {resource_id} is taken, by {other}", "Choose another.")
 
-    def _targets(self, which: str | None) -> list[Resource]:
-        found = with_id_or_name(self._resources, which)
+    def _choose_targets(self, which: str | None) -> list[Resource]:
+        found = find_by_id_or_name(self._resources, which)
         if not found:
             raise Refused("there is no resource to edit")
         if len({resource.file for resource in found}) > 1:
-            names = [f"{resource} in {places.base_name(resource.file)}" for resource in found]
+            names = [f"{resource} in {places.get_base_name(resource.file)}" for resource in found]
             require_one(names, "resource", self._allow_all, "its file and id")
         require_one(list(map(str, found)), "resource", self._allow_all, "its id and --device")
         return found

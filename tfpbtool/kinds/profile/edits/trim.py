@@ -8,18 +8,18 @@ import numpy as np
 
 from tfpbtool.document.editing.editor import EditOptions, Editor
 from tfpbtool.document.editing.results import Outcome
-from tfpbtool.encoding.binary.columns import distinct
+from tfpbtool.encoding.binary.columns import find_distinct
 from tfpbtool.errors import Refused, plural, warn
 from tfpbtool.kinds.profile.intervals import Mask, ends_of
-from tfpbtool.kinds.profile.listing import tracked
-from tfpbtool.kinds.profile.reading import WHOLE, changing, open_profile, profile_files
-from tfpbtool.kinds.profile.resources import MEMORY_EVENTS, Events, Profile, on_device
+from tfpbtool.kinds.profile.listing import track
+from tfpbtool.kinds.profile.reading import WHOLE, change_profile, find_profile_files, open_profile
+from tfpbtool.kinds.profile.resources import MEMORY_EVENTS, Events, HostCapture, keep_on_device
 
 Window = tuple[int | None, int | None]
 
 _A_YEAR_PS = 365 * 86400 * 10**12
 # Past this size a splice would need more time and memory than keeping the map order is worth.
-_MOST_SPLICED_BYTES = 8 << 20
+_MAX_SPLICED_BYTES = 8 << 20
 
 
 class Cut(NamedTuple):
@@ -44,10 +44,12 @@ def trim_files(editor: Editor, place: str, cut: Cut) -> Trimmed:
     """Trim the file of each host, and drop the metadata that nothing uses any more."""
     before = after = 0
     opener = partial(open_profile, editor.loader, types=WHOLE)
-    options = EditOptions(rewrite_above=_MOST_SPLICED_BYTES, has_preview=False)
-    with editor.edit_files(place, profile_files(place), opener, options) as edits:
+    options = EditOptions(rewrite_above=_MAX_SPLICED_BYTES, has_preview=False)
+    with editor.edit_files(place, find_profile_files(place), opener, options) as edits:
         for edit in edits:
-            with changing(edit.message, edit.document.name, drop_unused_metadata=True) as host:
+            with change_profile(
+                edit.message, edit.document.name, drop_unused_metadata=True
+            ) as host:
                 before += sum(resource.count or 0 for resource in host.resources)
                 after += trim(host, cut)
         is_in_place = any(editor.writer.will_replace(e.document.source.place) for e in edits)
@@ -61,18 +63,20 @@ def trim_files(editor: Editor, place: str, cut: Cut) -> Trimmed:
     )
 
 
-def trim(profile: Profile, cut: Cut) -> int:
+def trim(profile: HostCapture, cut: Cut) -> int:
     """Keep the events that are long enough and overlap the window. Gives how many those are."""
     resources = profile.resources
     if cut.devices:
-        kept_ids = {r.device_id for device in cut.devices for r in on_device(resources, device)}
+        kept_ids = {
+            r.device_id for device in cut.devices for r in keep_on_device(resources, device)
+        }
         profile.remove_devices({r.device_id for r in resources} - kept_ids)
         resources = [resource for resource in resources if resource.device_id in kept_ids]
-    zero = _zero(profile) if cut.window else 0
+    zero = _find_zero(profile) if cut.window else 0
     left = lost_memory = 0
-    for resource in tracked(resources, "Trimming"):
-        events = resource.events()
-        kept = _in_window(events, cut.window or (None, None), zero)
+    for resource in track(resources, "Trimming"):
+        events = resource.read_events()
+        kept = _select_in_window(events, cut.window or (None, None), zero)
         if cut.min_duration:
             is_short = events.durations < cut.min_duration
             short_memory = kept & is_short & _is_memory(events)
@@ -91,11 +95,11 @@ def trim(profile: Profile, cut: Cut) -> int:
     return left
 
 
-def _in_window(events: Events, window: Window, zero: int) -> Mask:
+def _select_in_window(events: Events, window: Window, zero: int) -> Mask:
     """An aggregate has no start, so it stays."""
     starts = events.starts
     kept = np.ones(len(starts), bool)
-    begin, end = (None if at is None else _clamped(at + zero - events.origin) for at in window)
+    begin, end = (None if at is None else _clamp(at + zero - events.origin) for at in window)
     if begin is not None:
         kept &= (ends_of(starts, events.durations) > begin) | (starts >= begin)
     if end is not None:
@@ -104,15 +108,15 @@ def _in_window(events: Events, window: Window, zero: int) -> Mask:
 
 
 def _is_memory(events: Events) -> Mask:
-    kinds = distinct(events.kinds).tolist()
+    kinds = find_distinct(events.kinds).tolist()
     return np.isin(events.kinds, [k for k in kinds if events.labels[k].name in MEMORY_EVENTS])
 
 
-def _zero(profile: Profile) -> int:
+def _find_zero(profile: HostCapture) -> int:
     """Where a window counts from: the clock's own zero, unless that is the epoch."""
     first = min((r.span.start for r in profile.resources if r.span.start is not None), default=0)
     return first if first > _A_YEAR_PS else 0
 
 
-def _clamped(time: int) -> int:
+def _clamp(time: int) -> int:
     return max(-(2**63), min(time, 2**63 - 1))

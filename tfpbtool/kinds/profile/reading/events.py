@@ -9,9 +9,9 @@ from itertools import count
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from tfpbtool.encoding.binary.columns import Ints, after_markers, as_array, distinct
+from tfpbtool.encoding.binary.columns import Ints, as_array, find_distinct, take_after_markers
 from tfpbtool.errors import Unreadable, warn
-from tfpbtool.kinds.profile.listing import numbered
+from tfpbtool.kinds.profile.listing import encode_column
 from tfpbtool.kinds.profile.resources import Stat, StatTable
 from tfpbtool.schema.generated.profile_view_pb2 import (
     EventColumns,
@@ -23,7 +23,7 @@ from tfpbtool.schema.generated.profile_view_pb2 import (
     StatsView,
 )
 from tfpbtool.schema.generated.xplane_pb2 import XEvent, XStat
-from tfpbtool.schema.varints import varint
+from tfpbtool.schema.varints import encode_varint
 
 _RARE = -(2**63)
 _FIELDS = ("metadata_id", "offset_ps", "duration_ps")
@@ -44,22 +44,23 @@ _END_COLUMNS = (
 _SLICE_EVENTS = 1 << 13
 
 
-def columns(events: Sequence[bytes]) -> list[Ints]:
-    found = (by_column(events, markers) for markers in _MARKERS)
-    return next(filter(None, found), None) or one_by_one(events)
+def read_columns(events: Sequence[bytes]) -> list[Ints]:
+    found = (read_by_column(events, markers) for markers in _MARKERS)
+    return next(filter(None, found), None) or read_one_by_one(events)
 
 
-def one_by_one(events: Sequence[bytes]) -> list[Ints]:
-    """The plain reader, to which `by_column` must be equal."""
+def read_one_by_one(events: Sequence[bytes]) -> list[Ints]:
+    """The plain reader, to which `read_by_column` must be equal."""
     parsed = list(map(XEvent.FromString, events))
     fields = (*_FIELDS, "num_occurrences")
     return [np.array([getattr(event, field) for event in parsed], np.int64) for field in fields]
 
 
-def by_column(events: Sequence[bytes], markers: tuple[int, ...]) -> list[Ints] | None:
+def read_by_column(events: Sequence[bytes], markers: tuple[int, ...]) -> list[Ints] | None:
     """None if these markers cannot tell the events apart."""
     separator = b"".join(
-        varint(number << 3) + varint(marker % 2**64) for number, marker in enumerate(markers, 1)
+        encode_varint(number << 3) + encode_varint(marker % 2**64)
+        for number, marker in enumerate(markers, 1)
     )
     try:
         parsed = EventColumns.FromString(separator.join([b"", *events, b""]))
@@ -69,7 +70,7 @@ def by_column(events: Sequence[bytes], markers: tuple[int, ...]) -> list[Ints] |
         return None
     found = []
     for field, marker in zip(_FIELDS, markers, strict=True):
-        column = after_markers(as_array(getattr(parsed, field)), marker, len(events))
+        column = take_after_markers(as_array(getattr(parsed, field)), marker, len(events))
         if column is None:
             return None
         found.append(column)
@@ -87,97 +88,99 @@ class PlaneStats:
             self._ids.setdefault(name, []).append(key)
         self._shared: dict[int, list[Stat]] = {}
 
-    def table(self, events: Sequence[bytes]) -> StatTable:
+    def read_table(self, events: Sequence[bytes]) -> StatTable:
         """The stats that an event's metadata gives to all of its kind, and then its own."""
         if not self._has_shared:
-            return self._own(events)
-        kinds, codes = numbered(columns(events)[0])
-        shared = StatTable.shared(list(map(self._of_kind, kinds)), codes.astype(np.int64))
-        return shared.then(self._own(events))
+            return self._read_own(events)
+        kinds, codes = encode_column(read_columns(events)[0])
+        shared = StatTable.shared(list(map(self._read_of_kind, kinds)), codes.astype(np.int64))
+        return shared.join(self._read_own(events))
 
     @cached_property
     def _has_shared(self) -> bool:
         return any(found.stats for found in self._plane.event_metadata.values())
 
-    def _own(self, events: Sequence[bytes]) -> StatTable:
+    def _read_own(self, events: Sequence[bytes]) -> StatTable:
         stats = StatsView.FromString(_END_EVENT.join([*events, b""])).stats[:]
         numbers: dict[bytes, int] = defaultdict(count().__next__, {_END: -1})
         codes = np.fromiter(map(numbers.__getitem__, stats), np.int64, len(stats))
         is_end = codes < 0
         if is_end.sum() != len(events):  # some event holds the marker itself
             parsed = map(XEvent.FromString, events)
-            return StatTable.of([list(map(self._named, event.stats)) for event in parsed])
+            return StatTable.of([list(map(self._read_named, event.stats)) for event in parsed])
         del numbers[_END]
-        named = self._all_named(list(numbers))
+        named = self._read_all_named(list(numbers))
         return StatTable(
             len(events), named, np.cumsum(is_end, dtype=np.int64)[~is_end], codes[~is_end]
         )
 
-    def ids_of(self, name: str) -> list[int]:
+    def get_ids(self, name: str) -> list[int]:
         return self._ids.get(name, [])
 
-    def column(self, events: Sequence[bytes], name: str) -> list[str]:
+    def read_column(self, events: Sequence[bytes], name: str) -> list[str]:
         """One of each event's own stats, or "" where it has none of this name."""
         joined = _END_EVENT.join([*events, b""])
         stats = StatsView.FromString(joined).stats
         ids = as_array(EventStats.FromString(joined).stats.metadata_id)
         ends = np.flatnonzero(ids == _END_ID)
         if len(ids) != len(stats) or len(ends) != len(events):  # an id of 0 is left off the wire
-            return [own.get(name, "") for own in self._own(events).by_event()]
-        positions = np.flatnonzero(np.isin(ids, self.ids_of(name)))
+            return [own.get(name, "") for own in self._read_own(events).group_by_event()]
+        positions = np.flatnonzero(np.isin(ids, self.get_ids(name)))
         found = [stats[position] for position in positions.tolist()]
         different = list(set(found))
-        known = dict(zip(different, self._all_named(different), strict=True))
+        known = dict(zip(different, self._read_all_named(different), strict=True))
         texts = [""] * len(events)
         for owner, stat in zip(np.searchsorted(ends, positions).tolist(), found, strict=True):
             texts[owner] = known[stat][1]
         return texts
 
-    def _of_kind(self, kind: int) -> list[Stat]:
+    def _read_of_kind(self, kind: int) -> list[Stat]:
         if kind not in self._shared:
             found = self._plane.event_metadata.get(kind)
-            self._shared[kind] = list(map(self._named, found.stats if found else ()))
+            self._shared[kind] = list(map(self._read_named, found.stats if found else ()))
         return self._shared[kind]
 
-    def _all_named(self, stats: list[bytes]) -> list[Stat]:
+    def _read_all_named(self, stats: list[bytes]) -> list[Stat]:
         """Most stats that differ are ids and sizes, so integers are read in columns."""
         parsed = StatColumns.FromString(_END_COLUMNS.join([b"", *stats, b""]))
         fields = (parsed.metadata_id, parsed.uint64_value, parsed.int64_value)
-        keys, unsigned, signed = (after_markers(as_array(f), _END_ID, len(stats)) for f in fields)
+        keys, unsigned, signed = (
+            take_after_markers(as_array(f), _END_ID, len(stats)) for f in fields
+        )
         if keys is None or unsigned is None or signed is None:
-            return [self._named(XStat.FromString(stat)) for stat in stats]
-        names = map(self._name, keys.tolist())
+            return [self._read_named(XStat.FromString(stat)) for stat in stats]
+        names = map(self._get_name, keys.tolist())
         numbers = np.where(signed, signed.astype(object), unsigned.view(np.uint64).astype(object))
         return [
-            (name, str(number)) if number else self._named(XStat.FromString(stat))
+            (name, str(number)) if number else self._read_named(XStat.FromString(stat))
             for name, number, stat in zip(names, numbers.tolist(), stats, strict=True)
         ]
 
-    def _named(self, stat: XStat) -> Stat:
-        name, field = self._name(stat.metadata_id), stat.WhichOneof("value")
+    def _read_named(self, stat: XStat) -> Stat:
+        name, field = self._get_name(stat.metadata_id), stat.WhichOneof("value")
         if field == "ref_value":
-            return name, self._name(stat.ref_value)
+            return name, self._get_name(stat.ref_value)
         if field == "bytes_value":
             return name, f"<{len(stat.bytes_value)} bytes>"
         return name, str(getattr(stat, field)) if field else ""
 
-    def _name(self, key: int) -> str:
+    def _get_name(self, key: int) -> str:
         if key not in self._names:
             warn(f"{self._file}: some stats of {self._plane.name} have metadata ids that dangle")
             self._names[key] = f"<stat {key}>"
         return self._names[key]
 
 
-def slices(line: LineView, positions: Ints | None = None) -> Iterator[list[bytes]]:
+def cut_slices(line: LineView, positions: Ints | None = None) -> Iterator[list[bytes]]:
     """A line's events, or those at `positions`, some thousands at a time, which bounds memory."""
     if positions is None:
         starts = range(0, len(line.events), _SLICE_EVENTS)
         return (line.events[start : start + _SLICE_EVENTS] for start in starts)
     starts = range(0, len(positions), _SLICE_EVENTS)
-    return (events_at(line, positions[start : start + _SLICE_EVENTS]) for start in starts)
+    return (pick_events(line, positions[start : start + _SLICE_EVENTS]) for start in starts)
 
 
-def events_at(line: LineView, positions: Ints) -> list[bytes]:
+def pick_events(line: LineView, positions: Ints) -> list[bytes]:
     events = line.events
     if len(positions) and (np.diff(positions) == 1).all():  # a slice is several times faster
         return events[int(positions[0]) : int(positions[-1]) + 1]
@@ -185,7 +188,7 @@ def events_at(line: LineView, positions: Ints) -> list[bytes]:
 
 
 @contextmanager
-def parsing_events(owner: object, file: str) -> Iterator[None]:
+def explain_parse_errors(owner: object, file: str) -> Iterator[None]:
     """Turn a failure to parse events into trouble. They stay bytes until they are needed."""
     try:
         yield
@@ -194,7 +197,7 @@ def parsing_events(owner: object, file: str) -> Iterator[None]:
         raise Unreadable(f"an event of {owner} is damaged", remedy, file) from error
 
 
-def session_stats(view: SpaceView, name: str) -> Iterator[XStat]:
+def read_session_stats(view: SpaceView, name: str) -> Iterator[XStat]:
     for plane in view.planes:
         for stat in plane.stats if plane.name == "Task Environment" else ():
             found = plane.stat_metadata.get(stat.metadata_id)
@@ -206,21 +209,21 @@ def session_stats(view: SpaceView, name: str) -> Iterator[XStat]:
                 yield stat
 
 
-def session_time(view: SpaceView, name: str) -> int | None:
+def read_session_time(view: SpaceView, name: str) -> int | None:
     """A time of the session in epoch nanoseconds, if the value can be such a time."""
-    times = (stat.uint64_value or stat.int64_value for stat in session_stats(view, name))
+    times = (stat.uint64_value or stat.int64_value for stat in read_session_stats(view, name))
     return next((time for time in times if 0 < time < 2**63), None)
 
 
-def used_ids(plane: PlaneView, file: str) -> tuple[set[int], set[int]]:
+def find_used_ids(plane: PlaneView, file: str) -> tuple[set[int], set[int]]:
     """The ids of event metadata and of stat metadata that something refers to."""
     kinds: set[int] = set()
     stats: set[int] = set()
-    with parsing_events(plane.name, file):
-        for events in (events for line in plane.lines for events in slices(line)):
-            kinds.update(distinct(columns(events)[0]).tolist())
+    with explain_parse_errors(plane.name, file):
+        for events in (events for line in plane.lines for events in cut_slices(line)):
+            kinds.update(find_distinct(read_columns(events)[0]).tolist())
             used = EventStats.FromString(b"".join(events)).stats
-            stats.update(distinct(as_array(used.metadata_id)).tolist(), used.ref_value)
+            stats.update(find_distinct(as_array(used.metadata_id)).tolist(), used.ref_value)
     pending = list(kinds)
     while pending:
         found = plane.event_metadata.get(pending.pop())
@@ -234,7 +237,7 @@ def used_ids(plane: PlaneView, file: str) -> tuple[set[int], set[int]]:
 
 
 def drop_unused(plane: PlaneView, file: str) -> None:
-    kinds, stats = used_ids(plane, file)
+    kinds, stats = find_used_ids(plane, file)
     for kind in set(plane.event_metadata) - kinds:
         del plane.event_metadata[kind]
     # An id of 0 is left off the wire, so its use cannot be seen.

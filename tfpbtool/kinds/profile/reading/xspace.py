@@ -8,19 +8,19 @@ from itertools import compress, count
 
 import numpy as np
 
-from tfpbtool.encoding.binary.columns import Ints, distinct
+from tfpbtool.encoding.binary.columns import Ints, find_distinct
 from tfpbtool.errors import Refused, warn
 from tfpbtool.kinds.profile.intervals import Mask
 from tfpbtool.kinds.profile.reading.events import (
     PlaneStats,
-    columns,
+    cut_slices,
     drop_unused,
-    events_at,
-    parsing_events,
-    session_time,
-    slices,
+    explain_parse_errors,
+    pick_events,
+    read_columns,
+    read_session_time,
 )
-from tfpbtool.kinds.profile.resources import Events, Label, Profile, Resource, StatTable
+from tfpbtool.kinds.profile.resources import Events, HostCapture, Label, Resource, StatTable
 from tfpbtool.schema.generated.profile_view_pb2 import LineView, PlaneView, SpaceView
 
 ID_MASK = 0xFFFFFFFF
@@ -61,30 +61,32 @@ class Line(Resource):
     def recorded_name(self) -> str:
         return self.line.name or self.name
 
-    def events(self) -> Events:
+    def read_events(self) -> Events:
         kinds, starts, durations = (np.empty(len(self.line.events), np.int64) for _ in range(3))
         aggregates: dict[int, int] = {}
         done = 0
-        with parsing_events(self, self.file):
-            for events in slices(self.line):
+        with explain_parse_errors(self, self.file):
+            for events in cut_slices(self.line):
                 part = slice(done, done + len(events))
-                kinds[part], starts[part], durations[part], counts = columns(events)
+                kinds[part], starts[part], durations[part], counts = read_columns(events)
                 aggregates.update((done + int(n), int(counts[n])) for n in np.flatnonzero(counts))
                 done += len(events)
-        self.labels.learn(distinct(kinds).tolist())
+        self.labels.learn(find_distinct(kinds).tolist())
         origin = self.line.timestamp_ns * 1000
         return Events(kinds, starts, durations, self.labels, origin, aggregates)
 
-    def stat_table(self, positions: Ints) -> StatTable:
-        with parsing_events(self, self.file):
-            return self.labels.stats.table(events_at(self.line, positions))
+    def read_stat_table(self, positions: Ints) -> StatTable:
+        with explain_parse_errors(self, self.file):
+            return self.labels.stats.read_table(pick_events(self.line, positions))
 
-    def stat(self, name: str, positions: Ints) -> list[str]:
-        if not self.labels.stats.ids_of(name):
+    def read_stat(self, name: str, positions: Ints) -> list[str]:
+        if not self.labels.stats.get_ids(name):
             return [""] * len(positions)
-        with parsing_events(self, self.file):
-            parts = slices(self.line, positions)
-            return [text for events in parts for text in self.labels.stats.column(events, name)]
+        with explain_parse_errors(self, self.file):
+            parts = cut_slices(self.line, positions)
+            return [
+                text for events in parts for text in self.labels.stats.read_column(events, name)
+            ]
 
     def rename(self, name: str) -> None:
         """xprof's analyses look a line up by `name`, so only `display_name` changes."""
@@ -113,7 +115,7 @@ class Line(Resource):
 
 
 @dataclass
-class Space(Profile):
+class Space(HostCapture):
     """An XSpace as a profile."""
 
     view: SpaceView = field(default_factory=SpaceView)
@@ -123,11 +125,11 @@ class Space(Profile):
     @classmethod
     def of(cls, view: SpaceView, file: str) -> "Space":
         planes = [
-            _lines(plane, device_id, file)
-            for plane, device_id in zip(view.planes, device_ids(view.planes), strict=True)
+            _read_lines(plane, device_id, file)
+            for plane, device_id in zip(view.planes, assign_device_ids(view.planes), strict=True)
         ]
         resources: list[Resource] = [line for lines in planes for line in lines]
-        start = session_time(view, "profile_start_time")
+        start = read_session_time(view, "profile_start_time")
         complaints = [*view.errors, *view.warnings]
         return cls(file, resources, start, view.hostnames[:], view, planes, complaints=complaints)
 
@@ -148,14 +150,14 @@ class Space(Profile):
                 drop_unused(self.view.planes[number], self.file)
 
 
-def _lines(plane: PlaneView, device_id: int | None, file: str) -> list[Line]:
+def _read_lines(plane: PlaneView, device_id: int | None, file: str) -> list[Line]:
     labels = _Labels(plane, file)
     return [
         Line(
             file,
             device_id,
             plane.name,
-            line_id(line),
+            get_line_id(line),
             line.display_name or line.name,
             len(line.events),
             line,
@@ -165,11 +167,11 @@ def _lines(plane: PlaneView, device_id: int | None, file: str) -> list[Line]:
     ]
 
 
-def line_id(line: LineView) -> int:
+def get_line_id(line: LineView) -> int:
     return int(line.display_id or line.id) & ID_MASK
 
 
-def device_ids(planes: Sequence[PlaneView]) -> list[int | None]:
+def assign_device_ids(planes: Sequence[PlaneView]) -> list[int | None]:
     """Each plane's device id, as xprof numbers them, or else the first free from 801."""
     hosts = sorted(
         (plane.name, n) for n, plane in enumerate(planes) if plane.name.startswith("/host:CPU")

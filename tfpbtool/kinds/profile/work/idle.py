@@ -11,9 +11,9 @@ import numpy as np
 
 from tfpbtool.encoding.binary.columns import Ints
 from tfpbtool.kinds.profile.work import vocabulary as words
-from tfpbtool.kinds.profile.work.devices import Device, Nature
+from tfpbtool.kinds.profile.work.devices import Device, WorkType
 from tfpbtool.kinds.profile.work.host import Host
-from tfpbtool.kinds.profile.work.tracks import Spans, Track, spans_named
+from tfpbtool.kinds.profile.work.tracks import Spans, Track, find_spans_named
 
 # The files through which a program enters a library. What runs beneath them is found by nesting.
 _JAX = (
@@ -49,7 +49,9 @@ _WAITS: dict[Bound, str] = {
 _TELLING_SHARE = 0.2
 
 
-class Frame(NamedTuple):
+class PythonFrame(NamedTuple):
+    """A Python function, as a profile names it."""
+
     file: str
     line: str
     function: str
@@ -65,9 +67,9 @@ class Frame(NamedTuple):
         return is_standard or (bool(_LIBRARY_FILE.fullmatch(self.file)) and not is_typed_in)
 
 
-def frame_of(name: str) -> Frame | None:
+def frame_of(name: str) -> PythonFrame | None:
     found = words.PYTHON_FRAME.search(name)
-    return Frame(*found.groups()) if found else None
+    return PythonFrame(*found.groups()) if found else None
 
 
 def split_frames(track: Track) -> tuple[list[int], list[int]]:
@@ -78,13 +80,15 @@ def split_frames(track: Track) -> tuple[list[int], list[int]]:
     """
     frames = {n: frame for n, (name, _) in enumerate(track.labels) if (frame := frame_of(name))}
     library = {code for code, frame in frames.items() if frame.has_library_name}
-    namesakes = _namesakes(track, {code: frames[code] for code in library})
+    namesakes = _find_namesakes(track, {code: frames[code] for code in library})
     library -= namesakes
     # A comprehension or lambda is no name to blame. Its time goes to the function around it.
     others = [n for n in frames if n not in library and not frames[n].function.startswith("<")]
-    positions = track.with_codes(others)
+    positions = track.find_with_codes(others)
     starts, ends = track.starts[positions], track.ends[positions]
-    in_library = track.spans(track.with_codes(library)).overlaps(starts, starts + 1) > 0
+    in_library = (
+        track.find_spans(track.find_with_codes(library)).measure_overlaps(starts, starts + 1) > 0
+    )
     on_top = set(track.codes[positions[~in_library & (ends > starts)]].tolist())
     files = {frames[code].file for code in on_top}
     own = [code for code in others if frames[code].file in files]
@@ -92,7 +96,7 @@ def split_frames(track: Track) -> tuple[list[int], list[int]]:
     return own, sorted(set(others).difference(own))
 
 
-def _namesakes(track: Track, frames: dict[int, Frame]) -> set[int]:
+def _find_namesakes(track: Track, frames: dict[int, PythonFrame]) -> set[int]:
     """The user's among frames with a library's name: no framework runs around or inside them."""
     common = {code for code, frame in frames.items() if _COMMON_FILE.fullmatch(frame.file)}
     public = {code for code in common if not _LIBRARY_FUNCTION.fullmatch(frames[code].function)}
@@ -104,10 +108,10 @@ def _namesakes(track: Track, frames: dict[int, Frame]) -> set[int]:
         if code not in common and _FRAMEWORK_FILE.fullmatch(frame.file)
     ]
     for pattern in (words.RUNTIME, words.STAGING, words.BLOCKING):
-        framework += track.codes_named(pattern)
-    positions = track.with_codes(public)
+        framework += track.find_codes_named(pattern)
+    positions = track.find_with_codes(public)
     starts, ends = track.starts[positions], track.ends[positions]
-    overlaps = track.spans(track.with_codes(framework)).overlaps(starts, ends)
+    overlaps = track.find_spans(track.find_with_codes(framework)).measure_overlaps(starts, ends)
     return public.difference(track.codes[positions[overlaps > 0]].tolist())
 
 
@@ -122,8 +126,11 @@ class Activity(NamedTuple):
 
 
 @dataclass
-class Account:
-    """`parts` shares out the window. `idle` has the host's activities, the longest first."""
+class TimeBreakdown:
+    """Where the time of one device's window went.
+
+    `parts` shares out the window. `idle` has the host's activities, the longest first.
+    """
 
     window: Spans
     parts: dict[Bound, Spans]
@@ -131,59 +138,61 @@ class Account:
     host_code: Counter[Activity]  # what `parts["host"]` is made of
 
 
-def account(host: Host, device: Device) -> Account:
-    window = host.window(device)
+def break_down_time(host: Host, device: Device) -> TimeBreakdown:
+    window = host.find_window(device)
     busy = device.busy & window
     if device.platform == "CPU":  # there, compiling can happen inside an op
-        busy -= spans_named(host.threads, words.COMPILING)
-    copies = (device.doing[Nature.HOST_COPY] & window) - device.doing[Nature.COMPUTE]
+        busy -= find_spans_named(host.threads, words.COMPILING)
+    copies = (device.doing[WorkType.HOST_COPY] & window) - device.doing[WorkType.COMPUTE]
     rest = window - busy
     waits: dict[Bound, Spans] = {}
     causes: dict[Bound, Spans] = {
         "compile": host.compiling,
-        "input": spans_named(host.threads, words.INPUT_WAIT),
-        "transfer": spans_named(host.threads, words.STAGING),
+        "input": find_spans_named(host.threads, words.INPUT_WAIT),
+        "transfer": find_spans_named(host.threads, words.STAGING),
     }
     for bound, spans in causes.items():
         waits[bound] = rest & spans
         rest -= spans
     thread = host.main_thread
     waits["host" if thread else "unknown"] = rest
-    host_code = activities(host, thread, rest) if thread else Counter()
+    host_code = measure_activities(host, thread, rest) if thread else Counter()
     idle = host_code + Counter({Activity(_WAITS[b]): waits[b].length for b in _WAITS if b in waits})
     waits["transfer"] = Spans.union([waits["transfer"], copies])
-    return Account(window, {"compute": busy - copies, **waits}, idle.most_common(), host_code)
+    return TimeBreakdown(window, {"compute": busy - copies, **waits}, idle.most_common(), host_code)
 
 
-def activities(host: Host, thread: Track, time: Spans) -> Counter[Activity]:
+def measure_activities(host: Host, thread: Track, time: Spans) -> Counter[Activity]:
     """Shares out `time`: to the user's innermost function, or else to the outermost event."""
     found: Counter[Activity] = Counter()
     own, doubtful = split_frames(thread)
-    positions = thread.with_codes(own)
-    _add(found, thread.by_name(positions, thread.self_times(positions, time)))
-    time -= thread.spans(positions)
+    positions = thread.find_with_codes(own)
+    _add(found, thread.sum_by_name(positions, thread.self_times(positions, time)))
+    time -= thread.find_spans(positions)
 
-    positions = thread.with_codes(doubtful)
-    spent = thread.by_name(positions, thread.self_times(positions, time))
+    positions = thread.find_with_codes(doubtful)
+    spent = thread.sum_by_name(positions, thread.self_times(positions, time))
     least = _TELLING_SHARE * time.length
-    positions = thread.with_codes(
+    positions = thread.find_with_codes(
         n for n in doubtful if spent.get(thread.labels[n].name, 0) > least
     )
-    _add(found, thread.by_name(positions, thread.self_times(positions, time)))
-    time -= thread.spans(positions)
+    _add(found, thread.sum_by_name(positions, thread.self_times(positions, time)))
+    time -= thread.find_spans(positions)
 
-    positions = thread.outermost(_within_steps(host, thread))
-    _add(found, thread.by_name(positions, thread.self_times(positions, time)))
-    found[Activity(UNRECORDED)] = (time - thread.spans(positions)).length
+    positions = thread.find_outermost(_find_within_steps(host, thread))
+    _add(found, thread.sum_by_name(positions, thread.self_times(positions, time)))
+    found[Activity(UNRECORDED)] = (time - thread.find_spans(positions)).length
     return +found
 
 
-def _within_steps(host: Host, thread: Track) -> Ints:
+def _find_within_steps(host: Host, thread: Track) -> Ints:
     """The events that are neither a step's marker nor around a whole step."""
     is_kept = np.ones(len(thread.codes), bool)
     for stat in ("step_num", "step_name"):
-        marked = thread.with_codes(thread.usual(stat))
-        is_kept[marked] &= np.array([not text for text in thread.resource.stat(stat, marked)], bool)
+        marked = thread.find_with_codes(thread.read_usual(stat))
+        is_kept[marked] &= np.array(
+            [not text for text in thread.resource.read_stat(stat, marked)], bool
+        )
     if host.steps:
         bounds = host.steps.bounds
         held = np.searchsorted(bounds, thread.ends) - np.searchsorted(
@@ -195,10 +204,10 @@ def _within_steps(host: Host, thread: Track) -> Ints:
 
 def _add(found: Counter[Activity], times: Mapping[str, int]) -> None:
     for name, time in times.items():
-        found[activity_of(name)] += time
+        found[make_activity(name)] += time
 
 
-def activity_of(event_name: str) -> Activity:
+def make_activity(event_name: str) -> Activity:
     if frame := frame_of(event_name):
         return Activity(frame.function, frame.place)
     if event_name.startswith("$"):  # a function written in C, after its module

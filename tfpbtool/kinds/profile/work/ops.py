@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tfpbtool.encoding.binary.columns import Ints
-from tfpbtool.kinds.profile.listing import Codes, numbered, occurrences, sums_by
+from tfpbtool.kinds.profile.listing import Codes, count_occurrences, encode_column, sum_by
 from tfpbtool.kinds.profile.resources import Resource
 from tfpbtool.kinds.profile.work import vocabulary as words
 from tfpbtool.kinds.profile.work.devices import Device, Work
@@ -31,14 +31,14 @@ Grouping = Literal["op", "kernel", "layer"]
 _OP_STATS = ("level 0", "annotation", "name", "tf_op", "hlo_op")
 
 
-def layers_of(paths: Collection[str]) -> dict[str, str]:
+def find_layers(paths: Collection[str]) -> dict[str, str]:
     """By path, which is like `gradient_tape/dense/MatMul:MatMul` or `jit(f)/jvp(a)/dot`."""
     ops = {path: words.TF_OP.search(path) for path in paths}
     types = {found[2] for found in ops.values() if found} | _OFTEN_OPTIMISED_AWAY
-    return {path: _layer(found[1] if found else path, types) for path, found in ops.items()}
+    return {path: _find_layer(found[1] if found else path, types) for path, found in ops.items()}
 
 
-def _layer(path: str, op_types: set[str]) -> str:
+def _find_layer(path: str, op_types: set[str]) -> str:
     scopes = []
     for scope in re.split(r"/(?![^(]*\))", path)[:-1]:
         while inner := _TRANSFORM.fullmatch(scope):
@@ -51,7 +51,9 @@ def _layer(path: str, op_types: set[str]) -> str:
     return "/".join(scopes) or NO_LAYER
 
 
-class Op(NamedTuple):
+class OpTime(NamedTuple):
+    """The time of one op, kernel or layer."""
+
     name: str
     count: int  # type: ignore[assignment]
     total_ps: int
@@ -60,15 +62,18 @@ class Op(NamedTuple):
 
 
 class Ops(NamedTuple):
-    """`notes` say what the profile cannot tell."""
+    """What `profile ops` prints.
 
-    ops: list[Op]
+    `notes` say what the profile cannot tell.
+    """
+
+    ops: list[OpTime]
     grouping: Grouping
     limit: int | None
     notes: list[str]
 
 
-class _Piece(NamedTuple):
+class _WorkPiece(NamedTuple):
     """What some work is called. `path` is its op with the scopes around it."""
 
     kernel: str
@@ -77,7 +82,7 @@ class _Piece(NamedTuple):
     is_in_graph: bool = False
 
 
-def ops_of_hosts(
+def rank_ops_of_hosts(
     hosts: Sequence[Host],
     chosen: Collection[Resource] | None,
     grouping: Grouping,
@@ -91,22 +96,22 @@ def ops_of_hosts(
             devices += host.devices or ([] if host.lacks_its_accelerator else cpus)
         else:
             devices += [d for d in host.accelerators + cpus if d.tracks[0].resource in chosen]
-    return ops_of(dict.fromkeys(devices), grouping, limit)
+    return rank_ops(dict.fromkeys(devices), grouping, limit)
 
 
-def ops_of(
+def rank_ops(
     windows: Mapping[Device, Spans | None], grouping: Grouping = "op", limit: int | None = None
 ) -> Ops:
     """The work of each device that lies in its window, or with no window, all of it."""
-    counts: Counter[_Piece] = Counter()
-    times: Counter[_Piece] = Counter()
+    counts: Counter[_WorkPiece] = Counter()
+    times: Counter[_WorkPiece] = Counter()
     for device, window in windows.items():
         for work in device.work:
-            for piece, count, time in _sums(work, window, grouping):
+            for piece, count, time in _sum_pieces(work, window, grouping):
                 counts[piece] += count
                 times[piece] += time
     if grouping == "layer":
-        layers = layers_of({piece.path for piece in counts})
+        layers = find_layers({piece.path for piece in counts})
         names = {piece: layers[piece.path] for piece in counts}
     else:
         names = {piece: piece.op if grouping == "op" else piece.kernel for piece in counts}
@@ -115,12 +120,14 @@ def ops_of(
         sums[name][0] += counts[piece]
         sums[name][1] += times[piece]
     whole = times.total() or 1
-    found = [Op(name, n, time, time // (n or 1), time / whole) for name, (n, time) in sums.items()]
+    found = [
+        OpTime(name, n, time, time // (n or 1), time / whole) for name, (n, time) in sums.items()
+    ]
     found.sort(key=lambda op: (-op.total_ps, op.name))
-    return Ops(found, grouping, limit, _notes(names))
+    return Ops(found, grouping, limit, _list_notes(names))
 
 
-def _notes(names: dict[_Piece, str]) -> list[str]:
+def _list_notes(names: dict[_WorkPiece, str]) -> list[str]:
     if not names:
         return ["No kernels or ops were recorded; `tfpbtool profile top` ranks what was."]
     if any(piece.is_in_graph for piece in names):
@@ -133,43 +140,46 @@ def _notes(names: dict[_Piece, str]) -> list[str]:
     return []
 
 
-def _sums(
+def _sum_pieces(
     work: Work, window: Spans | None, grouping: Grouping
-) -> Iterator[tuple[_Piece, int, int]]:
+) -> Iterator[tuple[_WorkPiece, int, int]]:
     """Each piece with its count and time."""
-    track, positions = work.track, work.positions()
+    track, positions = work.track, work.find_positions()
     if window and not track.aggregates:
         starts, ends = track.starts[positions], track.ends[positions]
         positions = positions[(ends > window.starts[0]) & (starts < window.ends[-1])]
-    durations = work.times(positions)
+    durations = work.measure_times(positions)
     if track.resource.accelerator == "GPU" and grouping != "kernel":
-        pieces, codes = _kernel_pieces(track, positions)
+        pieces, codes = _name_kernel_pieces(track, positions)
     else:
-        kinds, codes = numbered(track.codes[positions])
-        pieces = [_piece(track, kind) for kind in kinds]
+        kinds, codes = encode_column(track.codes[positions])
+        pieces = [_name_piece(track, kind) for kind in kinds]
     aggregates = {
         int(np.searchsorted(positions, n)): number
         for n, number in track.aggregates.items()
         if track.codes[n] in work.natures
     }
-    columns = occurrences(codes, len(pieces), aggregates), sums_by(codes, len(pieces), durations)
+    columns = (
+        count_occurrences(codes, len(pieces), aggregates),
+        sum_by(codes, len(pieces), durations),
+    )
     return zip(pieces, *columns, strict=True)
 
 
-def _piece(track: Track, code: int) -> _Piece:
+def _name_piece(track: Track, code: int) -> _WorkPiece:
     name, display = track.labels[code]
     if track.resource.accelerator == "TPU":
         op = display or re.sub(r"(?s)^%(\S+) = .*", r"\1", name)
-        return _Piece(name, op, track.first_stats[code].get("tf_op", "").rstrip(":"))
-    return _Piece(name, words.EAGER_OP.sub(r"\1", name), name)
+        return _WorkPiece(name, op, track.first_stats[code].get("tf_op", "").rstrip(":"))
+    return _WorkPiece(name, words.EAGER_OP.sub(r"\1", name), name)
 
 
-def _kernel_pieces(track: Track, positions: Ints) -> tuple[list[_Piece], Codes]:
+def _name_kernel_pieces(track: Track, positions: Ints) -> tuple[list[_WorkPiece], Codes]:
     """One kernel serves many ops, so each launch is asked for its own."""
     ops = np.full(len(positions), "", object)
     for stat in _OP_STATS:
         unnamed = np.flatnonzero(ops == "")
-        texts = track.resource.stat(stat, positions[unnamed])
+        texts = track.resource.read_stat(stat, positions[unnamed])
         if any(texts):
             ops[unnamed] = ["" if text.startswith("XlaModule") else text for text in texts]
     known: dict[tuple[int, str], int] = {}
@@ -179,7 +189,7 @@ def _kernel_pieces(track: Track, positions: Ints) -> tuple[list[_Piece], Codes]:
     for code, op in known:
         kernel = track.labels[code].name
         if words.CUDA_GRAPH.search(op):
-            pieces.append(_Piece(kernel, kernel, "", is_in_graph=True))
+            pieces.append(_WorkPiece(kernel, kernel, "", is_in_graph=True))
         else:
-            pieces.append(_Piece(kernel, op or kernel, op))
+            pieces.append(_WorkPiece(kernel, op or kernel, op))
     return pieces, codes

@@ -5,14 +5,14 @@ from statistics import median
 from typing import NamedTuple
 
 from tfpbtool.errors import listing
-from tfpbtool.kinds.profile.resources import Profile
+from tfpbtool.kinds.profile.resources import HostCapture
 from tfpbtool.kinds.profile.work import verdict
-from tfpbtool.kinds.profile.work.devices import Device, Nature
-from tfpbtool.kinds.profile.work.host import Host, hosts_of
-from tfpbtool.kinds.profile.work.idle import Activity, account
-from tfpbtool.kinds.profile.work.ops import Ops, ops_of
+from tfpbtool.kinds.profile.work.devices import Device, WorkType
+from tfpbtool.kinds.profile.work.host import Host, split_hosts
+from tfpbtool.kinds.profile.work.idle import Activity, break_down_time
+from tfpbtool.kinds.profile.work.ops import Ops, rank_ops
 from tfpbtool.kinds.profile.work.steps import Steps
-from tfpbtool.kinds.profile.work.verdict import Verdict
+from tfpbtool.kinds.profile.work.verdict import Bottleneck
 
 _STRAGGLING = 1.1  # times the other hosts' median
 _TELLING_SHARE = 0.05  # where no op takes as much, the kernels that they share say more
@@ -37,7 +37,10 @@ class Usage(NamedTuple):
 
 
 class Pace(NamedTuple):
-    """`own_ps` is a host's mean step without its collectives, in which it waits for the others."""
+    """How fast one host steps.
+
+    `own_ps` is a host's mean step without its collectives, in which it waits for the others.
+    """
 
     host: str
     steps: int | None
@@ -46,9 +49,12 @@ class Pace(NamedTuple):
 
 
 class ProfileSummary(NamedTuple):
-    """`devices`, `hosts` and `ops` are of all hosts. The rest is of `host`, the slowest."""
+    """What `profile summary` prints.
 
-    verdict: Verdict
+    `devices`, `hosts` and `ops` are of all hosts. The rest is of `host`, the slowest.
+    """
+
+    verdict: Bottleneck
     host: str
     platform: str | None
     usage: Usage | None
@@ -61,22 +67,22 @@ class ProfileSummary(NamedTuple):
     missing: list[str]
 
 
-def summarise(profiles: Sequence[Profile]) -> ProfileSummary:
-    hosts = list(hosts_of(profiles))
-    usages = {device: _usage(host, device) for host in hosts for device in host.devices}
-    paces = {host: _pace(host, usages) for host in hosts}
+def summarise(profiles: Sequence[HostCapture]) -> ProfileSummary:
+    hosts = list(split_hosts(profiles))
+    usages = {device: _measure_usage(host, device) for host in hosts for device in host.devices}
+    paces = {host: _measure_pace(host, usages) for host in hosts}
     slowest = max(hosts, key=lambda host: (bool(host.devices), paces[host].own_ps or 0))
-    windows = {device: host.window(device) for host in hosts for device in host.devices}
-    ops = ops_of(windows)
+    windows = {device: host.find_window(device) for host in hosts for device in host.devices}
+    ops = rank_ops(windows)
     if ops.ops and ops.ops[0].share < _TELLING_SHARE:
-        ops = ops_of(windows, "kernel")
+        ops = rank_ops(windows, "kernel")
     device = slowest.main_device
-    found, idle = verdict.without_work(slowest), []
+    found, idle = verdict.judge_without_work(slowest), []
     if device and usages[device].window_ps:
-        spent = account(slowest, device)
+        spent = break_down_time(slowest, device)
         suspects = ops
         if device.platform == "CPU":
-            suspects = ops_of({device.without_input(): spent.window})
+            suspects = rank_ops({device.drop_input(): spent.window})
         found, idle = verdict.judge(slowest, device, spent, suspects.ops), spent.idle
     return ProfileSummary(
         verdict=found,
@@ -87,17 +93,17 @@ def summarise(profiles: Sequence[Profile]) -> ProfileSummary:
         idle=idle,
         devices=list(usages.values()),
         hosts=list(paces.values()),
-        straggler=_straggler(list(paces.values())),
+        straggler=_find_straggler(list(paces.values())),
         ops=ops,
-        missing=_missing(hosts),
+        missing=_describe_missing(hosts),
     )
 
 
-def _usage(host: Host, device: Device) -> Usage:
-    window = host.window(device)
-    busy, computing = (device.busy & window).length, device.doing[Nature.COMPUTE]
+def _measure_usage(host: Host, device: Device) -> Usage:
+    window = host.find_window(device)
+    busy, computing = (device.busy & window).length, device.doing[WorkType.COMPUTE]
     compute = (computing & window).length
-    collective = ((device.doing[Nature.COLLECTIVE] & window) - computing).length
+    collective = ((device.doing[WorkType.COLLECTIVE] & window) - computing).length
     copy = busy - compute - collective
     peak = host.peaks.get(device.name)
     return Usage(
@@ -105,14 +111,14 @@ def _usage(host: Host, device: Device) -> Usage:
     )
 
 
-def _pace(host: Host, usages: dict[Device, Usage]) -> Pace:
+def _measure_pace(host: Host, usages: dict[Device, Usage]) -> Pace:
     if not (steps := host.steps):
         return Pace(host.name, None, None, None)
     waited = usages[host.main_device].collective_ps if host.main_device else 0
     return Pace(host.name, steps.count, steps.mean, max(steps.mean - waited // steps.count, 0))
 
 
-def _straggler(paces: list[Pace]) -> str | None:
+def _find_straggler(paces: list[Pace]) -> str | None:
     known = sorted((pace.own_ps, pace.host) for pace in paces if pace.own_ps is not None)
     if len(known) < 2:
         return None
@@ -120,7 +126,7 @@ def _straggler(paces: list[Pace]) -> str | None:
     return host if time > _STRAGGLING * median(own for own, _ in others) else None
 
 
-def _missing(hosts: list[Host]) -> list[str]:
+def _describe_missing(hosts: list[Host]) -> list[str]:
     recorded = [host for host in hosts if host.tracks]
     lacking = {
         "No events were recorded{}.": [host for host in hosts if not host.tracks],

@@ -10,7 +10,7 @@ import numpy as np
 
 from tfpbtool.encoding.binary.columns import Ints
 from tfpbtool.kinds.profile import intervals
-from tfpbtool.kinds.profile.listing import numbered, sums_by, tracked
+from tfpbtool.kinds.profile.listing import encode_column, sum_by, track
 from tfpbtool.kinds.profile.resources import Events, Resource
 
 _EVER = 2**62
@@ -79,7 +79,7 @@ class Spans:
         """From the first moment to the last."""
         return Spans(self.starts[:1], self.ends[-1:])
 
-    def before(self, times: Ints) -> Ints:
+    def measure_before(self, times: Ints) -> Ints:
         """How much of the set precedes each time: a clock that runs only within the set."""
         begun = np.searchsorted(self.starts, times, "right")
         totals = np.append(0, np.cumsum(self.ends - self.starts))
@@ -87,9 +87,9 @@ class Spans:
         found: Ints = totals[begun] - still_to_run
         return found
 
-    def overlaps(self, starts: Ints, ends: Ints) -> Ints:
+    def measure_overlaps(self, starts: Ints, ends: Ints) -> Ints:
         """How much of the set lies within each of these intervals."""
-        return self.before(ends) - self.before(starts)
+        return self.measure_before(ends) - self.measure_before(starts)
 
 
 class Track:
@@ -100,7 +100,7 @@ class Track:
 
     def __init__(self, resource: Resource, events: Events, zero: int) -> None:
         self.resource = resource
-        kinds, self.codes = numbered(events.kinds)
+        kinds, self.codes = encode_column(events.kinds)
         self.labels = [events.labels[kind] for kind in kinds]
         self._found: dict[re.Pattern[str], list[int]] = {}
         self._usual: dict[str, dict[int, str]] = {}
@@ -110,27 +110,27 @@ class Track:
         self.starts += max(-_LATEST, min(events.origin - zero, _LATEST))
         self.ends: Ints = self.starts + events.timed_durations().clip(0, _LATEST)
 
-    def with_codes(self, codes: Iterable[int]) -> Ints:
+    def find_with_codes(self, codes: Iterable[int]) -> Ints:
         is_wanted = np.zeros(len(self.labels), bool)
         is_wanted[list(codes)] = True
         if not is_wanted.any():
             return np.empty(0, np.int64)
         return np.flatnonzero(is_wanted[self.codes])
 
-    def named(self, pattern: re.Pattern[str]) -> Ints:
-        return self.with_codes(self.codes_named(pattern))
+    def find_named(self, pattern: re.Pattern[str]) -> Ints:
+        return self.find_with_codes(self.find_codes_named(pattern))
 
-    def codes_named(self, pattern: re.Pattern[str]) -> list[int]:
+    def find_codes_named(self, pattern: re.Pattern[str]) -> list[int]:
         """Those in whose name the pattern is found."""
         if pattern not in self._found:
             matches = map(pattern.search, (label.name for label in self.labels))
             self._found[pattern] = list(compress(count(), matches))
         return self._found[pattern]
 
-    def usual(self, stat: str) -> dict[int, str]:
+    def read_usual(self, stat: str) -> dict[int, str]:
         """A stat of each code that has it, as its first or else its last event gives it."""
         if stat not in self._usual:
-            texts = self.resource.stat(stat, self._samples)
+            texts = self.resource.read_stat(stat, self._samples)
             pairs = zip(self.codes[self._samples].tolist(), texts, strict=True)
             self._usual[stat] = dict(reversed(list(compress(pairs, texts))))
         return self._usual[stat]
@@ -148,17 +148,19 @@ class Track:
     def first_stats(self) -> list[Mapping[str, str]]:
         """For each code, all stats of its first event, with those of its metadata."""
         _, firsts = np.unique(self.codes[self._samples], return_index=True)
-        return list(self.resource.stats(self._samples[firsts]))
+        return list(self.resource.read_stats(self._samples[firsts]))
 
-    def spans(self, positions: Ints | None = None) -> Spans:
+    def find_spans(self, positions: Ints | None = None) -> Spans:
         if positions is None:
             return Spans.of(self.starts, self.ends)
         return Spans.of(self.starts[positions], self.ends[positions])
 
-    def durations(self, positions: Ints) -> Ints:
-        return self.ends[positions] - self.starts[positions] + self.aggregate_times(positions)
+    def measure_durations(self, positions: Ints) -> Ints:
+        return (
+            self.ends[positions] - self.starts[positions] + self.measure_aggregate_times(positions)
+        )
 
-    def aggregate_times(self, positions: Ints) -> Ints:
+    def measure_aggregate_times(self, positions: Ints) -> Ints:
         """The duration of each of these events that is an aggregate, and 0 for the others."""
         if not self.aggregates:
             return np.zeros(len(positions), np.int64)
@@ -168,41 +170,43 @@ class Track:
         """Each event's time `within`, less that of the other events given that lie inside it."""
         starts, ends = self.starts[positions], self.ends[positions]
         if within is None:
-            return intervals.self_times(starts, ends - starts)
-        order = intervals.outer_first(starts, ends)  # which settles the ties that the clock makes
-        starts, ends = within.before(starts[order]), within.before(ends[order])
+            return intervals.measure_self_times(starts, ends - starts)
+        order = intervals.sort_outer_first(
+            starts, ends
+        )  # which settles the ties that the clock makes
+        starts, ends = within.measure_before(starts[order]), within.measure_before(ends[order])
         found = np.zeros(len(positions), np.int64)
-        found[order] = intervals.self_times(starts, ends - starts)
+        found[order] = intervals.measure_self_times(starts, ends - starts)
         return found
 
-    def outermost(self, positions: Ints) -> Ints:
+    def find_outermost(self, positions: Ints) -> Ints:
         """Those of these events that lie inside no other of them, by start."""
-        order = positions[intervals.outer_first(self.starts[positions], self.ends[positions])]
+        order = positions[intervals.sort_outer_first(self.starts[positions], self.ends[positions])]
         ends = self.ends[order]
         reached = np.append(-2 * _LATEST, np.maximum.accumulate(ends))
         return order[np.flatnonzero(ends > reached[:-1])]
 
-    def by_name(self, positions: Ints, values: Ints) -> dict[str, int]:
+    def sum_by_name(self, positions: Ints, values: Ints) -> dict[str, int]:
         """The sum of these events' values for each name that has any."""
         found: dict[str, int] = {}
-        sums = sums_by(self.codes[positions], len(self.labels), values)
+        sums = sum_by(self.codes[positions], len(self.labels), values)
         for label, value in zip(self.labels, sums, strict=True):
             if value:
                 found[label.name] = found.get(label.name, 0) + value
         return found
 
 
-def tracks_of(resources: Sequence[Resource]) -> list[Track]:
+def make_tracks(resources: Sequence[Resource]) -> list[Track]:
     """The resources that have events. Their clock starts from the first one's origin."""
     tracks: list[Track] = []
     zero = None
-    for resource in tracked([each for each in resources if each.count], "Reading events"):
-        events = resource.events()
+    for resource in track([each for each in resources if each.count], "Reading events"):
+        events = resource.read_events()
         if zero is None:
             zero = events.origin
         tracks.append(Track(resource, events, zero))
     return tracks
 
 
-def spans_named(tracks: Iterable[Track], pattern: re.Pattern[str]) -> Spans:
-    return Spans.union(track.spans(track.named(pattern)) for track in tracks)
+def find_spans_named(tracks: Iterable[Track], pattern: re.Pattern[str]) -> Spans:
+    return Spans.union(track.find_spans(track.find_named(pattern)) for track in tracks)

@@ -5,17 +5,17 @@ from collections import Counter
 from typing import NamedTuple
 
 from tfpbtool.kinds.profile.work import vocabulary as words
-from tfpbtool.kinds.profile.work.devices import Device, Nature
-from tfpbtool.kinds.profile.work.host import Host, traced_calls
+from tfpbtool.kinds.profile.work.devices import Device, WorkType
+from tfpbtool.kinds.profile.work.host import Host, find_traced_calls
 from tfpbtool.kinds.profile.work.idle import (
     UNRECORDED,
-    Account,
     Activity,
     Bound,
-    activity_of,
+    TimeBreakdown,
+    make_activity,
     split_frames,
 )
-from tfpbtool.kinds.profile.work.ops import Op
+from tfpbtool.kinds.profile.work.ops import OpTime
 from tfpbtool.kinds.profile.work.tracks import Spans
 
 _MANY_DISPATCHES = 20  # in one step
@@ -28,10 +28,13 @@ _CHORES = {
 }
 
 
-def about_host_code(host: Host, account: Account, top: Activity) -> str:
-    """`top` is what the host did for longest."""
+def advise_on_host_code(host: Host, account: TimeBreakdown, top: Activity) -> str:
+    """Say what to try when the device waits for host code.
+
+    `top` is what the host did for longest.
+    """
     steps = host.steps
-    if dispatches := _many_dispatches(host, account):
+    if dispatches := _count_many_dispatches(host, account):
         return (
             f"The host starts {dispatches:,} ops one by one. Put the whole step under `jax.jit` "
             "or `tf.function`."
@@ -58,11 +61,14 @@ def about_host_code(host: Host, account: Account, top: Activity) -> str:
     return "Give each step more work, with larger batches or several steps in one call."
 
 
-def _waits_for_threads(host: Host, account: Account) -> bool:
+def _waits_for_threads(host: Host, account: TimeBreakdown) -> bool:
     thread, waiting = host.main_thread, account.parts["host"]
     if thread is None:
         return False
-    return 2 * (thread.spans(thread.named(words.THREAD_WAIT)) & waiting).length > waiting.length
+    return (
+        2 * (thread.find_spans(thread.find_named(words.THREAD_WAIT)) & waiting).length
+        > waiting.length
+    )
 
 
 def _is_dispatch(host: Host, activity: Activity) -> bool:
@@ -70,32 +76,35 @@ def _is_dispatch(host: Host, activity: Activity) -> bool:
     functions = (
         track.labels[code].name
         for track in host.threads
-        for code in track.usual("tf_function_call")
+        for code in track.read_usual("tf_function_call")
     )
     return bool(words.RUNTIME.search(activity.name)) or activity.name in functions
 
 
-def _is_mostly_one_step(host: Host, account: Account) -> bool:
+def _is_mostly_one_step(host: Host, account: TimeBreakdown) -> bool:
     if not host.steps:
         return False
     bounds, waiting = host.steps.bounds, account.parts["host"]
-    return bool(2 * waiting.overlaps(bounds[:-1], bounds[1:]).max() > waiting.length)
+    return bool(2 * waiting.measure_overlaps(bounds[:-1], bounds[1:]).max() > waiting.length)
 
 
-def _many_dispatches(host: Host, account: Account) -> int:
+def _count_many_dispatches(host: Host, account: TimeBreakdown) -> int:
     """How many ops the host started, if there are so many that this takes its time."""
     thread, waiting = host.main_thread, account.parts["host"]
     if thread is None:
         return 0
-    calls = thread.outermost(thread.named(words.DISPATCH))
-    calls = calls[account.window.overlaps(thread.starts[calls], thread.ends[calls]) > 0]
+    calls = thread.find_outermost(thread.find_named(words.DISPATCH))
+    calls = calls[account.window.measure_overlaps(thread.starts[calls], thread.ends[calls]) > 0]
     is_many = len(calls) > _MANY_DISPATCHES * (host.steps.count if host.steps else 3)
-    is_costly = 10 * thread.spans(calls).length > waiting.length
+    is_costly = 10 * thread.find_spans(calls).length > waiting.length
     return len(calls) if is_many and is_costly else 0
 
 
-class Verdict(NamedTuple):
-    """`share` is the part of the window that goes to `cause`, which is the culprit or holds it."""
+class Bottleneck(NamedTuple):
+    """What limits a host's steps, and what to try.
+
+    `share` is the part of the window that goes to `cause`, which is the culprit or holds it.
+    """
 
     bound: Bound
     headline: str
@@ -106,85 +115,93 @@ class Verdict(NamedTuple):
     is_work: bool = False  # the cause lies in the device's busy time, rather than in the rest
 
 
-def unknown(cause: str, advice: str) -> Verdict:
-    return Verdict("unknown", "Unknown", cause, 0, None, advice)
+def judge_unknown(cause: str, advice: str) -> Bottleneck:
+    return Bottleneck("unknown", "Unknown", cause, 0, None, advice)
 
 
-def without_work(host: Host) -> Verdict:
+def judge_without_work(host: Host) -> Bottleneck:
     if not host.tracks:
         advice = "Start the profiler before the steps run, and stop it after they have finished."
-        return unknown("the profile has no events, so the capture failed", advice)
+        return judge_unknown("the profile has no events, so the capture failed", advice)
     advice = (
         "If the job uses a GPU or TPU, the profiler did not reach it: look in the job's log "
         "for errors from CUPTI or the TPU's runtime."
     )
     if host.lacks_its_accelerator:
-        return unknown("the job used an accelerator, but none of its work was recorded", advice)
-    return unknown("no work of a device was recorded, neither kernels nor ops", advice)
+        return judge_unknown(
+            "the job used an accelerator, but none of its work was recorded", advice
+        )
+    return judge_unknown("no work of a device was recorded, neither kernels nor ops", advice)
 
 
-def judge(host: Host, device: Device, account: Account, ops: list[Op]) -> Verdict:
+def judge(host: Host, device: Device, account: TimeBreakdown, ops: list[OpTime]) -> Bottleneck:
     bound = max(account.parts, key=lambda each: account.parts[each].length)
     time = account.parts[bound]
     share = time.length / account.window.length
     if bound == "compute":
-        return _chore(ops, share) or _compute(device, account, ops[0])
+        return _judge_chore(ops, share) or _compute(device, account, ops[0])
     if host.has_lost_events:
         advice = "Record fewer steps, so that the profiler can keep all their events."
-        return unknown("the profiler dropped events, so the device may only seem idle", advice)
+        return judge_unknown(
+            "the profiler dropped events, so the device may only seem idle", advice
+        )
     if bound == "transfer" and words.INFEED.search(ops[0].name):
         advice = "The host feeds the TPU too slowly. Speed up its input pipeline, and prefetch."
         infeed = Activity(ops[0].name)
-        return Verdict("input", "Waiting for input", quoted(infeed), share, infeed, advice, True)
+        return Bottleneck(
+            "input", "Waiting for input", quote_activity(infeed), share, infeed, advice, True
+        )
     if bound == "host":
-        return _host(host, account, share)
+        return _judge_host(host, account, share)
     if bound == "input":
-        stage = _slowest_stage(host, time)
+        stage = _find_slowest_stage(host, time)
         advice = (
             "Give `map` and `interleave` num_parallel_calls=tf.data.AUTOTUNE, `cache` what "
             "repeats, end with `prefetch`, and keep Python code out of the pipeline."
         )
         cause = f"tf.data's `{stage}`" if stage else "tf.data"
-        return Verdict(bound, "Waiting for input", cause, share, stage, advice)
+        return Bottleneck(bound, "Waiting for input", cause, share, stage, advice)
     if bound == "transfer":
-        caller = _caller(host, words.STAGING)
+        caller = _find_caller(host, words.STAGING)
         advice = "Copy less or in a smaller type, keep data on the device, or copy a step ahead."
-        cause = f"copying for {quoted(caller)}" if caller else "copying to or from the host"
+        cause = f"copying for {quote_activity(caller)}" if caller else "copying to or from the host"
         is_work = 2 * (time & device.busy).length > time.length
-        return Verdict(bound, "Waiting for copies", cause, share, caller, advice, is_work)
+        return Bottleneck(bound, "Waiting for copies", cause, share, caller, advice, is_work)
     if bound == "compile":
-        function = _compiled(host)
+        function = _find_compiled(host)
         advice = (
             "If this is not the warm-up, keep shapes and static arguments the same in every "
             "step: pad the batches, and pass changing numbers as arrays."
         )
-        cause = f"compiling {quoted(function)}" if function else "compiling"
-        return Verdict(bound, "Waiting for the compiler", cause, share, function, advice)
+        cause = f"compiling {quote_activity(function)}" if function else "compiling"
+        return Bottleneck(bound, "Waiting for the compiler", cause, share, function, advice)
     cause = f"the {device.platform} is mostly idle, and no host thread was recorded to say why"
-    return unknown(cause, "Record again with host_tracer_level=2.")
+    return judge_unknown(cause, "Record again with host_tracer_level=2.")
 
 
-def quoted(activity: Activity) -> str:
+def quote_activity(activity: Activity) -> str:
     return f"`{activity.name}` ({activity.place})" if activity.place else f"`{activity.name}`"
 
 
-def _chore(ops: list[Op], busy: float) -> Verdict | None:
+def _judge_chore(ops: list[OpTime], busy: float) -> Bottleneck | None:
     """The verdict if most of the work is one of the `_CHORES`."""
     for name, (pattern, advice) in _CHORES.items():
         chores = [op for op in ops if pattern.search(op.name)]
         if sum(op.share for op in chores) > 0.5:
             top, share = Activity(chores[0].name), chores[0].share * busy
-            return Verdict("host", f"Bound by {name}", quoted(top), share, top, advice, True)
+            return Bottleneck(
+                "host", f"Bound by {name}", quote_activity(top), share, top, advice, True
+            )
     return None
 
 
-def _compute(device: Device, account: Account, top: Op) -> Verdict:
-    window, computing = account.window, device.doing[Nature.COMPUTE]
-    talking = ((device.doing[Nature.COLLECTIVE] & window) - computing).length
+def _compute(device: Device, account: TimeBreakdown, top: OpTime) -> Bottleneck:
+    window, computing = account.window, device.doing[WorkType.COMPUTE]
+    talking = ((device.doing[WorkType.COLLECTIVE] & window) - computing).length
     if talking > (computing & window).length:
         advice = "Look for a slow host or link, or do more work for each exchange."
         share = talking / window.length
-        return Verdict(
+        return Bottleneck(
             "compute", "Bound by collectives", "exchanging", share, Activity(top.name), advice, True
         )
     share = top.share * account.parts["compute"].length / window.length
@@ -192,53 +209,56 @@ def _compute(device: Device, account: Account, top: Op) -> Verdict:
         "Only less or cheaper work will help: try a lower precision, and start from the top of "
         "`tfpbtool profile ops`."
     )
-    return Verdict(
+    return Bottleneck(
         "compute", "Bound by compute", f"`{top.name}`", share, Activity(top.name), advice, True
     )
 
 
-def _host(host: Host, account: Account, share: float) -> Verdict:
+def _judge_host(host: Host, account: TimeBreakdown, share: float) -> Bottleneck:
     top, time = account.host_code.most_common(1)[0]
     is_named = top.name != UNRECORDED and 3 * time > account.parts["host"].length
     culprit = top if is_named else None
-    cause = quoted(top) if is_named else "host code"
+    cause = quote_activity(top) if is_named else "host code"
     if is_named:
         share = time / account.window.length
-    advice = about_host_code(host, account, top)
-    return Verdict("host", "Waiting for the host", cause, share, culprit, advice)
+    advice = advise_on_host_code(host, account, top)
+    return Bottleneck("host", "Waiting for the host", cause, share, culprit, advice)
 
 
-def _slowest_stage(host: Host, waiting: Spans) -> Activity | None:
+def _find_slowest_stage(host: Host, waiting: Spans) -> Activity | None:
     """The stage nearest to the source that runs for most of the wait. Later ones wait for it."""
     times: Counter[str] = Counter()
     for track in host.threads:
-        positions = track.named(words.INPUT_STAGE)
-        overlaps = waiting.overlaps(track.starts[positions], track.ends[positions])
-        times.update(track.by_name(positions, overlaps))
+        positions = track.find_named(words.INPUT_STAGE)
+        overlaps = waiting.measure_overlaps(track.starts[positions], track.ends[positions])
+        times.update(track.sum_by_name(positions, overlaps))
     slow = [name.split("::") for name, time in times.items() if 2 * time > waiting.length]
     return Activity(max(slow, key=len)[-1]) if slow else None
 
 
-def _caller(host: Host, pattern: re.Pattern[str]) -> Activity | None:
+def _find_caller(host: Host, pattern: re.Pattern[str]) -> Activity | None:
     """The user's function from which most of such events come."""
     thread = host.main_thread
     if thread is None:
         return None
-    frames = thread.with_codes(split_frames(thread)[0])
-    times = thread.self_times(frames, thread.spans(thread.named(pattern)))
-    return _longest(Counter(thread.by_name(frames, times)))
+    frames = thread.find_with_codes(split_frames(thread)[0])
+    times = thread.self_times(frames, thread.find_spans(thread.find_named(pattern)))
+    return _find_longest(Counter(thread.sum_by_name(frames, times)))
 
 
-def _compiled(host: Host) -> Activity | None:
+def _find_compiled(host: Host) -> Activity | None:
     """The function whose calls compile for longest."""
     times: Counter[str] = Counter()
     for track in host.threads:
-        for calls in (track.outermost(track.named(words.JAX_CALL)), traced_calls(track)):
-            overlaps = host.compiling.overlaps(track.starts[calls], track.ends[calls])
-            for name, time in track.by_name(calls, overlaps).items():
+        for calls in (
+            track.find_outermost(track.find_named(words.JAX_CALL)),
+            find_traced_calls(track),
+        ):
+            overlaps = host.compiling.measure_overlaps(track.starts[calls], track.ends[calls])
+            for name, time in track.sum_by_name(calls, overlaps).items():
                 times[words.JAX_CALL.sub(r"\1", name)] += time
-    return _longest(times)
+    return _find_longest(times)
 
 
-def _longest(times: Counter[str]) -> Activity | None:
-    return activity_of(times.most_common(1)[0][0]) if times else None
+def _find_longest(times: Counter[str]) -> Activity | None:
+    return make_activity(times.most_common(1)[0][0]) if times else None

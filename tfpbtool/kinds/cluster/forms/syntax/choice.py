@@ -8,7 +8,10 @@ from tfpbtool.kinds.cluster.forms.shapes import is_tf_config
 
 
 class FileSyntax(Enum):
-    """Each value is the name of the module that reads it."""
+    """A kind of file that holds clusters.
+
+    Each value is the name of the module that reads it.
+    """
 
     SHELL = "shell"
     ENV = "env"
@@ -46,8 +49,8 @@ _BY_CONTENT = [
 _ENV_LINE = r"""\s*(#.*|[\w.]+ *= *('[^']*'|"(\\.|[^"\\])*"|[^'"$].*|\$[^(]*|)\s*(#.*)?|)"""
 
 
-def syntax_by_name(name: str) -> FileSyntax | None:
-    """`name` is a base name in lower case."""
+def choose_syntax_by_name(name: str) -> FileSyntax | None:
+    """Tell a file's syntax from its base name, which is in lower case."""
     first, *suffixes = name.split(".")
     while suffixes and suffixes[-1] in _TEMPLATE_SUFFIXES:
         suffixes.pop()
@@ -60,21 +63,21 @@ def syntax_by_name(name: str) -> FileSyntax | None:
     return FileSyntax.ENV if name.startswith(".env.") else None
 
 
-def syntax_of(name: str, text: str) -> FileSyntax | None:
+def choose_syntax(name: str, text: str) -> FileSyntax | None:
     """The syntax around the clusters of a file, or None if the file is nothing but a cluster."""
-    by_name = syntax_by_name(name)
+    by_name = choose_syntax_by_name(name)
     if by_name is FileSyntax.NOTEBOOK:
         return by_name
     if re.match(r"\s*((#|//|```).*\n\s*)*\{(?![{%#]|\s*\w+\s)", text):
-        return _syntax_of_json(text)
+        return _choose_syntax_of_json(text)
     if by_name or name.endswith((".pbtxt", ".txtpb", ".textproto")):
         return by_name
     if re.match(r'\s*("(?!"")|[\w.]*ClusterSpec\(|(job|cluster|cluster_def)[ :]*\{)', text):
         return None
-    return _syntax_by_content(text)
+    return _choose_syntax_by_content(text)
 
 
-def _syntax_of_json(text: str) -> FileSyntax | None:
+def _choose_syntax_of_json(text: str) -> FileSyntax | None:
     start = text.lstrip()
     has_more_lines = re.match(r"\{.*\}[ \t\r]*\n\s*\{", start)
     if not has_more_lines and not any(word in text for word in ("TF_CONFIG", '"kind"', '"cells"')):
@@ -91,7 +94,7 @@ def _syntax_of_json(text: str) -> FileSyntax | None:
     return FileSyntax.MANIFEST if is_manifest else None
 
 
-def _syntax_by_content(text: str) -> FileSyntax | None:
+def _choose_syntax_by_content(text: str) -> FileSyntax | None:
     for syntax, pattern in _BY_CONTENT:
         if re.search(pattern, text, re.M):
             return syntax

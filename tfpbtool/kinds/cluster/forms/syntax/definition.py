@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from tfpbtool.encoding.json.literal import BadSyntax, from_json, from_python
 from tfpbtool.kinds.cluster.cluster import (
-    first_unknown,
+    find_first_unknown,
+    find_unknowns,
     has_unknown,
     is_any_number,
-    unknown_values,
-    unknowns_in,
+    mark_unknown_values,
 )
 from tfpbtool.kinds.cluster.forms.literal import Syntax, WrappedLiteral, read_literal
 from tfpbtool.kinds.cluster.forms.shapes import is_judgeable
@@ -58,45 +58,45 @@ class Definition:
 
     @cached_property
     def unknowns(self) -> list[str]:
-        return unknowns_in(self.text.text)
+        return find_unknowns(self.text.text)
 
 
 Found = Definition | Mistake | NotJudged
 
 
-def of_variable(offset: int, content: Traced) -> Found:
+def define_variable(offset: int, content: Traced) -> Found:
     """The definition that puts this content in TF_CONFIG."""
     if not content.text.strip():
         return NotJudged(offset, "TF_CONFIG is set to nothing")
     text = content
     if has_unknown(content.text):
-        text = content.decoded(_STRING_OR_WORD, _quoted_if_unknown, is_computed=True)
+        text = content.decode(_STRING_OR_WORD, _quote_if_unknown, is_computed=True)
         if text.text.lstrip().startswith('"⟪'):
-            return _only_at_run_time(offset, text)
+            return _report_only_at_run_time(offset, text)
     try:
         literal = read_literal(text.text)
     except BadSyntax as error:
         if _could_be_mended_by_unknown(text.text):
-            return _only_at_run_time(offset, text)
+            return _report_only_at_run_time(offset, text)
         index = min(error.character, len(text.text.rstrip()) - 1)
-        return Mistake(offset, text.offset(index), error.fault, content.text)
-    return _if_judgeable(Definition(offset, Role.VARIABLE, text, literal))
+        return Mistake(offset, text.find_offset(index), error.fault, content.text)
+    return _keep_if_judgeable(Definition(offset, Role.VARIABLE, text, literal))
 
 
-def of_python_value(offset: int, role: Role, text: Traced) -> Found:
+def define_python_value(offset: int, role: Role, text: Traced) -> Found:
     """The definition that a Python literal is."""
     try:
         literal = WrappedLiteral([], text.text, Syntax.PYTHON, from_python(text.text))
     except BadSyntax:
         return NotJudged(offset, "the value is not a literal that JSON could hold")
-    return _if_judgeable(Definition(offset, role, text, literal))
+    return _keep_if_judgeable(Definition(offset, role, text, literal))
 
 
-def _quoted_if_unknown(token: str) -> str:
+def _quote_if_unknown(token: str) -> str:
     """An unknown value outside quotes becomes a string, so that the rest can be parsed."""
     if token[0] in "\"'" or not has_unknown(token):
         return token
-    return json.dumps(unknown_values(token), ensure_ascii=False)
+    return json.dumps(mark_unknown_values(token), ensure_ascii=False)
 
 
 def _could_be_mended_by_unknown(text: str) -> bool:
@@ -106,18 +106,18 @@ def _could_be_mended_by_unknown(text: str) -> bool:
     try:
         from_json(text)
     except BadSyntax as error:
-        return error.character + 1 >= (first_unknown(text) or 0)
+        return error.character + 1 >= (find_first_unknown(text) or 0)
     return True
 
 
-def _if_judgeable(definition: Definition) -> Found:
+def _keep_if_judgeable(definition: Definition) -> Found:
     if definition.unknowns and not is_judgeable(definition.literal.value):
-        return _only_at_run_time(definition.offset, definition.text)
+        return _report_only_at_run_time(definition.offset, definition.text)
     return definition
 
 
-def _only_at_run_time(offset: int, text: Traced) -> NotJudged:
-    first, *others = unknowns_in(text.text)
+def _report_only_at_run_time(offset: int, text: Traced) -> NotJudged:
+    first, *others = find_unknowns(text.text)
     source = first if len(first) <= 60 else first[:59] + "…"
     more = " and more" if others else ""
     return NotJudged(offset, f"only the run will know its jobs, which need {source}{more}")

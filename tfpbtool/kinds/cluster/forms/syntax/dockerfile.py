@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfpbtool.encoding.json.literal import BadSyntax
-from tfpbtool.kinds.cluster.forms.syntax.definition import Found, Mistake, NotJudged, of_variable
+from tfpbtool.kinds.cluster.forms.syntax.definition import (
+    Found,
+    Mistake,
+    NotJudged,
+    define_variable,
+)
 from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 from tfpbtool.kinds.cluster.forms.syntax.words import Variables, read_word
 
@@ -15,39 +20,39 @@ _INSTRUCTION = r"(?im)^[ \t]*(?:ONBUILD[ \t]+)?(ENV|ARG|RUN|CMD|ENTRYPOINT)[ \t]
 _NAME = re.compile(r"[ \t]*(\w+)(=|[ \t]+)")
 
 
-def definitions(source: Traced) -> Iterator[Found]:
-    source = source.with_unknown().decoded(_CONTINUATION, lambda _: "")
+def find_definitions(source: Traced) -> Iterator[Found]:
+    source = source.mark_unknown().decode(_CONTINUATION, lambda _: "")
     variables = Variables(source)
     for instruction in re.finditer(_INSTRUCTION, source.text):
         keyword = instruction[1].upper()
         if keyword == "ENV":
-            yield from _settings(variables, *instruction.span(2))
+            yield from _find_settings(variables, *instruction.span(2))
         elif keyword == "ARG":  # which the build can override
             variables.forget(instruction[2].partition("=")[0].strip())
         elif "TF_CONFIG=" in instruction[2]:
-            yield from _in_command(source.part(*instruction.span(2)))
+            yield from _find_in_command(source.cut_part(*instruction.span(2)))
 
 
-def _settings(variables: Variables, at: int, end: int) -> Iterator[Found]:
+def _find_settings(variables: Variables, at: int, end: int) -> Iterator[Found]:
     source = variables.source
     while name := _NAME.match(source.text, at, end):
-        offset = source.offset(name.start(1))
+        offset = source.find_offset(name.start(1))
         try:
             value, at = read_word(variables, name.end(), " \t\n" if name[2] == "=" else "\n")
         except BadSyntax as error:
             if name[1] == "TF_CONFIG":
-                yield Mistake(offset, source.offset(error.character), error.fault)
+                yield Mistake(offset, source.find_offset(error.character), error.fault)
             elif "TF_CONFIG" in source.text[at:end]:
                 yield NotJudged(offset, error.fault)
             return
-        variables.bind(name[1], end, partial(value.part, 0, len(value.text)))
+        variables.bind(name[1], end, partial(value.cut_part, 0, len(value.text)))
         if name[1] == "TF_CONFIG":
-            yield of_variable(offset, value)
+            yield define_variable(offset, value)
 
 
-def _in_command(command: Traced) -> Iterator[Found]:
+def _find_in_command(command: Traced) -> Iterator[Found]:
     from tfpbtool.kinds.cluster.forms.syntax import manifest, shell
 
     if command.text.startswith("["):
-        return manifest.in_command_list(command)
-    return shell.in_script(command)
+        return manifest.find_in_command_list(command)
+    return shell.find_in_script(command)

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfpbtool.encoding.json.literal import BadSyntax
-from tfpbtool.kinds.cluster.forms.syntax.definition import Found, Mistake, NotJudged, of_variable
+from tfpbtool.kinds.cluster.forms.syntax.definition import (
+    Found,
+    Mistake,
+    NotJudged,
+    define_variable,
+)
 from tfpbtool.kinds.cluster.forms.syntax.traced import VERBATIM, Traced
 from tfpbtool.kinds.cluster.forms.syntax.words import Variables, read_word
 
@@ -13,30 +18,30 @@ _ASSIGNMENT = re.compile(r"^[ \t]*(export[ \t]+|\$env:)?(\w+)[ \t]*=[ \t]*", re.
 _UP_TO_COMMENT = re.compile(r'(?:"(?:[^"\\\n]|\\.)*"|[^\s#]#*|[ \t]+(?=[^\s#]))*')
 
 
-def definitions(source: Traced) -> Iterator[Found]:
-    source = source.with_unknown()
+def find_definitions(source: Traced) -> Iterator[Found]:
+    source = source.mark_unknown()
     variables = Variables(source)
     assignments = list(_ASSIGNMENT.finditer(source.text))
     for line in assignments:
         line_end = source.text.find("\n", line.end()) % (len(source.text) + 1)
-        variables.bind(line[2], line_end, partial(_value, variables, line.end()))
+        variables.bind(line[2], line_end, partial(_read_value, variables, line.end()))
     for line in assignments:
         if line[2] == "TF_CONFIG":
-            yield _definition(variables, line)
+            yield _read_definition(variables, line)
 
 
-def _definition(variables: Variables, line: re.Match[str]) -> Found:
+def _read_definition(variables: Variables, line: re.Match[str]) -> Found:
     source = variables.source
-    offset = source.offset(line.start(2))
+    offset = source.find_offset(line.start(2))
     if line[1] == "$env:" and not source.text.startswith("'", line.end()):
         return NotJudged(offset, "in PowerShell, only a value in single quotes is read")
     try:
-        return of_variable(offset, _value(variables, line.end()))
+        return define_variable(offset, _read_value(variables, line.end()))
     except BadSyntax as error:
-        return Mistake(offset, source.offset(error.character), error.fault)
+        return Mistake(offset, source.find_offset(error.character), error.fault)
 
 
-def _value(variables: Variables, start: int) -> Traced:
+def _read_value(variables: Variables, start: int) -> Traced:
     source = variables.source
     if source.text.startswith(("'", '"'), start):
         return read_word(variables, start).value
@@ -44,8 +49,8 @@ def _value(variables: Variables, start: int) -> Traced:
     end = match.end() if match else start
     pieces = []
     for dollar in re.compile(r"\$").finditer(source.text, start, end):
-        expansion = variables.expansion(dollar.start(), VERBATIM)
+        expansion = variables.expand(dollar.start(), VERBATIM)
         if expansion and start <= expansion.start and expansion.end <= end:
-            pieces += [source.piece(start, expansion.start), expansion]
+            pieces += [source.make_piece(start, expansion.start), expansion]
             start = expansion.end
-    return Traced(source, [*pieces, source.piece(start, end)])
+    return Traced(source, [*pieces, source.make_piece(start, end)])

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from tfpbtool.kinds.cluster.forms.syntax.definition import Found, of_variable
+from tfpbtool.kinds.cluster.forms.syntax.definition import Found, define_variable
 from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 
 
-def definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced) -> Iterator[Found]:
     for line in re.finditer(r"\S.*", source.text):
-        yield of_variable(source.offset(line.start()), source.part(*line.span()))
+        yield define_variable(source.find_offset(line.start()), source.cut_part(*line.span()))

@@ -11,8 +11,8 @@ _RECIPE_LINE = r"(?m)^\t[@+-]*((?:.*\\\n)*.*)"
 _VARIABLE = r"(?<!\$)\$(?:\((?:[^()]|\([^()]*\))*\)|\{[^}]*\}|[^$])"
 
 
-def definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced) -> Iterator[Found]:
     for line in re.finditer(_RECIPE_LINE, source.text):
         if "TF_CONFIG" in line[1]:
-            script = source.part(*line.span(1)).with_unknown(_VARIABLE)
-            yield from shell.in_script(script.without_doubled_dollars())
+            script = source.cut_part(*line.span(1)).mark_unknown(_VARIABLE)
+            yield from shell.find_in_script(script.undouble_dollars())

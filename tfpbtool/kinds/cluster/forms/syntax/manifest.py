@@ -8,16 +8,16 @@ from itertools import pairwise
 import yaml
 
 from tfpbtool.errors import MAX_DEPTH, OverLimit
-from tfpbtool.kinds.cluster.forms.syntax.definition import Found, NotJudged, of_variable
+from tfpbtool.kinds.cluster.forms.syntax.definition import Found, NotJudged, define_variable
 from tfpbtool.kinds.cluster.forms.syntax.traced import (
-    Piece,
     Quoting,
     Traced,
+    TracedPiece,
+    explain_too_deep,
     refuse_deep_brackets,
-    too_deep,
 )
 
-_MOST_ALIASED_NODES = 1_000_000
+_MAX_ALIASED_NODES = 1_000_000  # aliases can make a small file stand for a huge tree
 _FOLD = r"[ \t]*\n\s*"
 _ESCAPE = r"\\(?:\n[ \t]*|x\w\w|u\w{4}|U\w{8}|.)"
 _SINGLE = Quoting(lambda text: text.replace("'", "''"))
@@ -30,7 +30,7 @@ _KUBERNETES_VARIABLE = r"\$\([\w.-]+\)"
 _ANY_VARIABLE = r"(?<!\$)\$(?:\w+|\{[^}]*\}|\([\w.-]+\))"
 
 
-def documents(text: str) -> list[yaml.Node]:
+def parse_documents(text: str) -> list[yaml.Node]:
     """Raises yaml.YAMLError for what is not YAML."""
     _check_limits(text)
     return list(yaml.compose_all(text, yaml.CSafeLoader))
@@ -50,34 +50,36 @@ def _check_limits(text: str) -> None:
         elif isinstance(event, yaml.AliasEvent):
             aliased += sizes.get(event.anchor, 0)
         if len(open_collections) > MAX_DEPTH:
-            raise too_deep()
-        if aliased > _MOST_ALIASED_NODES:
-            limit = f"{_MOST_ALIASED_NODES:,} nodes, which is the limit"
+            raise explain_too_deep()
+        if aliased > _MAX_ALIASED_NODES:
+            limit = f"{_MAX_ALIASED_NODES:,} nodes, which is the limit"
             raise OverLimit(f"its aliases expand to more than {limit}")
 
 
-def scalar_text(source: Traced, node: yaml.ScalarNode) -> Traced:
+def trace_scalar(source: Traced, node: yaml.ScalarNode) -> Traced:
     """The scalar's value. One that cannot be traced by character is traced as a whole."""
     start, end = node.start_mark.index, node.end_mark.index
     properties = re.compile(r"(?:[&!]\S*\s+)*").match(source.text, start, end)
-    traced = _unquoted(source, node, properties.end() if properties else start, end)
+    traced = _unquote(source, node, properties.end() if properties else start, end)
     if traced.text.strip() == node.value.strip():
         return traced
-    return Traced(source, [Piece(node.value, start, end, is_computed=True)])
+    return Traced(source, [TracedPiece(node.value, start, end, is_computed=True)])
 
 
-def _unquoted(source: Traced, node: yaml.ScalarNode, start: int, end: int) -> Traced:
+def _unquote(source: Traced, node: yaml.ScalarNode, start: int, end: int) -> Traced:
     if node.style == '"':
-        return source.part(start + 1, end - 1).decoded(f"{_ESCAPE}|{_FOLD}", _meaning, _DOUBLE)
+        return source.cut_part(start + 1, end - 1).decode(f"{_ESCAPE}|{_FOLD}", _fold, _DOUBLE)
     if node.style == "'":
-        return source.part(start + 1, end - 1).decoded(f"''|{_FOLD}", _meaning, _SINGLE)
+        return source.cut_part(start + 1, end - 1).decode(f"''|{_FOLD}", _fold, _SINGLE)
     if node.style in ("|", ">"):
         header_end = source.text.find("\n", start, end) % (end + 1)
-        return _block(source.part(min(header_end + 1, end), end), is_folded=node.style == ">")
-    return source.part(start, end).decoded(_FOLD, _meaning)
+        return _trace_block(
+            source.cut_part(min(header_end + 1, end), end), is_folded=node.style == ">"
+        )
+    return source.cut_part(start, end).decode(_FOLD, _fold)
 
 
-def _meaning(written: str) -> str:
+def _fold(written: str) -> str:
     if written == "''":
         return "'"
     if written in (r"\"", r"\\"):
@@ -87,144 +89,157 @@ def _meaning(written: str) -> str:
     return "\n" * (written.count("\n") - 1) or " "
 
 
-def _block(body: Traced, is_folded: bool) -> Traced:
+def _trace_block(body: Traced, is_folded: bool) -> Traced:
     first_line = re.search(r"(?m)^( *)\S", body.text)
     indent = first_line[1] if first_line else ""
     indenting = Quoting(lambda text: text.replace("\n", "\n" + indent))
     margin = f" {{0,{len(indent)}}}"
-    lines = body.decoded(rf"\A{margin}|\n{margin}", lambda written: written.strip(" "), indenting)
+    lines = body.decode(rf"\A{margin}|\n{margin}", lambda written: written.strip(" "), indenting)
     if not is_folded:
         return lines
     # A line end folds only between two lines that are not indented further.
     pieces = []
     done = 0
     for fold in re.finditer(r"(?m)^\S.*(\n+)(?=\S)", lines.text):
-        pieces += [lines.piece(done, fold.start(1)), Piece(_meaning(fold[1]), *fold.span(1))]
+        pieces += [
+            lines.make_piece(done, fold.start(1)),
+            TracedPiece(_fold(fold[1]), *fold.span(1)),
+        ]
         done = fold.end()
-    return Traced(lines, [*pieces, lines.piece(done, len(lines.text))])
+    return Traced(lines, [*pieces, lines.make_piece(done, len(lines.text))])
 
 
-def definitions(source: Traced) -> Iterator[Found]:
-    return _Manifest(source).definitions("")
+def find_definitions(source: Traced) -> Iterator[Found]:
+    return _Manifest(source).find_definitions("")
 
 
-def in_command_list(source: Traced) -> Iterator[Found]:
+def find_in_command_list(source: Traced) -> Iterator[Found]:
     """The definitions in a list of arguments, as a Dockerfile writes one."""
-    return _Manifest(source).definitions("command")
+    return _Manifest(source).find_definitions("command")
 
 
 class _Manifest:
+    """Searches the documents of one YAML or JSON file for definitions."""
+
     def __init__(self, source: Traced) -> None:
         self._source = source
         self._seen: set[int] = set()  # an alias is the same node again
         self._is_compose = False
         self._is_bash = False  # of the command in the mapping that is being read
 
-    def definitions(self, key: str) -> Iterator[Found]:
+    def find_definitions(self, key: str) -> Iterator[Found]:
         try:
-            roots = documents(self._source.text)
+            roots = parse_documents(self._source.text)
         except yaml.YAMLError as error:
             refuse_deep_brackets(self._source.text)
-            yield self._rejection(error)
+            yield self._describe_rejection(error)
             return
         for root in roots:
-            self._is_compose = "services" in _members(root)
-            yield from self._below(root, key)
+            self._is_compose = "services" in _get_members(root)
+            yield from self._find_below(root, key)
 
-    def _rejection(self, error: yaml.YAMLError) -> NotJudged:
+    def _describe_rejection(self, error: yaml.YAMLError) -> NotJudged:
         mark = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
         reason = "it does not parse as YAML"
         if re.search(r"\{\{|\{%", self._source.text):
             reason = "it is a template that does not parse as YAML; check what it renders"
-        return NotJudged(self._source.offset(mark.index if mark else 0), reason)
+        return NotJudged(self._source.find_offset(mark.index if mark else 0), reason)
 
-    def _below(self, node: yaml.Node, key: str) -> Iterator[Found]:
+    def _find_below(self, node: yaml.Node, key: str) -> Iterator[Found]:
         """The definitions in the value of `key`, or in an item of it."""
         if id(node) in self._seen:
             return
         if isinstance(node, yaml.ScalarNode):
-            yield from self._in_scalar(node, key)
+            yield from self._find_in_scalar(node, key)
             return
         self._seen.add(id(node))
         if isinstance(node, yaml.MappingNode):
-            yield from self._in_mapping(node, key)
+            yield from self._find_in_mapping(node, key)
             return
         for previous, item in pairwise([node, *node.value]):
-            is_setting = _text(previous).rpartition("/")[2] in ("env", "-e", "--env")
-            yield from self._below(item, "env" if is_setting else key)
+            is_setting = _get_text(previous).rpartition("/")[2] in ("env", "-e", "--env")
+            yield from self._find_below(item, "env" if is_setting else key)
 
-    def _in_mapping(self, node: yaml.MappingNode, key: str) -> Iterator[Found]:
-        members = _members(node)
-        if _text(members.get("name")) == "TF_CONFIG":
+    def _find_in_mapping(self, node: yaml.MappingNode, key: str) -> Iterator[Found]:
+        members = _get_members(node)
+        if _get_text(members.get("name")) == "TF_CONFIG":
             if "value" in members:
-                yield from self._variable(members["name"], members["value"])
+                yield from self._read_variable(members["name"], members["value"])
             else:
-                yield NotJudged(self._offset(members["name"]), "its value comes from elsewhere")
+                yield NotJudged(
+                    self._find_offset(members["name"]), "its value comes from elsewhere"
+                )
             return
         is_bash = _runs_bash(members)
         for name_node, value in node.value:
-            name = _text(name_node)
-            is_data = key in ("data", "stringData") and _text(value).lstrip().startswith("{")
+            name = _get_text(name_node)
+            is_data = key in ("data", "stringData") and _get_text(value).lstrip().startswith("{")
             if is_data and re.fullmatch(_CONFIG_MAP_KEY, name):
-                yield from self._variable(name_node, value)
+                yield from self._read_variable(name_node, value)
             elif name == "TF_CONFIG" and key == "data":
-                yield NotJudged(self._offset(name_node), "its value is encoded, as in a Secret")
+                yield NotJudged(
+                    self._find_offset(name_node), "its value is encoded, as in a Secret"
+                )
             elif name == "TF_CONFIG":
-                yield from self._variable(name_node, value)
+                yield from self._read_variable(name_node, value)
             else:
                 self._is_bash = is_bash
-                yield from self._below(value, name)
+                yield from self._find_below(value, name)
 
-    def _in_scalar(self, node: yaml.ScalarNode, key: str) -> Iterator[Found]:
+    def _find_in_scalar(self, node: yaml.ScalarNode, key: str) -> Iterator[Found]:
         if "TF_CONFIG" not in node.value and "ClusterSpec(" not in node.value:
             return
         if re.fullmatch(_COMMAND_KEY, key):
             self._seen.add(id(node))
             variables = _ANY_VARIABLE if self._is_compose else _KUBERNETES_VARIABLE
-            yield from self._in_program(self._interpolated(node, variables))
+            yield from self._find_in_program(self._interpolate(node, variables))
         elif node.value.startswith("TF_CONFIG=") and re.search(r"(?i)env|literals", key):
             self._seen.add(id(node))
-            setting = self._interpolated(node, _ANY_VARIABLE)
-            value = setting.part(len("TF_CONFIG="), len(setting.text))
-            yield of_variable(self._offset(node), value)
+            setting = self._interpolate(node, _ANY_VARIABLE)
+            value = setting.cut_part(len("TF_CONFIG="), len(setting.text))
+            yield define_variable(self._find_offset(node), value)
 
-    def _in_program(self, text: Traced) -> Iterator[Found]:
+    def _find_in_program(self, text: Traced) -> Iterator[Found]:
         from tfpbtool.kinds.cluster.forms.syntax import python, shell
 
         is_python = re.search(r"(?m)^\s*import \w", text.text) and python.is_python(text.text)
-        return python.definitions(text) if is_python else shell.in_script(text, self._is_bash)
+        return (
+            python.find_definitions(text)
+            if is_python
+            else shell.find_in_script(text, self._is_bash)
+        )
 
-    def _variable(self, name: yaml.Node, value: yaml.Node) -> Iterator[Found]:
+    def _read_variable(self, name: yaml.Node, value: yaml.Node) -> Iterator[Found]:
         if not isinstance(value, yaml.ScalarNode):
-            yield NotJudged(self._offset(name), "its value is not a string")
+            yield NotJudged(self._find_offset(name), "its value is not a string")
         elif value.tag.endswith(":null"):
-            yield NotJudged(self._offset(name), "its value comes from elsewhere")
+            yield NotJudged(self._find_offset(name), "its value comes from elsewhere")
         else:
-            content = self._interpolated(value, _ANY_VARIABLE)
-            yield of_variable(self._offset(name), content)
+            content = self._interpolate(value, _ANY_VARIABLE)
+            yield define_variable(self._find_offset(name), content)
 
-    def _interpolated(self, node: yaml.ScalarNode, variables: str) -> Traced:
-        text = scalar_text(self._source, node).with_unknown().with_unknown(variables)
+    def _interpolate(self, node: yaml.ScalarNode, variables: str) -> Traced:
+        text = trace_scalar(self._source, node).mark_unknown().mark_unknown(variables)
         if not self._is_compose:
             return text
-        return text.without_doubled_dollars()
+        return text.undouble_dollars()
 
-    def _offset(self, node: yaml.Node) -> int:
-        return self._source.offset(node.start_mark.index)
+    def _find_offset(self, node: yaml.Node) -> int:
+        return self._source.find_offset(node.start_mark.index)
 
 
 def _runs_bash(members: dict[str, yaml.Node]) -> bool:
     """Whether a container's command line starts with bash."""
     for key in ("entrypoint", "command", "args"):
         if isinstance(members.get(key), yaml.SequenceNode) and members[key].value:
-            return _text(members[key].value[0]).endswith("bash")
+            return _get_text(members[key].value[0]).endswith("bash")
     return False
 
 
-def _members(node: yaml.Node) -> dict[str, yaml.Node]:
+def _get_members(node: yaml.Node) -> dict[str, yaml.Node]:
     pairs = node.value if isinstance(node, yaml.MappingNode) else []
-    return {_text(key): value for key, value in pairs}
+    return {_get_text(key): value for key, value in pairs}
 
 
-def _text(node: yaml.Node | None) -> str:
+def _get_text(node: yaml.Node | None) -> str:
     return node.value if isinstance(node, yaml.ScalarNode) else ""

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tfpbtool.encoding.json.literal import BadSyntax, from_json
-from tfpbtool.kinds.cluster.forms.spots import literal_spots
+from tfpbtool.kinds.cluster.forms.spots import find_literal_spots
 from tfpbtool.kinds.cluster.forms.syntax import python
-from tfpbtool.kinds.cluster.forms.syntax.definition import Found, NotJudged, of_variable
-from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Quoting, Traced
+from tfpbtool.kinds.cluster.forms.syntax.definition import Found, NotJudged, define_variable
+from tfpbtool.kinds.cluster.forms.syntax.traced import Quoting, Traced, TracedPiece
 
 _JSON_ESCAPE = r"\\u[dD][89abAB]..\\u....|\\u....|\\."
 _IN_JSON = Quoting(lambda text: json.dumps(text, ensure_ascii=False)[1:-1])
@@ -21,30 +21,30 @@ _ENV_MAGIC = r"(?m)^[ \t]*%(?:set_)?env +(TF_CONFIG) *[= ] *(.*)"
 _INTERPOLATION = r"\$\w+|\{\w+\}"
 
 
-def definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced) -> Iterator[Found]:
     try:
-        cells = list(_code_cells(source))
+        cells = list(_read_code_cells(source))
     except BadSyntax as error:
-        yield NotJudged(source.offset(error.character), "it does not parse as a notebook")
+        yield NotJudged(source.find_offset(error.character), "it does not parse as a notebook")
         return
     found: list[Found] = []
-    program: list[Piece] = []
+    program: list[TracedPiece] = []
     for cell in cells:
         if header := re.match(_SHELL_CELL, cell.text):
-            found += _in_script(cell.part(header.end(), len(cell.text)))
+            found += _find_in_script(cell.cut_part(header.end(), len(cell.text)))
             continue
-        found += _in_magics(cell)
-        code = cell.decoded(_MAGIC, _as_python, is_computed=True)
+        found += _find_in_magics(cell)
+        code = cell.decode(_MAGIC, _as_python, is_computed=True)
         try:
             ast.parse(code.text)
         except (SyntaxError, ValueError) as error:
             if re.search(_MENTION, code.text):
-                found.append(python.rejection(code, error))
+                found.append(python.describe_rejection(code, error))
             continue
-        program.append(Piece(code.text, 0, 0, is_computed=True, binding=code))
-        program.append(Piece("\n", 0, 0, is_computed=True))
+        program.append(TracedPiece(code.text, 0, 0, is_computed=True, binding=code))
+        program.append(TracedPiece("\n", 0, 0, is_computed=True))
     if program:
-        found += python.definitions(Traced(source, program))
+        found += python.find_definitions(Traced(source, program))
     yield from sorted(found, key=lambda each: each.offset)
 
 
@@ -53,33 +53,33 @@ def _as_python(magic: str) -> str:
     return re.split("[!%]", magic)[0] + "magic()"
 
 
-def _code_cells(source: Traced) -> Iterator[Traced]:
+def _read_code_cells(source: Traced) -> Iterator[Traced]:
     from_json(source.text)
-    strings: dict[object, list[Piece]] = defaultdict(list)
+    strings: dict[object, list[TracedPiece]] = defaultdict(list)
     code_cells = []
-    for path, start, end in literal_spots(source.text):
+    for path, start, end in find_literal_spots(source.text):
         if path[:1] != ("cells",) or source.text[start] != '"':
             continue
         if path[2:] == ("cell_type",) and source.text[start:end] == '"code"':
             code_cells.append(path[1])
         elif path[2:3] == ("source",):
-            strings[path[1]].append(source.piece(start + 1, end - 1))
+            strings[path[1]].append(source.make_piece(start + 1, end - 1))
     for number in code_cells:
         if strings[number]:
             written = Traced(source, strings[number])
-            yield written.decoded(_JSON_ESCAPE, lambda escape: json.loads(f'"{escape}"'), _IN_JSON)
+            yield written.decode(_JSON_ESCAPE, lambda escape: json.loads(f'"{escape}"'), _IN_JSON)
 
 
-def _in_magics(cell: Traced) -> Iterator[Found]:
+def _find_in_magics(cell: Traced) -> Iterator[Found]:
     for magic in re.finditer(_ENV_MAGIC, cell.text):
-        value = cell.part(*magic.span(2)).with_unknown(_INTERPOLATION)
-        yield of_variable(cell.offset(magic.start(1)), value)
+        value = cell.cut_part(*magic.span(2)).mark_unknown(_INTERPOLATION)
+        yield define_variable(cell.find_offset(magic.start(1)), value)
     for command in re.finditer(r"(?m)^[ \t]*!((?:.*\\\n)*.*)", cell.text):
-        yield from _in_script(cell.part(*command.span(1)).with_unknown(_INTERPOLATION))
+        yield from _find_in_script(cell.cut_part(*command.span(1)).mark_unknown(_INTERPOLATION))
 
 
-def _in_script(script: Traced) -> Iterator[Found]:
+def _find_in_script(script: Traced) -> Iterator[Found]:
     if "TF_CONFIG" in script.text:
         from tfpbtool.kinds.cluster.forms.syntax import shell
 
-        yield from shell.definitions(script)
+        yield from shell.find_definitions(script)

@@ -30,11 +30,14 @@ _ONLY_READING = re.compile(
     r"|ClusterSpec|Server|append|extend|update"
 )
 # Past this many, all of a value counts as changed: `a = a["next"]` makes paths without end.
-_MOST_PATHS = 32
+_MAX_PATHS = 32
 
 
 class Names:
-    """`nodes` has every node of the program, and `scope_of` the function or module around each."""
+    """Where a program binds its names.
+
+    `nodes` has every node of the program, and `scope_of` the function or module around each.
+    """
 
     def __init__(self, module: ast.Module) -> None:
         self.nodes: list[ast.AST] = []
@@ -51,14 +54,14 @@ class Names:
             inner = node if isinstance(node, _SCOPES) else scope
             pending += ((child, inner) for child in ast.iter_child_nodes(node))
 
-    def value_of(self, name: ast.Name) -> ast.expr | None:
+    def find_value(self, name: ast.Name) -> ast.expr | None:
         """What a name is bound to, if that happens once."""
-        bindings = self._bindings.get(self.variable(name), [])
+        bindings = self._bindings.get(self.find_variable(name), [])
         if len(bindings) != 1 or name.id in self._shared:
             return None
         return self._assigned.get(bindings[0])
 
-    def variable(self, name: ast.Name) -> Variable:
+    def find_variable(self, name: ast.Name) -> Variable:
         """The name in the innermost scope that binds it."""
         scope = self.scope_of.get(name)
         while scope is not None and (scope, name.id) not in self._bindings:
@@ -81,7 +84,7 @@ class Names:
                 self._bindings[scope, other_name or name].append(node)
 
 
-def name_of(function: ast.expr) -> str:
+def get_called_name(function: ast.expr) -> str:
     """What a call calls, without its module or object."""
     match function:
         case ast.Name(name) | ast.Attribute(_, name):
@@ -89,13 +92,18 @@ def name_of(function: ast.expr) -> str:
     return ""
 
 
-class Part(NamedTuple):
+class ValuePart(NamedTuple):
+    """A part of a value, reached from its holder by a path of keys."""
+
     holder: Holder
     path: Path
 
 
-class Flow:
-    """Takes no account of the order of statements. `functions` are by name."""
+class DataFlow:
+    """Follows values back through names, calls and loops.
+
+    Takes no account of the order of statements. `functions` are by name.
+    """
 
     def __init__(self, names: Names) -> None:
         self._names = names
@@ -114,38 +122,40 @@ class Flow:
         for node in names.nodes:
             self._note(node)
 
-    def origins(self, part: Part) -> Iterator[Part]:
+    def find_origins(self, part: ValuePart) -> Iterator[ValuePart]:
         """One step back: the same part, in each place that its holder may have got it from."""
         holder, path = part
-        yield from (Part(value, path) for value in self._given.get(holder, []))
-        yield from (Part(whole, (ANY_KEY, *path)) for whole in self._taken_from.get(holder, []))
-        for key, value in _members(holder):
+        yield from (ValuePart(value, path) for value in self._given.get(holder, []))
+        yield from (
+            ValuePart(whole, (ANY_KEY, *path)) for whole in self._taken_from.get(holder, [])
+        )
+        for key, value in _list_members(holder):
             if len(path) > 1 and (ANY_KEY in (key, path[0]) or key == path[0]):
-                yield Part(value, path[1:])
+                yield ValuePart(value, path[1:])
         match holder:
             case ast.Name() | ast.Attribute():
-                yield Part(self._holder(holder), path)
+                yield ValuePart(self._find_holder(holder), path)
             case ast.Subscript(whole, key) | ast.Call(
                 ast.Attribute(whole, "get" | "setdefault"), [key, *_]
             ):
-                yield member(whole, key, path)
-            case ast.Call(function, arguments) if name_of(function) in _PASSING_ON:
+                yield get_member(whole, key, path)
+            case ast.Call(function, arguments) if get_called_name(function) in _PASSING_ON:
                 owners = [function.value] if isinstance(function, ast.Attribute) else []
-                yield from (Part(value, path) for value in arguments or owners)
+                yield from (ValuePart(value, path) for value in arguments or owners)
             case ast.Call(function):
-                yield Part(f"{name_of(function)}()", path)
+                yield ValuePart(f"{get_called_name(function)}()", path)
             case ast.IfExp(_, left, right) | ast.BinOp(left, ast.BitOr(), right):
-                yield from (Part(left, path), Part(right, path))
+                yield from (ValuePart(left, path), ValuePart(right, path))
             case ast.BoolOp(_, values):
-                yield from (Part(value, path) for value in values)
+                yield from (ValuePart(value, path) for value in values)
             case ast.Dict(keys, values):
                 pairs = zip(keys, values, strict=True)
-                yield from (Part(value, path) for key, value in pairs if key is None)
+                yield from (ValuePart(value, path) for key, value in pairs if key is None)
 
-    def _holder(self, target: ast.expr) -> Holder:
+    def _find_holder(self, target: ast.expr) -> Holder:
         match target:
             case ast.Name():
-                return self._names.variable(target)
+                return self._names.find_variable(target)
             case ast.Attribute(attr=word):
                 return f".{word}"
         return target
@@ -164,46 +174,46 @@ class Flow:
                 if isinstance(scope, Function):
                     self._given[f"{scope.name}()"].append(value)
             case ast.Call(called):
-                for function in self.functions.get(name_of(called), []):
-                    for parameter, argument in _arguments(function, node):
+                for function in self.functions.get(get_called_name(called), []):
+                    for parameter, argument in _match_arguments(function, node):
                         self._given[function, parameter].append(argument)
 
     def _note_assignment(self, statement: ast.AST, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Tuple | ast.List):
             self._note_items(target, value)
         else:
-            self._given[self._holder(target)].append(value)
+            self._given[self._find_holder(target)].append(value)
         if statement in self._in_classes and isinstance(target, ast.Name):
             self._given[f".{target.id}"].append(value)
 
     def _note_items(self, target: ast.expr, whole: ast.expr) -> None:
         for name in ast.walk(target):
             if isinstance(name, ast.Name):
-                self._taken_from[self._holder(name)].append(whole)
+                self._taken_from[self._find_holder(name)].append(whole)
 
 
-def member(whole: ast.expr, key: ast.expr | None, path: Path = ()) -> Part:
+def get_member(whole: ast.expr, key: ast.expr | None, path: Path = ()) -> ValuePart:
     """A part of `whole[key]`."""
-    return Part(whole, (_key(key), *path))
+    return ValuePart(whole, (_get_key(key), *path))
 
 
-def _key(key: ast.expr | None) -> object:
+def _get_key(key: ast.expr | None) -> object:
     return key.value if isinstance(key, ast.Constant) else ANY_KEY
 
 
-def _members(holder: Holder) -> list[tuple[object, ast.expr]]:
+def _list_members(holder: Holder) -> list[tuple[object, ast.expr]]:
     """The keys and values of a list or dict that is written out."""
     match holder:
         case ast.List(items) | ast.Tuple(items):
             return [(ANY_KEY, item) for item in items]
         case ast.Dict(keys, values):
-            return [(_key(key), value) for key, value in zip(keys, values, strict=True) if key]
+            return [(_get_key(key), value) for key, value in zip(keys, values, strict=True) if key]
         case ast.Call(ast.Name("dict"), _, keywords):
             return [(keyword.arg, keyword.value) for keyword in keywords]
     return []
 
 
-def _arguments(function: Function, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
+def _match_arguments(function: Function, call: ast.Call) -> Iterator[tuple[str, ast.expr]]:
     """What a call gives each parameter."""
     parameters = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
     if parameters[:1] in (["self"], ["cls"]):
@@ -213,74 +223,77 @@ def _arguments(function: Function, call: ast.Call) -> Iterator[tuple[str, ast.ex
 
 
 class Changes:
-    """Each change is followed back to the expressions that may have made the changed value."""
+    """Which parts of its lists and dicts a program may change after it has made them.
+
+    Each change is followed back to the expressions that may have made the changed value.
+    """
 
     def __init__(self, names: Names) -> None:
         self._names = names
-        self._flow = Flow(names)
+        self._flow = DataFlow(names)
         self._last_lines: dict[Variable, int] = defaultdict(int)
         self._parameters: set[Variable] = set()
         for node in names.nodes:
             if isinstance(node, ast.Name):
-                variable = names.variable(node)
+                variable = names.find_variable(node)
                 self._last_lines[variable] = max(self._last_lines[variable], node.lineno)
             elif isinstance(node, ast.arg):
                 self._parameters.add((names.scope_of[node], node.arg))
         self._paths: dict[Holder, set[Path]] = defaultdict(set)
-        pending = [part for node in names.nodes for part in self._changed_by(node)]
+        pending = [part for node in names.nodes for part in self._find_changed_by(node)]
         while pending:
             holder, path = pending.pop()
-            if len(self._paths[holder]) >= _MOST_PATHS:
+            if len(self._paths[holder]) >= _MAX_PATHS:
                 path = (ANY_KEY,)
             if path not in self._paths[holder]:
                 self._paths[holder].add(path)
-                pending += self._flow.origins(Part(holder, path))
+                pending += self._flow.find_origins(ValuePart(holder, path))
 
-    def keys_of(self, container: ast.expr) -> set[object]:
+    def find_changed_keys(self, container: ast.expr) -> set[object]:
         """The keys or indices at which a list or dict gets another value, or loses one."""
         return {path[0] for path in self._paths[container] if len(path) == 1}
 
-    def _changed_by(self, node: ast.AST) -> Iterator[Part]:
+    def _find_changed_by(self, node: ast.AST) -> Iterator[ValuePart]:
         match node:
             case ast.Subscript(whole, key, ast.Store() | ast.Del()):
-                yield member(whole, key)
+                yield get_member(whole, key)
             case ast.AugAssign(target):
-                yield Part(target, (ANY_KEY,))
+                yield ValuePart(target, (ANY_KEY,))
             case ast.Call(ast.Attribute(owner, method), [key, *_]) if method in _KEYED_METHODS:
-                yield member(owner, key)
+                yield get_member(owner, key)
             case ast.Call(ast.Attribute(owner, method)):
                 if method in _CHANGING_METHODS | _KEYED_METHODS:
-                    yield Part(owner, (ANY_KEY,))
+                    yield ValuePart(owner, (ANY_KEY,))
             case ast.Expr(ast.Call() as call):
-                yield from self._handed_over(call)
+                yield from self._find_handed_over(call)
             case _:
-                yield from _overridden(node)
+                yield from _find_overridden(node)
 
-    def _handed_over(self, call: ast.Call) -> Iterator[Part]:
+    def _find_handed_over(self, call: ast.Call) -> Iterator[ValuePart]:
         """A function from elsewhere, whose result is dropped, may be there to fill its argument."""
-        name = name_of(call.func)
+        name = get_called_name(call.func)
         if name in self._flow.functions or _ONLY_READING.fullmatch(name):
             return
         for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
             if self._is_used_after(argument, call):
-                yield Part(argument, (ANY_KEY,))
+                yield ValuePart(argument, (ANY_KEY,))
 
     def _is_used_after(self, value: ast.expr, call: ast.Call) -> bool:
         while isinstance(value, ast.Subscript):
             value = value.value
         if not isinstance(value, ast.Name):
             return isinstance(value, ast.Attribute)
-        variable = self._names.variable(value)
+        variable = self._names.find_variable(value)
         return variable in self._parameters or self._last_lines[variable] > (call.end_lineno or 0)
 
 
-def _overridden(node: ast.AST) -> Iterator[Part]:
+def _find_overridden(node: ast.AST) -> Iterator[ValuePart]:
     """The placeholders of a dict that is a template for another."""
     match node:
         case ast.Call(ast.Name("dict"), [template], keywords):
-            yield from (Part(template, (keyword.arg or ANY_KEY,)) for keyword in keywords)
+            yield from (ValuePart(template, (keyword.arg or ANY_KEY,)) for keyword in keywords)
         case ast.BinOp(template, ast.BitOr(), other):
             keys = other.keys if isinstance(other, ast.Dict) else [None]
-            yield from (member(template, key) for key in keys)
+            yield from (get_member(template, key) for key in keys)
         case ast.Dict([None, *keys], [template, *_]):
-            yield from (member(template, key) for key in keys)
+            yield from (get_member(template, key) for key in keys)

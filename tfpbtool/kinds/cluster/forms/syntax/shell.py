@@ -14,14 +14,14 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     Found,
     Mistake,
     NotJudged,
-    of_variable,
+    define_variable,
 )
 from tfpbtool.kinds.cluster.forms.syntax.shell_tree import Script
-from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Traced
+from tfpbtool.kinds.cluster.forms.syntax.traced import Traced, TracedPiece
 from tfpbtool.kinds.cluster.forms.syntax.words import (
     Variables,
-    first_field,
-    here_document,
+    keep_first_field,
+    read_here_document,
     read_word,
 )
 
@@ -45,7 +45,7 @@ def is_never_exported(script: Script) -> bool:
     assignments = [
         node
         for node in script.assignments
-        if script.text_of(node).startswith("TF_CONFIG=")
+        if script.get_text(node).startswith("TF_CONFIG=")
         and node.start_byte not in script.declared
         and node.parent
         and node.parent.type != "command"
@@ -54,30 +54,34 @@ def is_never_exported(script: Script) -> bool:
     if not assignments or code.count("TF_CONFIG") != len(assignments):
         return False
     later = (node for node in script.commands if node.start_byte >= assignments[0].end_byte)
-    starts_python = any(re.search(_PYTHON, script.text_of(node)) for node in later)
+    starts_python = any(re.search(_PYTHON, script.get_text(node)) for node in later)
     return starts_python and not re.search(_EXPORTING_ALL, code)
 
 
-def definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced) -> Iterator[Found]:
     """A file without a first line that says otherwise is taken to be for bash."""
     is_bash = not re.match(r"#!.*\b(sh|dash|ash)\b", source.text)
-    return in_script(source, is_bash, is_whole_file=True)
+    return find_in_script(source, is_bash, is_whole_file=True)
 
 
-def in_script(
+def find_in_script(
     source: Traced, is_bash: bool = False, is_whole_file: bool = False
 ) -> Iterator[Found]:
     if "TF_CONFIG" not in source.text:
         return
-    script = Script(source.with_unknown(), is_bash)
+    script = Script(source.mark_unknown(), is_bash)
     if script.first_error is not None:
-        yield _rejection(script, script.first_error)
+        yield _describe_rejection(script, script.first_error)
         return
     try:
-        found = [*_assigned(script), *_in_commands(script), *_in_here_documents(script)]
+        found = [
+            *_find_assigned(script),
+            *_find_in_commands(script),
+            *_find_in_here_documents(script),
+        ]
     except BadSyntax as error:
         found = [
-            NotJudged(script.source.offset(error.character), f"it is not shell: {error.fault}")
+            NotJudged(script.source.find_offset(error.character), f"it is not shell: {error.fault}")
         ]
     # What surrounds a script inside another file may have exported the variable already.
     is_unexported = is_whole_file and is_never_exported(script)
@@ -88,7 +92,7 @@ def in_script(
             yield each
 
 
-def _rejection(script: Script, error_index: int) -> Found:
+def _describe_rejection(script: Script, error_index: int) -> Found:
     """A script that does not parse is not judged, unless the definition itself is to blame."""
     source = script.source
     for start in re.finditer(r"(?m)^[ \t]*(?:export )?TF_CONFIG=", source.text):
@@ -96,24 +100,24 @@ def _rejection(script: Script, error_index: int) -> Found:
             read_word(Variables(source), start.end())
         except BadSyntax as error:
             return Mistake(
-                source.offset(start.start()), source.offset(error.character), error.fault
+                source.find_offset(start.start()), source.find_offset(error.character), error.fault
             )
-    return NotJudged(source.offset(error_index), "it does not parse as a shell script")
+    return NotJudged(source.find_offset(error_index), "it does not parse as a shell script")
 
 
-def _assigned(script: Script) -> Iterator[Found]:
+def _find_assigned(script: Script) -> Iterator[Found]:
     pattern = r"(?:(?:SINGULARITY|APPTAINER)ENV_)?TF_CONFIG\+?="
-    nodes = [node for node in script.assignments if re.match(pattern, script.text_of(node))]
+    nodes = [node for node in script.assignments if re.match(pattern, script.get_text(node))]
     for node, following in pairwise([*nodes, None]):
-        if node is None or script.text_of(node).startswith("TF_CONFIG+="):
+        if node is None or script.get_text(node).startswith("TF_CONFIG+="):
             continue
-        offset = script.source.offset(node.start_byte)
+        offset = script.source.find_offset(node.start_byte)
         if _SPACE_BEFORE_VALUE.match(script.source.text, node.start_byte):
             yield Mistake(offset, offset, _SPACE_AT_EQUALS)
-        elif _builds_on_the_last(script.text_of(following)):
+        elif _builds_on_the_last(script.get_text(following)):
             yield NotJudged(offset, "the script builds the value in several steps")
-        elif not re.fullmatch(r"""TF_CONFIG="?\$\{?TF_CONFIG\}?"?""", script.text_of(node)):
-            yield of_variable(offset, script.value_of(node))
+        elif not re.fullmatch(r"""TF_CONFIG="?\$\{?TF_CONFIG\}?"?""", script.get_text(node)):
+            yield define_variable(offset, script.trace_value(node))
 
 
 def _builds_on_the_last(assignment: str) -> bool:
@@ -122,24 +126,24 @@ def _builds_on_the_last(assignment: str) -> bool:
     return re.search(r"^TF_CONFIG\+=|\$\{?TF_CONFIG\b", assignment) is not None
 
 
-def _in_commands(script: Script) -> Iterator[Found]:
+def _find_in_commands(script: Script) -> Iterator[Found]:
     for command in script.commands:
-        written = script.text_of(command)
+        written = script.get_text(command)
         if "TF_CONFIG" not in written:
             continue
-        offset = script.source.offset(command.start_byte)
-        reading = script.reading(command)
+        offset = script.source.find_offset(command.start_byte)
+        reading = script.match_read(command)
         if reading and reading[1] == "TF_CONFIG":
-            yield of_variable(offset, script.text_read(reading))
+            yield define_variable(offset, script.trace_text_read(reading))
         elif re.match(r"(export +)?TF_CONFIG +=", written):
             yield Mistake(offset, offset, _SPACE_AT_EQUALS)
         elif re.search(_UNREAD_SETTING, written):
             yield NotJudged(offset, "it sets TF_CONFIG in a way that is not read")
         else:
-            yield from _in_arguments(script, _words_of(script, command))
+            yield from _find_in_arguments(script, _list_words(script, command))
 
 
-def _words_of(script: Script, command: Node) -> list[Traced]:
+def _list_words(script: Script, command: Node) -> list[Traced]:
     """The command's name and arguments."""
     words = []
     end = 0
@@ -151,52 +155,52 @@ def _words_of(script: Script, command: Node) -> list[Traced]:
     return words
 
 
-def _in_arguments(script: Script, words: list[Traced]) -> Iterator[Found]:
+def _find_in_arguments(script: Script, words: list[Traced]) -> Iterator[Found]:
     earlier: set[str] = set()
     for number, (previous, word) in enumerate(pairwise(words), 1):
         earlier.add(previous.text.rpartition("/")[2])
         if (previous.text, word.text) == ("setenv", "TF_CONFIG") and words[number + 1 :]:
-            yield of_variable(word.offset(0), words[number + 1])
+            yield define_variable(word.find_offset(0), words[number + 1])
         if "TF_CONFIG=" not in word.text:
             continue
         if earlier & _JOINING_COMMANDS:
-            yield from in_script(_joined(script.source, words[number:]))
+            yield from find_in_script(_join(script.source, words[number:]))
             return
         setting = _SETTING.match(word.text)
         is_option = word.text.startswith("-") or previous.text in _ENVIRONMENT_OPTIONS
         if re.fullmatch(r"-[a-z]*c|--wrap|--command", previous.text):
-            yield from in_script(word, "bash" in earlier)
+            yield from find_in_script(word, "bash" in earlier)
         elif wrap := re.match(r"--(wrap|command)=", word.text):
-            yield from in_script(word.part(wrap.end(), len(word.text)))
+            yield from find_in_script(word.cut_part(wrap.end(), len(word.text)))
         elif setting and (is_option or earlier & _ENVIRONMENT_COMMANDS):
-            yield from _passed(first_field(word), setting.end(), script)
+            yield from _find_passed(keep_first_field(word), setting.end(), script)
 
 
-def _passed(word: Traced, start: int, script: Script) -> Iterator[Found]:
+def _find_passed(word: Traced, start: int, script: Script) -> Iterator[Found]:
     """The value after `env` or `-e`, unless it only hands on the script's own TF_CONFIG."""
     sources = (script.source.text[p.start : p.end] for p in word.pieces if p.is_computed)
     if not {"$TF_CONFIG", "${TF_CONFIG}"} & set(sources) or _is_cut(word):
-        yield of_variable(word.offset(0), word.part(start, len(word.text)))
+        yield define_variable(word.find_offset(0), word.cut_part(start, len(word.text)))
 
 
 def _is_cut(word: Traced) -> bool:
     return word.text.count("{") != word.text.count("}")
 
 
-def _joined(source: Traced, words: list[Traced]) -> Traced:
-    pieces: list[Piece] = []
+def _join(source: Traced, words: list[Traced]) -> Traced:
+    pieces: list[TracedPiece] = []
     for word in words:
         end = word.pieces[-1].end
-        pieces += [*word.pieces, Piece(" ", end, end, is_computed=True)]
+        pieces += [*word.pieces, TracedPiece(" ", end, end, is_computed=True)]
     return Traced(source, pieces)
 
 
-def _in_here_documents(script: Script) -> Iterator[Found]:
+def _find_in_here_documents(script: Script) -> Iterator[Found]:
     """Programs that are fed to another shell, or to Python."""
     for statement in script.here_documents:
-        written = script.text_of(statement)
+        written = script.get_text(statement)
         reader = re.match(_SCRIPT_READERS, written)
         if reader and "TF_CONFIG" in written:
-            body = here_document(script, statement.start_byte + written.index("<<"))
-            read = python.definitions if reader[1].startswith("python") else in_script
+            body = read_here_document(script, statement.start_byte + written.index("<<"))
+            read = python.find_definitions if reader[1].startswith("python") else find_in_script
             yield from read(body) if body else ()

@@ -8,11 +8,16 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from tfpbtool.errors import MAX_DEPTH
-from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Quoting, Traced, too_deep
+from tfpbtool.kinds.cluster.forms.syntax.traced import (
+    Quoting,
+    Traced,
+    TracedPiece,
+    explain_too_deep,
+)
 from tfpbtool.kinds.cluster.forms.syntax.words import (
     Variables,
-    after_brace_expansion,
-    here_document,
+    expand_braces,
+    read_here_document,
     read_word,
 )
 
@@ -25,19 +30,22 @@ _READ_ALL = re.compile(r"""(?:IFS=\S* +)?read +(?:-r +)?-r?d *(?:''|"") +(\w+) *
 
 
 @cache
-def _parser() -> Parser:
+def _make_parser() -> Parser:
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def _tree(text: str) -> Node:
+def _parse_tree(text: str) -> Node:
     """Parsed with one byte for each character, so that its offsets are those of the text."""
     # The grammar ends a word at some escapes, so it gets plain characters in their place.
     plain = re.sub(r"(?<!<<)(?<!<<-)\\[^'\n]", "%%", text)
-    return _parser().parse(plain.encode("ascii", "replace") + b"\n").root_node
+    return _make_parser().parse(plain.encode("ascii", "replace") + b"\n").root_node
 
 
 class Script(Variables):
-    """`assignments`, `commands` and `here_documents` are in the order of the text."""
+    """A parsed shell script.
+
+    `assignments`, `commands` and `here_documents` are in the order of the text.
+    """
 
     def __init__(self, source: Traced, is_bash: bool) -> None:
         super().__init__(source)
@@ -48,25 +56,25 @@ class Script(Variables):
         self.declared: set[int] = set()  # the starts of assignments after `export` and its like
         self._expansion_ends: dict[int, int] = {}
         self.first_error: int | None = None
-        for node, parent in _nodes(_tree(source.text)):
+        for node, parent in _walk_nodes(_parse_tree(source.text)):
             self._note(node, parent)
         for match in re.finditer(_OTHER_BINDING, source.text):
             self.forget(match[1] or match[2])
 
-    def text_of(self, node: Node | None) -> str:
+    def get_text(self, node: Node | None) -> str:
         return self.source.text[node.start_byte : node.end_byte] if node else ""
 
     def _note(self, node: Node, parent: Node) -> None:
         if (node.is_error or node.is_missing) and self.first_error is None:
             self.first_error = min(node.start_byte, len(self.source.text) - 1)
         elif node.type in _EXPANSIONS:
-            written = self.text_of(node)
+            written = self.get_text(node)
             start = node.start_byte + len(written) - len(written.lstrip())
             self._expansion_ends[start] = node.end_byte
         elif node.type == "variable_assignment":
             self._note_assignment(node, parent)
         elif node.type == "for_statement":
-            self.forget(self.text_of(node.child_by_field_name("variable")))
+            self.forget(self.get_text(node.child_by_field_name("variable")))
         elif node.type in ("command", "unset_command", "declaration_command"):
             self._note_command(node)
         elif node.type == "heredoc_redirect":
@@ -76,58 +84,58 @@ class Script(Variables):
         self.assignments.append(node)
         if parent.type == "declaration_command":
             self.declared.add(node.start_byte)
-        name, _, value = self.text_of(node).partition("=")
+        name, _, value = self.get_text(node).partition("=")
         lasts = parent.type not in ("command", "c_style_for_statement")
         if lasts and name.isidentifier() and not value.startswith("("):
-            self.bind(name, node.end_byte, partial(self.value_of, node))
+            self.bind(name, node.end_byte, partial(self.trace_value, node))
         else:
             self.forget(re.split(r"\W", name)[0])
 
     def _note_command(self, node: Node) -> None:
         self.commands.append(node)
-        name = self.text_of(node.child_by_field_name("name") or node.child(0))
-        if read := self.reading(node):
-            self.bind(read[1], node.end_byte, partial(self.text_read, read))
+        name = self.get_text(node.child_by_field_name("name") or node.child(0))
+        if read := self.match_read(node):
+            self.bind(read[1], node.end_byte, partial(self.trace_text_read, read))
         elif name in _BINDING_COMMANDS:
-            for word in re.findall(r"(?<![\w${])\w+", self.text_of(node)):
+            for word in re.findall(r"(?<![\w${])\w+", self.get_text(node)):
                 self.forget(word)
 
-    def reading(self, command: Node) -> re.Match[str] | None:
+    def match_read(self, command: Node) -> re.Match[str] | None:
         """A match for `read -r -d '' NAME <<END`, whose group is the name."""
         return _READ_ALL.match(self.source.text, command.start_byte)
 
-    def text_read(self, reading: re.Match[str]) -> Traced:
-        body = here_document(self, reading.end())
+    def trace_text_read(self, reading: re.Match[str]) -> Traced:
+        body = read_here_document(self, reading.end())
         if body is None or ("\\" in body.text and " -r" not in reading[0]):
-            return Traced(self.source, [self.unknown(*reading.span(), Quoting())])
+            return Traced(self.source, [self.mark_unknown(*reading.span(), Quoting())])
         return body
 
-    def value_of(self, assignment: Node) -> Traced:
+    def trace_value(self, assignment: Node) -> Traced:
         start = self.source.text.index("=", assignment.start_byte) + 1
         value = read_word(self, start).value
         return self.as_argument(value) if assignment.start_byte in self.declared else value
 
     def as_argument(self, word: Traced) -> Traced:
         """Bash expands the braces of an argument, and the `sh` of most images does not."""
-        return after_brace_expansion(word) if self._is_bash else word
+        return expand_braces(word) if self._is_bash else word
 
-    def expansion(self, start: int, quoting: Quoting) -> Piece | None:
+    def expand(self, start: int, quoting: Quoting) -> TracedPiece | None:
         end = self._expansion_ends.get(start)
         if end is None or re.fullmatch(r"\$\{\w+\}", self.source.text[start:end]):
-            return super().expansion(start, quoting)
+            return super().expand(start, quoting)
         cat = _CAT.match(self.source.text, start)
-        if cat and (body := here_document(self, cat.end())):
-            return Piece(body.text, start, end, quoting, is_computed=True, binding=body)
-        return self.unknown(start, end, quoting)
+        if cat and (body := read_here_document(self, cat.end())):
+            return TracedPiece(body.text, start, end, quoting, is_computed=True, binding=body)
+        return self.mark_unknown(start, end, quoting)
 
 
-def _nodes(root: Node) -> Iterator[tuple[Node, Node]]:
+def _walk_nodes(root: Node) -> Iterator[tuple[Node, Node]]:
     """Each node with its parent, in the order of the text."""
     pending = [(root, root, 0)]
     while pending:
         node, parent, depth = pending.pop()
         if depth > MAX_DEPTH:
-            raise too_deep()
+            raise explain_too_deep()
         yield node, parent
         # A chain of commands is as deep as it is long, and yet nests nothing.
         depth += node.type in ("subshell", "compound_statement", *_EXPANSIONS)

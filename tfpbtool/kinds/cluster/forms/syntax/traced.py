@@ -9,23 +9,26 @@ from typing import NamedTuple
 
 from tfpbtool.encoding.text.spans import check_depth
 from tfpbtool.errors import MAX_DEPTH, OverLimit, Refused
-from tfpbtool.kinds.cluster.cluster import as_written, unknown_text
+from tfpbtool.kinds.cluster.cluster import as_written, mark_unknown_text
 
 # Names that each hold the one before twice would otherwise fill the memory.
-_MOST_CHARACTERS = 1 << 25
+_MAX_CHARACTERS = 1 << 25
 _TEMPLATE = r"\$?\{\{[^{}\n]*\}\}|\{%[^%\n]*%\}"
 
 
-def too_deep() -> OverLimit:
+def explain_too_deep() -> OverLimit:
     return OverLimit(f"nested more than {MAX_DEPTH} levels deep, which is the limit")
 
 
 def refuse_deep_brackets(text: str) -> None:
-    """For a text that its parser rejects, since a parser calls its own limit a syntax error."""
+    """Raise OverLimit if brackets nest too deeply.
+
+    For a text that its parser rejects, since a parser calls its own limit a syntax error.
+    """
     try:
         check_depth(text, "[{(", "]})")
     except OverLimit as error:
-        raise too_deep() from error
+        raise explain_too_deep() from error
 
 
 class Quoting(NamedTuple):
@@ -39,7 +42,7 @@ class Quoting(NamedTuple):
 VERBATIM = Quoting()
 
 
-class Piece(NamedTuple):
+class TracedPiece(NamedTuple):
     """The `text` that the parent's characters from `start` to `end` stand for."""
 
     text: str
@@ -65,7 +68,7 @@ class Patch(NamedTuple):
 class Traced:
     """A text made of pieces of its `parent`. One without a parent is the file."""
 
-    def __init__(self, parent: "Traced | None", pieces: Iterable[Piece]) -> None:
+    def __init__(self, parent: "Traced | None", pieces: Iterable[TracedPiece]) -> None:
         self.parent = parent
         self.pieces = list(pieces)
         if parent and sum(len(piece.text) for piece in self.pieces) > parent.limit:
@@ -75,22 +78,22 @@ class Traced:
     @classmethod
     def of_file(cls, text: str) -> "Traced":
         """The file's text, with LF for CRLF."""
-        file = cls(None, [Piece(text, 0, len(text))])
+        file = cls(None, [TracedPiece(text, 0, len(text))])
         if "\r\n" not in text:
             return file
-        return file.decoded(r"\r\n", lambda _: "\n", Quoting(lambda new: new.replace("\n", "\r\n")))
+        return file.decode(r"\r\n", lambda _: "\n", Quoting(lambda new: new.replace("\n", "\r\n")))
 
     @property
     def limit(self) -> int:
-        return self.parent.limit if self.parent else _MOST_CHARACTERS + 8 * len(self.text)
+        return self.parent.limit if self.parent else _MAX_CHARACTERS + 8 * len(self.text)
 
-    def piece(self, start: int, end: int, quoting: Quoting = VERBATIM) -> Piece:
-        return Piece(self.text[start:end], start, end, quoting)
+    def make_piece(self, start: int, end: int, quoting: Quoting = VERBATIM) -> TracedPiece:
+        return TracedPiece(self.text[start:end], start, end, quoting)
 
-    def part(self, start: int, end: int, quoting: Quoting = VERBATIM) -> "Traced":
-        return Traced(self, [self.piece(start, end, quoting)])
+    def cut_part(self, start: int, end: int, quoting: Quoting = VERBATIM) -> "Traced":
+        return Traced(self, [self.make_piece(start, end, quoting)])
 
-    def decoded(
+    def decode(
         self,
         pattern: str,
         decode: Callable[[str], str],
@@ -103,18 +106,18 @@ class Traced:
         for match in re.finditer(pattern, self.text):
             meaning = decode(match[0])
             if meaning != match[0]:
-                pieces.append(self.piece(done, match.start(), quoting))
-                pieces.append(Piece(meaning, *match.span(), quoting, is_computed))
+                pieces.append(self.make_piece(done, match.start(), quoting))
+                pieces.append(TracedPiece(meaning, *match.span(), quoting, is_computed))
                 done = match.end()
-        return Traced(self, [*pieces, self.piece(done, len(self.text), quoting)])
+        return Traced(self, [*pieces, self.make_piece(done, len(self.text), quoting)])
 
-    def with_unknown(self, pattern: str = _TEMPLATE) -> "Traced":
+    def mark_unknown(self, pattern: str = _TEMPLATE) -> "Traced":
         """The text with each match marked as unknown: by default, the fields of a template."""
-        return self.decoded(pattern, unknown_text, is_computed=True)
+        return self.decode(pattern, mark_unknown_text, is_computed=True)
 
-    def without_doubled_dollars(self) -> "Traced":
-        """For make and compose, in which `$$` is a plain dollar."""
-        return self.decoded(r"\$\$", lambda _: "$", Quoting(lambda new: new.replace("$", "$$")))
+    def undouble_dollars(self) -> "Traced":
+        """Turn each `$$` into a plain dollar, as make and compose do."""
+        return self.decode(r"\$\$", lambda _: "$", Quoting(lambda new: new.replace("$", "$$")))
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -124,25 +127,25 @@ class Traced:
         """Which piece holds a character. The last one stands for the end."""
         return min(bisect_right(self._starts, index), len(self.pieces)) - 1
 
-    def offset(self, index: int) -> int:
+    def find_offset(self, index: int) -> int:
         """Where a character is in the file."""
         if self.parent is None:
             return index
         number = self._number_at(index)
         piece, inside = self.pieces[number], index - self._starts[number]
         if piece.binding:
-            return piece.binding.offset(inside)
-        return self.parent.offset(piece.start + inside if piece.is_verbatim else piece.start)
+            return piece.binding.find_offset(inside)
+        return self.parent.find_offset(piece.start + inside if piece.is_verbatim else piece.start)
 
-    def in_file(self, patch: Patch) -> Patch:
+    def map_to_file(self, patch: Patch) -> Patch:
         """The change to the file that makes this change to the text."""
         if self.parent is None:
             return patch
-        first, last = self._pieces_under(patch)
+        first, last = self._find_pieces_under(patch)
         head, tail = self.pieces[first], self.pieces[last]
         start, end = patch.start - self._starts[first], patch.end - self._starts[last]
         if first == last and head.binding:
-            return head.binding.in_file(Patch(start, end, patch.text))
+            return head.binding.map_to_file(Patch(start, end, patch.text))
         before = "" if head.is_verbatim else head.text[:start]
         after = "" if tail.is_verbatim else tail.text[end:]
         text = before + patch.text + after
@@ -156,9 +159,9 @@ class Traced:
             text += head.quoting.closer + tail.quoting.opener
         start = head.start + start if head.is_verbatim else head.start
         end = tail.start + end if tail.is_verbatim else tail.end
-        return self.parent.in_file(Patch(start, end, text))
+        return self.parent.map_to_file(Patch(start, end, text))
 
-    def _pieces_under(self, patch: Patch) -> tuple[int, int]:
+    def _find_pieces_under(self, patch: Patch) -> tuple[int, int]:
         """The first and the last. An insertion goes with the piece before it, if it can."""
         following = self._number_at(patch.start)
         preceding = self._number_at(max(patch.end - 1, 0))

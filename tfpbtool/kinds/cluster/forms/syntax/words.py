@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from tfpbtool.encoding.json.literal import BadSyntax
-from tfpbtool.kinds.cluster.cluster import unknown_text
-from tfpbtool.kinds.cluster.forms.syntax.traced import Piece, Quoting, Traced
+from tfpbtool.kinds.cluster.cluster import mark_unknown_text
+from tfpbtool.kinds.cluster.forms.syntax.traced import Quoting, Traced, TracedPiece
 
 _NAMED = re.compile(r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})", re.A)
 _OTHER = re.compile(r"\$\{[^}]*\}|\$\(\(.*?\)\)|\$\([^)]*\)|\$\[[^\]]*\]|\$[0-9@*#?$!-]|`[^`]*`")
@@ -44,38 +44,40 @@ class Variables:
         """Note that a name gets a value that cannot be read."""
         self._bindings[name] = None
 
-    def expansion(self, start: int, quoting: Quoting) -> Piece | None:
+    def expand(self, start: int, quoting: Quoting) -> TracedPiece | None:
         """What the `$` or backtick at `start` expands to, if it starts an expansion."""
         text = self.source.text
         if named := _NAMED.match(text, start):
             binding = self._bindings.get(named[1] or named[2])
             if binding and binding[0] <= start:
-                return standing_for(binding[1](), start, named.end(), quoting)
+                return substitute(binding[1](), start, named.end(), quoting)
         if match := named or _OTHER.match(text, start):
-            return self.unknown(start, match.end(), quoting)
+            return self.mark_unknown(start, match.end(), quoting)
         return None
 
-    def unknown(self, start: int, end: int, quoting: Quoting) -> Piece:
-        mark = unknown_text(self.source.text[start:end])
-        return Piece(mark, start, end, quoting, is_computed=True)
+    def mark_unknown(self, start: int, end: int, quoting: Quoting) -> TracedPiece:
+        mark = mark_unknown_text(self.source.text[start:end])
+        return TracedPiece(mark, start, end, quoting, is_computed=True)
 
 
-def standing_for(value: Traced, start: int, end: int, quoting: Quoting) -> Piece:
+def substitute(value: Traced, start: int, end: int, quoting: Quoting) -> TracedPiece:
     """An edit may reach into a value that is a part of the JSON. A host may have other uses."""
     binding = value if '"' in value.text else None
-    return Piece(value.text, start, end, quoting, is_computed=True, binding=binding)
+    return TracedPiece(value.text, start, end, quoting, is_computed=True, binding=binding)
 
 
-def _escaping(special: str) -> Quoting:
+def _make_quoting(special: str) -> Quoting:
     return Quoting(lambda text: re.sub(special, r"\\\g<0>", text))
 
 
-DOUBLE = _escaping(r'[\\"$`]')._replace(opener='"', closer='"')
-ANSI_C = _escaping(r"[\\']")._replace(opener="$'", closer="'")
-_HERE = _escaping(r"[\\$`]")
+DOUBLE = _make_quoting(r'[\\"$`]')._replace(opener='"', closer='"')
+ANSI_C = _make_quoting(r"[\\']")._replace(opener="$'", closer="'")
+_HERE = _make_quoting(r"[\\$`]")
 
 
 class Word(NamedTuple):
+    """The value of a shell word, and the offset at which the word ends."""
+
     value: Traced
     end: int
 
@@ -84,69 +86,77 @@ def read_word(variables: Variables, start: int, breaks: str = SHELL_BREAKS) -> W
     """The word at `start` of the variables' source. It ends at the first unquoted break."""
     source = variables.source
     text = source.text
-    pieces = [source.piece(start, start, BARE)]
+    pieces = [source.make_piece(start, start, BARE)]
     at = start
     while at < len(text) and text[at] not in breaks:
-        more, at = _next_part(variables, at)
+        more, at = _read_next_part(variables, at)
         pieces += more
     return Word(Traced(source, pieces), at)
 
 
-def _next_part(variables: Variables, at: int) -> tuple[list[Piece], int]:
+def _read_next_part(variables: Variables, at: int) -> tuple[list[TracedPiece], int]:
     """The pieces of one quoted string, escape, expansion or plain run, and where it ends."""
     source = variables.source
     text = source.text
     if text[at] == "'":
-        end = _closed(text, at, text.find("'", at + 1))
-        return [source.piece(at + 1, end, SINGLE)], end + 1
+        end = _require_closed(text, at, text.find("'", at + 1))
+        return [source.make_piece(at + 1, end, SINGLE)], end + 1
     if text.startswith(('"', '$"'), at):
         inside = text.index('"', at) + 1
-        pieces = list(_expanded(variables, inside, len(text), DOUBLE))
+        pieces = list(_expand_inside(variables, inside, len(text), DOUBLE))
         end = pieces[-1].end if pieces else inside
-        return pieces, _closed(text, at, end if end < len(text) else -1) + 1
+        return pieces, _require_closed(text, at, end if end < len(text) else -1) + 1
     if string := _ANSI_C_STRING.match(text, at):
         parts = _ANSI_C_PART.finditer(text, *string.span(1))
-        return [Piece(_unescaped(part[0]), *part.span(), ANSI_C) for part in parts], string.end()
+        return [
+            TracedPiece(_unescape(part[0]), *part.span(), ANSI_C) for part in parts
+        ], string.end()
     if text[at] == "\\":
         # The quoting is not BARE itself, so that an escaped brace is told from a live one.
-        return [Piece(text[at + 1 : at + 2].strip("\n"), at, at + 2, Quoting(BARE.escape))], at + 2
-    piece = variables.expansion(at, BARE) or _run(source, _ORDINARY, at, len(text), BARE)
+        return [
+            TracedPiece(text[at + 1 : at + 2].strip("\n"), at, at + 2, Quoting(BARE.escape))
+        ], at + 2
+    piece = variables.expand(at, BARE) or _run(source, _ORDINARY, at, len(text), BARE)
     return [piece], piece.end
 
 
-def _closed(text: str, opening: int, closing: int) -> int:
+def _require_closed(text: str, opening: int, closing: int) -> int:
     if closing < 0:
         raise BadSyntax(text, opening, "the quote is never closed")
     return closing
 
 
-def _unescaped(part: str) -> str:
+def _unescape(part: str) -> str:
     if re.fullmatch(r"""\\([abfnrtv\\'"]|[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})""", part):
         return part.encode().decode("unicode_escape")
     return part
 
 
-def _run(source: Traced, pattern: re.Pattern[str], at: int, end: int, quoting: Quoting) -> Piece:
+def _run(
+    source: Traced, pattern: re.Pattern[str], at: int, end: int, quoting: Quoting
+) -> TracedPiece:
     match = pattern.match(source.text, at, end)
-    return source.piece(at, match.end() if match else end, quoting)
+    return source.make_piece(at, match.end() if match else end, quoting)
 
 
-def _expanded(variables: Variables, at: int, end: int, quoting: Quoting) -> Iterator[Piece]:
+def _expand_inside(
+    variables: Variables, at: int, end: int, quoting: Quoting
+) -> Iterator[TracedPiece]:
     """The inside of double quotes or of a here-document, up to the closing quote or `end`."""
     source = variables.source
     text = source.text
     escapable = {"\\", "$", "`", "\n", quoting.closer} - {""}
     while at < end and text[at] != quoting.closer:
         if text[at] == "\\" and text[at + 1 : at + 2] in escapable:
-            piece = Piece(text[at + 1].strip("\n"), at, at + 2, quoting)
+            piece = TracedPiece(text[at + 1].strip("\n"), at, at + 2, quoting)
         else:
-            expansion = variables.expansion(at, quoting) if text[at] in "$`" else None
+            expansion = variables.expand(at, quoting) if text[at] in "$`" else None
             piece = expansion or _run(source, _ORDINARY_IN_QUOTES, at, end, quoting)
         yield piece
         at = piece.end
 
 
-def here_document(variables: Variables, operator: int) -> Traced | None:
+def read_here_document(variables: Variables, operator: int) -> Traced | None:
     """The text of the here-document whose `<<` is at `operator`, less its last line ends."""
     source = variables.source
     opening = _HERE_START.match(source.text, operator)
@@ -160,16 +170,16 @@ def here_document(variables: Variables, operator: int) -> Traced | None:
         return None
     start = opening.end()
     end = start + len(source.text[start : closing.start()].rstrip("\n"))
-    body = source.part(start, end)
+    body = source.cut_part(start, end)
     if not is_quoted:
-        empty = source.piece(start, start, _HERE)
-        body = Traced(source, [empty, *_expanded(variables, start, end, _HERE)])
-    return body.decoded(r"(?m)^\t+", lambda _: "") if strips_tabs else body
+        empty = source.make_piece(start, start, _HERE)
+        body = Traced(source, [empty, *_expand_inside(variables, start, end, _HERE)])
+    return body.decode(r"(?m)^\t+", lambda _: "") if strips_tabs else body
 
 
-def after_brace_expansion(word: Traced) -> Traced:
+def expand_braces(word: Traced) -> Traced:
     """The last of the words that `{a,b}` makes of an argument, which is the one that counts."""
-    kept: list[Piece] = []
+    kept: list[TracedPiece] = []
     open_braces: list[tuple[int, int | None]] = []  # places in `kept`, with the last comma's
     for piece in word.pieces:
         sign = piece.text if piece.quoting is BARE and not piece.is_computed else ""
@@ -186,7 +196,7 @@ def after_brace_expansion(word: Traced) -> Traced:
     return Traced(word.parent, kept)
 
 
-def first_field(word: Traced) -> Traced:
+def keep_first_field(word: Traced) -> Traced:
     """An argument up to where an unquoted expansion splits it."""
     for number, piece in enumerate(word.pieces):
         space = re.search(r"\s", piece.text) if piece.is_computed else None

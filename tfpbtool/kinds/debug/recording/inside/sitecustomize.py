@@ -66,7 +66,7 @@ def compile_alone(outputs: object) -> None:
     op._set_attr("_XlaScope", value(s=b"convolution"))
 
 
-class Run:
+class ProcessRecording:
     """What one process records, with a thread that keeps it flushed until the process ends."""
 
     def __init__(self, name: str, flushes: "list[Callable[[], None]]") -> None:
@@ -123,12 +123,15 @@ class Run:
 
 
 class Recorder:
-    """One callback for all threads. With one each, every thread would number its files from 0."""
+    """Records the ops of every thread.
+
+    One callback for all threads. With one each, every thread would number its files from 0.
+    """
 
     def __init__(self, dumping: ModuleType) -> None:
         self.dumping, self.enable = dumping, dumping.enable_dump_debug_info
         self.lock = threading.RLock()
-        self.run: Run | None = None
+        self.run: ProcessRecording | None = None
 
     def on_op(self, op_type: str, *arguments: object, **options: object) -> object:
         run = self.run or self.begin()
@@ -148,14 +151,16 @@ class Recorder:
         floats = (tensor.numpy() for tensor in tensors if tensor.dtype.is_floating)
         return all(import_module("numpy").isfinite(values).all() for values in floats)
 
-    def begin(self) -> Run:
+    def begin(self) -> ProcessRecording:
         """At the first op, so that a process which only imports TensorFlow leaves no run."""
         with self.lock:
             if self.run is None:
                 name = claim_name()
                 self.open_dump(os.path.normpath(os.path.join(FOLDER, name)))
                 writer = self.dump.get_writer()
-                self.run = Run(name, [writer.FlushNonExecutionFiles, writer.FlushExecutionFiles])
+                self.run = ProcessRecording(
+                    name, [writer.FlushNonExecutionFiles, writer.FlushExecutionFiles]
+                )
             return self.run
 
     def open_dump(self, folder: str) -> None:
