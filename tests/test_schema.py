@@ -37,8 +37,8 @@ def test_the_schema_needs_neither_tensorflow_nor_the_default_pool():
     program = """
 import sys
 from google.protobuf import descriptor_pool
-from tfpbtool.schema.names import all_types
-assert all_types() and "tensorflow" not in sys.modules
+from tfpbtool.schema.pool import list_all_types
+assert list_all_types() and "tensorflow" not in sys.modules
 descriptor_pool.Default().FindMessageTypeByName("tensorflow.ClusterDef")
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -54,7 +54,9 @@ def test_no_whole_message_or_noise_is_called_damaged(seed):
     rng = random.Random(seed)
     whole = message(rng, rng.choice(list_all_types())).SerializeToString()
     for data in (whole, rng.randbytes(rng.randrange(1, 2000))):
-        assert tool("verify", "-", stdin=data, code=None).code != 1
+        result = tool("verify", "-", stdin=data, code=None)
+        # A random graph can be whole, and yet name an input that it lacks.
+        assert result.code != 1 or (data is whole and "has a missing input" in result.out)
 
 
 def test_three_numbers_have_no_type():

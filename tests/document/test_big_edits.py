@@ -92,6 +92,7 @@ def test_any_removal_from_a_part(seed):
 def test_a_stream_is_not_held(words):
     event = get_class(find_type("DebugEvent"))(wall_time=2e9, source_file={"lines": ["x" * 4000]})
     Path("x").write_bytes(frame(event.SerializeToString()) * 10_000)
+    tool("verify", "x")  # so that what loads on first use is not counted
     tracemalloc.start()
     tool(*words.split(), "-o", "out")
     peak = tracemalloc.get_traced_memory()[1]

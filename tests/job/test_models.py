@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from checkpoints import crc32c, masked, write_checkpoint
+from checkpoints import crc32c, mask, write_checkpoint
 from harness import EXAMPLES, SAMPLES, tool
 
 from tfpbtool import load_message
@@ -172,8 +172,8 @@ def write_export(folder, all_variables):
     Path(folder, "variables").mkdir(parents=True)
     Path(folder, "saved_model.pb").write_bytes(model.SerializeToString())
     length = len(tree).to_bytes(4, "little")
-    rest = masked(crc32c(length)).to_bytes(4, "little") + tree
-    entry = {"dtype": "DT_STRING", "crc32c": masked(crc32c(length + rest))}
+    rest = mask(crc32c(length)).to_bytes(4, "little") + tree
+    entry = {"dtype": "DT_STRING", "crc32c": mask(crc32c(length + rest))}
     stored = bytes([len(tree)]) + rest
     write_checkpoint(
         f"{folder}/variables/variables", stored, {"_CHECKPOINTABLE_OBJECT_GRAPH": entry}

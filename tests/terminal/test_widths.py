@@ -210,7 +210,7 @@ def test_any_text_fits_any_width(columns, kinds, rows):
             for row in rows:
                 screen.say(row[0], " ", (row[1], "bold"), indent=6)
                 screen.print_facts([(row[2], row[3])])
-                screen.lines([[" " * 50, row[4]]])
+                screen.print_lines([[" " * 50, row[4]]])
                 screen.print_code("a.py", row, slice(None))
         return out.shown
 

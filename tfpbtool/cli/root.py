@@ -19,7 +19,7 @@ from tfpbtool.errors import Trouble
 COMPLETE_VARIABLE = "_TFPBTOOL_COMPLETE"
 # section: {command: its module under commands/}
 _SECTIONS = {
-    "Any file: checkpoints, data, logs, models and other messages": {
+    "Checkpoints, data, logs, or any file": {
         **dict.fromkeys(["show", "identify", "get", "diff"], "reading"),
         **dict.fromkeys(["verify", "repair"], "damage"),
     },

@@ -147,7 +147,7 @@ def compile_path(text: str, descriptor: Descriptor, stream: bool = False) -> Pat
     if steps and steps[0].is_subscript:
         if not stream:
             raise Trouble(f"'{text}' starts with a record's index, but this is a single message")
-        path.records = _list_pick(steps.pop(0).text, descriptor, "the stream")
+        path = path._replace(records=_list_pick(steps.pop(0).text, descriptor, "the stream"))
     for step in steps:
         if step.is_subscript:
             path.hops[-1:] = [_pick(path.hops[-1] if path.hops else None, step.text, text)]

@@ -21,10 +21,6 @@ class Exit(IntEnum):
     INTERRUPTED = 130
     CLOSED_PIPE = 141
 
-    @classmethod
-    def of(cls, answer: object) -> "Exit":
-        return cls.YES if answer else cls.NO
-
 
 def prepare_standard_streams() -> None:
     """UTF-8 and LF in a pipe, whatever the platform, and no failure on an odd character."""

@@ -54,8 +54,19 @@ class View(Generic[Result]):
     def print_afterword(self, messages: Messages) -> None:
         """Say on standard error what goes with the result."""
 
+    def is_negative(self) -> bool:
+        """Whether what was found makes the answer no, as damage or a difference does."""
+        return False
+
+    def has_unseen(self) -> bool:
+        """Whether the question covers something that the command could not see or judge."""
+        return False
+
     def decide_exit_code(self) -> Exit:
-        return Exit.YES
+        """A yes is earned: it needs nothing found against it, and nothing left unseen."""
+        if self.is_negative():
+            return Exit.NO
+        return Exit.UNKNOWN if self.has_unseen() else Exit.YES
 
 
 AnyView = View[Any]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.text import Line
@@ -85,5 +84,5 @@ class HasAttributeView(View[HasAttribute]):
     def print_afterword(self, messages: Messages) -> None:
         messages.note("yes" if self.result.is_there else "no")
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(self.result.is_there)
+    def is_negative(self) -> bool:
+        return not self.result.is_there

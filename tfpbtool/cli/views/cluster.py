@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
@@ -104,8 +103,8 @@ class ProbeView(View["ProbeReport"]):
         count = len(self.result.tasks)
         messages.note(f"{self.result.answered:,} of {plural(count, 'task')} answered.")
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(self.result.answered == len(self.result.tasks))
+    def is_negative(self) -> bool:
+        return self.result.answered < len(self.result.tasks)
 
 
 def _format_status(reach: "Reach") -> Part:
@@ -128,5 +127,5 @@ class ClusterComparisonView(View[ClusterComparison]):
         ]
         screen.print_table(self.result.differences, columns, empty="The clusters are the same.")
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(not self.result.differences)
+    def is_negative(self) -> bool:
+        return bool(self.result.differences)

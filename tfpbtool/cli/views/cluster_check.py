@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from tfpbtool import __version__
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.text import escape_controls, fill, format_json, measure_width
@@ -168,10 +167,11 @@ class CheckView(View[CheckReport]):
         if self.result.unanswered:
             messages.remark(_AT_RUN_TIME)
 
-    def decide_exit_code(self) -> Exit:
-        if self.result.unanswered and not self.result.has_failed:
-            return Exit.UNKNOWN
-        return Exit.of(not self.result.has_failed)
+    def is_negative(self) -> bool:
+        return self.result.has_failed
+
+    def has_unseen(self) -> bool:
+        return bool(self.result.unanswered)
 
 
 def _place(file: str, *numbers: int | None) -> str:
@@ -232,5 +232,8 @@ class CiView(View[ReportForCi]):
     def print_afterword(self, messages: Messages) -> None:
         CheckView(self.result.report).print_afterword(messages)
 
-    def decide_exit_code(self) -> Exit:
-        return CheckView(self.result.report).decide_exit_code()
+    def is_negative(self) -> bool:
+        return CheckView(self.result.report).is_negative()
+
+    def has_unseen(self) -> bool:
+        return CheckView(self.result.report).has_unseen()

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from tfpbtool.cli.output import figures
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.view import Row, View
 from tfpbtool.kinds.debug.metadata import MetadataCheck, MetadataList
@@ -42,5 +41,5 @@ class MetadataCheckView(View[MetadataCheck]):
             for problem in problems:
                 screen.say(problem, indent=2)
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(not any(problems for _, problems in self.result.problems))
+    def is_negative(self) -> bool:
+        return any(problems for _, problems in self.result.problems)

@@ -19,7 +19,6 @@ _COLORS = {
     NanStatus.CLEAN: "bold green",
     NanStatus.UNKNOWN: "bold yellow",
 }
-_EXIT_CODES = {NanStatus.FOUND: Exit.NO, NanStatus.CLEAN: Exit.YES, NanStatus.UNKNOWN: Exit.UNKNOWN}
 _CONTEXT_LINES = 2
 _CHAIN_ENDS = 3
 _MAX_INPUTS = 8
@@ -53,8 +52,11 @@ class AnswerView(View[Answer]):
             _show_heading(screen, "What to try")
             screen.say(answer.advice, indent=2)
 
-    def decide_exit_code(self) -> Exit:
-        return _EXIT_CODES[self.result.verdict]
+    def is_negative(self) -> bool:
+        return self.result.verdict is NanStatus.FOUND
+
+    def has_unseen(self) -> bool:
+        return self.result.verdict is NanStatus.UNKNOWN
 
 
 def _show_other_origins(screen: Screen, answer: Answer) -> None:

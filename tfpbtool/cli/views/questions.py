@@ -6,7 +6,6 @@ from functools import partial
 from google.protobuf.message import Message
 
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
@@ -46,8 +45,8 @@ class IdentificationView(View[Identification]):
     def list_troubles(self) -> Sequence[Trouble]:
         return self.result.troubles
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(all(found.type for found in self.result.files))
+    def is_negative(self) -> bool:
+        return not all(found.type for found in self.result.files)
 
 
 class ValuesView(View[Values]):
@@ -89,8 +88,8 @@ class ExistenceView(View[Existence]):
     def for_json(self, out: JsonStream) -> None:
         """The exit code alone is the answer."""
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(self.result.exists)
+    def is_negative(self) -> bool:
+        return not self.result.exists
 
 
 class ComparisonView(View[Comparison]):
@@ -143,8 +142,8 @@ class ComparisonView(View[Comparison]):
                 "--ignore-numbering passes over it."
             )
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(self._are_same)
+    def is_negative(self) -> bool:
+        return not self._are_same
 
 
 def _convert_row(difference: Difference, convert: Convert) -> dict[str, object]:

@@ -33,7 +33,7 @@ SUMMARY_VIEWS = {
     "ArgumentList": "tfpbtool.cli.views.arg_attrs:ArgumentsView",
     "Cluster": "tfpbtool.cli.views.cluster:ClusterView",
     "DumpSummary": "tfpbtool.cli.views.debug:DumpSummaryView",
-    "EventsSummary": "tfpbtool.cli.views.events:EventsView",
+    "EventsSummary": "tfpbtool.cli.views.events:EventFileView",
     "ExamplesSummary": "tfpbtool.cli.views.examples:ExamplesView",
     "Excerpt": "tfpbtool.cli.views.sourcefile:ExcerptView",
     "Glance": "tfpbtool.cli.views.profile.work:GlanceView",

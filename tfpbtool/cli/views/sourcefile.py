@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
@@ -95,8 +94,8 @@ class MatchingLinesView(View[MatchingLines]):
             for found in self.result.lines
         )
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(self.result.lines)
+    def is_negative(self) -> bool:
+        return not self.result.lines
 
 
 class SourceComparisonView(View[SourceComparison]):
@@ -119,5 +118,5 @@ class SourceComparisonView(View[SourceComparison]):
         ]
         out.print_value(rows)
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(not self.result.differing)
+    def is_negative(self) -> bool:
+        return bool(self.result.differing)

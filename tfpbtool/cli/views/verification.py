@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
@@ -59,8 +58,8 @@ class VerificationView(View[Verification]):
                 "checkpoints, Examples, event files and graphs; `debug nan` reads a debugger dump."
             )
 
-    def decide_exit_code(self) -> Exit:
-        return Exit.of(all(verdict.is_ok for verdict in self.result.verdicts))
+    def is_negative(self) -> bool:
+        return not all(verdict.is_ok for verdict in self.result.verdicts)
 
 
 def _lines(verdict: VerifyResult) -> Iterator[Line]:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tfpbtool.cli.output.figures import format_duration
 from tfpbtool.cli.output.messages import Messages
-from tfpbtool.cli.output.process import Exit
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.text import Part
@@ -79,12 +78,13 @@ class ProfileComparisonView(View[ProfileComparison]):
             time = format_duration(gates.min_time)
             messages.remark(f"{plural(regressed, 'name')} grew by more than {share} and {time}.")
 
-    def decide_exit_code(self) -> Exit:
-        result = self.result
-        if result.lacks and result.gates.is_set:
-            return Exit.UNKNOWN
-        is_name_regressed = any(growth.regressed for growth in result.growths)
-        return Exit.of(not (result.is_step_regressed or is_name_regressed))
+    def is_negative(self) -> bool:
+        is_name_regressed = any(growth.regressed for growth in self.result.growths)
+        # Growth against a failed capture means nothing.
+        return not self.has_unseen() and (self.result.is_step_regressed or is_name_regressed)
+
+    def has_unseen(self) -> bool:
+        return bool(self.result.lacks) and self.result.gates.is_set
 
 
 def _format_growth(change: _Change) -> Part:
