@@ -31,6 +31,8 @@ class VerifyResult(NamedTuple):
     damage: list[Damage]
     not_finite: Sequence[NotFinite] | None = None
     unit: str = "record"
+    # What the question covers and could not be read or judged, each as a sentence.
+    not_seen: Sequence[str] = ()
 
     @classmethod
     def missing(cls, file: str) -> "VerifyResult":
@@ -42,8 +44,12 @@ class VerifyResult(NamedTuple):
         )
 
     @property
+    def is_bad(self) -> bool:
+        return bool(self.damage or self.not_finite)
+
+    @property
     def is_ok(self) -> bool:
-        return not self.damage and not self.not_finite
+        return not (self.is_bad or self.not_seen)
 
 
 def make_whole_file_damage(fault: str) -> Damage:

@@ -59,7 +59,10 @@ class VerificationView(View[Verification]):
             )
 
     def is_negative(self) -> bool:
-        return not all(verdict.is_ok for verdict in self.result.verdicts)
+        return any(verdict.is_bad for verdict in self.result.verdicts)
+
+    def has_unseen(self) -> bool:
+        return any(verdict.not_seen for verdict in self.result.verdicts)
 
 
 def _lines(verdict: VerifyResult) -> Iterator[Line]:
