@@ -1,4 +1,4 @@
-"""Options that many commands share. A command gets them as a `make_loader` or an `make_editor`."""
+"""Options that many commands share. A command gets them as a `loader` or an `editor`."""
 
 import re
 from collections.abc import Callable
@@ -225,14 +225,14 @@ _allow_loss = _declare_shared(
     "--allow-loss", is_flag=True, help="Drop what the output cannot hold."
 )
 
-# These give the command a `make_loader`.
+# These give the command a `loader`.
 reads = combine(_overrides, _pass_argument("loader", Choices.make_loader))
 reports = combine(as_json, reads)
 knows_types = combine(schema, _pass_argument("loader", Choices.make_loader))
-# These give it a `make_destination`.
+# These give it a `destination`.
 output = combine(_output, _pass_argument("destination", Choices.make_destination))
 to = combine(_to, _pass_argument("destination", Choices.make_destination))
-# These give it an `make_editor`.
+# These give it an `editor`.
 creates = combine(
     _output, _to, _dry_run, _allow_loss, _pass_argument("editor", Choices.make_editor)
 )

@@ -18,8 +18,8 @@ from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 from google.protobuf.message import Message
 
 from tfpbtool.errors import Trouble, did_you_mean, listing
-from tfpbtool.schema import generated
 
+_GENERATED = "tfpbtool.schema.generated"  # whose modules are loaded by name, and use this pool
 POOL = descriptor_pool.DescriptorPool()
 
 _strict_twins: dict[object, DescriptorPool] = {}
@@ -91,7 +91,7 @@ def find_missing_required(message: Message) -> list[str]:
 
 def load_type(name: str, proto_file: str) -> Descriptor:
     """The type with this short name, from protos/<proto_file>.proto."""
-    import_module(f"{generated.__name__}.{proto_file}_pb2")
+    import_module(f"{_GENERATED}.{proto_file}_pb2")
     descriptor: Descriptor = POOL.FindMessageTypeByName(f"tensorflow.{name}")
     return descriptor
 
@@ -106,8 +106,8 @@ def get_short_name(descriptor: Descriptor) -> str:
 def list_all_types() -> list[Descriptor]:
     """Every message type that we ship, by full name. This imports all of the schema."""
     modules = [
-        import_module(f"{generated.__name__}.{module.name}")
-        for module in pkgutil.iter_modules(generated.__path__)
+        import_module(f"{_GENERATED}.{module.name}")
+        for module in pkgutil.iter_modules(import_module(_GENERATED).__path__)
         if not module.name.endswith("_view_pb2")
     ]
     top_level = (d for module in modules for d in module.DESCRIPTOR.message_types_by_name.values())
