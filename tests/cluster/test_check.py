@@ -108,7 +108,13 @@ def test_rule(code):
 
 def test_every_rule_has_a_case():
     elsewhere = {"not-plain-json", "cluster-mismatch", "duplicate-task", "unclaimed-task"}
-    elsewhere.add("not-exported")
+    elsewhere |= {
+        "not-exported",
+        "never-delivered",
+        "set-too-late",
+        "defined-too-late",
+        "same-index",
+    }
     assert {rule.code for rule in RULES} == {*TABLE, *elsewhere}
 
 
@@ -229,7 +235,7 @@ def test_python_is_never_run():
         ('job { name: "a" tasks { value: "a:1" } }', ["not-plain-json"]),
         ('{"worker": ["a:1"]}', ["missing-cluster"]),
         ('{"job": [{"name": "a", "tasks": {"0": "a:1"}}]}', ["missing-cluster"]),
-        ("{}", ["missing-cluster"]),
+        ("{}", []),
         ('{"cluster": ', ["bad-syntax"]),
     ],
 )

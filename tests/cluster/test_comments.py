@@ -15,7 +15,7 @@ LITERAL = (
     [
         ("add-task w c:1", "'b:1',  # good\n    'c:1'\n"),
         ("remove-task w 0 --renumber", "'b:1'  # good\n"),
-        ("remove-task w 0", "},  # workers\n"),
+        ("remove-task w 0 --force", "},  # workers\n"),
         ("remove-job w", "'ps': ['p:1'],\n"),
         ("remove-job ps", "],  # workers\n"),
     ],

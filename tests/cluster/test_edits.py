@@ -141,9 +141,11 @@ def test_odd_characters_survive_the_quoting(form):
     assert shown()[0]["worker"] == [odd, B, C]
 
 
-def test_a_gap_turns_a_list_into_an_index_map():
+def test_a_forced_gap_turns_a_list_into_an_index_map():
     saved(LINE)
-    edit("remove-task worker 0")
+    assert "--renumber" in edit("remove-task worker 0", code=2).err
+    assert FILE.read_text("utf-8") == LINE
+    edit("remove-task worker 0 --force")
     edit("add-task worker x:1")
     worker = {"1": B, "2": C, "3": "x:1"}
     assert json.loads(FILE.read_bytes()) == {**CONFIG, "cluster": {**JOBS, "worker": worker}}

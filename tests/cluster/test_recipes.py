@@ -26,6 +26,14 @@ def test_the_github_workflow_annotates_a_broken_script():
     assert done.stdout.startswith("::error file=run.sh,line=4,col=40,title=missing-port::")
 
 
+def test_the_sarif_file_is_uploaded_though_the_check_fails():
+    check, upload = yaml.safe_load(block_under("Code scanning"))
+    shutil.copy(EXAMPLES / "broken_launch.sh", "run.sh")
+    assert subprocess.run(["bash", "-c", TOOL + check["run"]], capture_output=True).returncode == 1
+    assert json.loads(Path(upload["with"]["sarif_file"]).read_text())["runs"][0]["results"]
+    assert upload["if"] == "always()"
+
+
 def test_a_live_pod():
     configs = tool("cluster", "tf-config", EXAMPLES / "tf_config.json", "--all").out.splitlines()
     containers = [{"env": [{"name": "TF_CONFIG", "value": config}]} for config in configs]

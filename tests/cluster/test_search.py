@@ -86,6 +86,66 @@ def test_what_git_ignores_is_left_out():
     assert judged("build") == ["build/a.sh"]
 
 
+def test_what_git_tracks_is_searched_though_it_is_ignored(monkeypatch):
+    tracked = ["repo/build/deep/a.sh", "repo/kept.sh"]
+    write(dict.fromkeys([*tracked, "repo/build/b.sh", "repo/build2/a.sh", "repo/gone.sh"], BROKEN))
+    write({"repo/.gitignore": "*.sh\nbuild/\n"})
+    subprocess.run("git init -q && git add -f build/deep *.sh", shell=True, cwd="repo", check=True)
+    Path("repo/gone.sh").unlink()
+    assert judged("repo", code=1) == judged(".", code=1) == tracked
+    monkeypatch.setenv("PATH", "")
+    assert "git did not list" in tool("cluster", "check", "repo", code=3).err
+
+
+GOOD = """export TF_CONFIG='{"cluster": {"worker": ["a:1"]}}'\n"""
+UNREAD = {
+    "flags.sh": "python a.py --worker_hosts=a:1,b",
+    "both.sh": GOOD + "python a.py --ps-hosts p:1",
+    "writes.sh": GOOD + "cat > a.yml <<END\n  TF_CONFIG: '{}'\nEND",
+    "job.yaml": "apiVersion: kubeflow.org/v1\nkind: TFJob",
+    "args.yaml": "args:\n- --worker_hosts=a:1",
+    "job.jsonnet": "local job = {\n  kind: 'TFJob' };",
+    "slurm.py": "import a\nr = tf.distribute.cluster_resolver.SlurmClusterResolver()",
+    "command.py": "import a\nrun(f'TF_CONFIG={config} python a.py')",
+    "Makefile": "A = 1\nexport TF_CONFIG := $(shell ./make-config)",
+    "rule.mk": "A = 1\ntrain: export TF_CONFIG = {}",
+    "run.bat": "@echo off\nset TF_CONFIG={}",
+    "a.service": "[Service]\nEnvironment=TF_CONFIG={}",
+    "Launch.java": 'class A {\n  void f() { env.put("TF_CONFIG", config); } }',
+}
+ONLY_READING = {
+    "reads.py": '''"""Run with --worker_hosts, or TF_CONFIG={}."""
+TF_CONFIG = json.loads(os.environ["TF_CONFIG"])
+print("TF_CONFIG=", os.getenv("TF_CONFIG", "{}"))
+resolver = TFConfigClusterResolver()
+''',
+    "reads.sh": '# ./a --ps_hosts=p:1\necho "TF_CONFIG=$TF_CONFIG"',
+    "reads.go": 'c := os.Getenv("TF_CONFIG")',
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_each_place_that_is_not_read_is_named(encoding):
+    for name, text in (UNREAD | ONLY_READING).items():
+        Path(name).write_text(text + "\n", encoding)
+    wanted = sorted((name, text.count("\n", 0, -4) + 1) for name, text in UNREAD.items())
+    for arguments in (["."], ["--if-present", *UNREAD, *ONLY_READING]):
+        places = tool("cluster", "check", *arguments, "--json").json["not_judged"]
+        assert sorted((place["file"], place["line"]) for place in places) == wanted
+
+
+def test_judge_all_fails_on_any_place_or_value_that_is_not_judged():
+    write({"good.sh": GOOD})
+    tool("cluster", "check", ".", "--judge-all")
+    for text in (UNREAD["flags.sh"], GOOD.replace("a:1", "'$H':1")):
+        write({"other.sh": text})
+        tool("cluster", "check", ".")
+        noted = tool("cluster", "check", ".", "--judge-all", "--format", "github", code=3)
+        assert noted.out.startswith("::notice file=other.sh,line=1")
+    write({"bad.sh": BROKEN})
+    tool("cluster", "check", ".", "--judge-all", code=1)
+
+
 def test_links_are_followed_once():
     write({"repo/real/a.sh": BROKEN, "outside/b.sh": BROKEN})
     for link, target in {"again": "real", "loop": ".", "out": "../outside", "x.sh": "none"}.items():
@@ -122,6 +182,24 @@ def test_sarif():
     }
     assert len(run["invocations"][0]["toolExecutionNotifications"]) == 1
     assert tool("cluster", "check", EXAMPLES / "deploy", "--format", "sarif").json["runs"]
+
+
+def test_sarif_describes_its_rules_and_has_no_placeholder():
+    write({"c.json": '{"worker": ["{0}:1"]}'})
+    [run] = tool("cluster", "check", "c.json", "--format", "sarif", code=1).json["runs"]
+    assert run["results"][0]["message"]["text"].startswith("'{{0}}:1'")
+    assert "cannot resolve" in run["tool"]["driver"]["rules"][0]["fullDescription"]["text"]
+
+
+def test_the_hook_compares_a_changed_file_with_the_others():
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    entry = shlex.split(hook["entry"])[1:]
+    write({"job/a/run.sh": GOOD, "job/b/run.sh": GOOD})
+    tool(*entry, "--together", "job/b/run.sh")
+    write({"other.sh": GOOD.replace("a:1", "b:1")})
+    tool(*entry, "other.sh")
+    assert "cluster-mismatch" in tool(*entry, "--together", "other.sh", code=1).out
+    tool(*entry, "--together", "job", "other.sh")
 
 
 def test_pre_commit_runs_the_hook(tmp_path, monkeypatch):

@@ -23,18 +23,13 @@ from tfpbtool.errors import Trouble, did_you_mean
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster import launch
 from tfpbtool.kinds.cluster.addresses import list_addresses
-from tfpbtool.kinds.cluster.cluster import (
-    STRATEGIES,
-    Cluster,
-    ClusterComparison,
-    find_all_differences,
-)
+from tfpbtool.kinds.cluster.cluster import STRATEGIES, Cluster
 from tfpbtool.kinds.cluster.launch import TfConfigs
 from tfpbtool.kinds.cluster.load import (
     choose_source,
-    load_cluster,
     load_known,
     open_cluster,
+    read,
     read_for_showing,
 )
 
@@ -107,6 +102,12 @@ def _complete_codes(_: click.Context, __: click.Parameter, typed: str) -> list[s
     help="Leave out this rule's findings.",
 )
 @click.option("--if-present", is_flag=True, help="Pass over files that define no cluster.")
+@click.option("--judge-all", is_flag=True, help="Exit 3 if any place or value was not judged.")
+@click.option(
+    "--changed",
+    is_flag=True,
+    help="The files are those of a commit, so --together searches the directories named, or '.'.",
+)
 @click.option(
     "--format",
     "ci_format",
@@ -122,12 +123,14 @@ def check(
     together: bool,
     ignored: tuple[str, ...],
     if_present: bool,
+    judge_all: bool,
+    changed: bool,
     ci_format: str | None,
 ) -> "CheckView | CiView":
     """Find what would make the job hang or crash.
 
-    A directory is searched, leaving out what git ignores. Exits 1 on an error, and 3 if a PATH has
-    no definition that can be judged.
+    A directory is searched, leaving out what git ignores and does not track. Exits 1 on an error,
+    and 3 if a PATH has no definition that can be judged. Without PATH, checks $TF_CONFIG.
     """
     # Imported here, so that the group's other commands start sooner.
     from tfpbtool.cli.views.cluster_check import CheckView, CiView
@@ -138,7 +141,7 @@ def check(
     for code in ignored:
         if code not in BY_CODE:
             raise Trouble(f"there is no rule '{code}'", did_you_mean(code, BY_CODE))
-    request = Request(strategy, strict, together, ignored, if_present)
+    request = Request(strategy, strict, together, ignored, if_present, judge_all, changed)
     report = check_all(loader, paths, request, os.environ)
     return CiView(ReportForCi(report, ci_format)) if ci_format else CheckView(report)
 
@@ -239,13 +242,19 @@ def probe(
 )
 @options.reports
 def diff(loader: Loader, a: str, b: str, lines: tuple[int, ...]) -> ClusterComparisonView:
-    """Compare two clusters by job and task. Exits 1 if they differ."""
+    """Compare two clusters by job and task. Exits 1 if they differ.
+
+    Exits 3 if that depends on a value that only the run will know.
+    """
+    # Imported here, so that the group's other commands start sooner.
+    from tfpbtool.kinds.cluster.comparison import compare_clusters
+
     if len(lines) > 2:
         raise click.UsageError("give --line at most twice.")
     line_of_a, line_of_b = (lines[0], lines[-1]) if lines else (None, None)
-    old = load_cluster(loader, Source(a), line_of_a)
-    new = load_cluster(loader, Source(b), line_of_b)
-    return ClusterComparisonView(ClusterComparison(list(find_all_differences(old, new))))
+    old = read(open_cluster(loader, Source(a), line_of_a))
+    new = read(open_cluster(loader, Source(b), line_of_b))
+    return ClusterComparisonView(compare_clusters(old, new))
 
 
 for _command in cluster_edits.COMMANDS:

@@ -146,7 +146,7 @@ def remove_job(editor: Editor, file: str, job: str, force: bool, line: int | Non
 def rename_job(
     editor: Editor, file: str, old: str, new_name: str, force: bool, line: int | None
 ) -> OutcomeView:
-    """Rename a job. The file's own task follows."""
+    """Rename a job. The file's own task follows, as do device filters and leaders."""
     with _edit_cluster(editor, file, force, line) as cluster:
         cluster.rename_job(old, new_name)
     return OutcomeView(editor.outcome)
@@ -186,15 +186,18 @@ def set_task(
 @command("remove-task", "cluster remove-task examples/tf_config.json worker 0 --renumber")
 @options.file
 @_job
-@_index
+@click.argument("task", metavar="(INDEX | ADDR)", shell_complete=_indices)
 @click.option("--renumber", is_flag=True, help="Number the job's other tasks from 0 again.")
 @_edits
 def remove_task(
-    editor: Editor, file: str, job: str, index: int, renumber: bool, force: bool, line: int | None
+    editor: Editor, file: str, job: str, task: str, renumber: bool, force: bool, line: int | None
 ) -> OutcomeView:
-    """Remove one task."""
+    """Remove one task, by its index or its address.
+
+    One that would leave a gap in a list of addresses needs --renumber, or --force to keep the gap.
+    """
     with _edit_cluster(editor, file, force, line) as cluster:
-        cluster.remove_task(Task(job, index), renumber)
+        cluster.remove_task(cluster.find_task(job, task), renumber)
     return OutcomeView(editor.outcome)
 
 

@@ -12,10 +12,11 @@ from tfpbtool.cli.output.text import Part
 from tfpbtool.cli.output.view import Row, View
 from tfpbtool.errors import plural
 from tfpbtool.kinds.cluster.addresses import Addresses
-from tfpbtool.kinds.cluster.cluster import Cluster, ClusterComparison, Task, TaskDifference
+from tfpbtool.kinds.cluster.cluster import Cluster, Task
 from tfpbtool.kinds.cluster.launch import TfConfigs
 
 if TYPE_CHECKING:
+    from tfpbtool.kinds.cluster.comparison import ClusterComparison, TaskDifference  # noqa: F401
     from tfpbtool.kinds.cluster.probe import ProbeReport, Reach  # noqa: F401 (named in a string)
 
 
@@ -111,7 +112,7 @@ def _format_status(reach: "Reach") -> Part:
     return reach.status, "green" if reach.status == "ok" else "red"
 
 
-class ClusterComparisonView(View[ClusterComparison]):
+class ClusterComparisonView(View["ClusterComparison"]):
     """The output of `cluster diff`: the tasks that differ."""
 
     def iter_rows(self) -> Iterator[Row]:
@@ -128,4 +129,11 @@ class ClusterComparisonView(View[ClusterComparison]):
         screen.print_table(self.result.differences, columns, empty="The clusters are the same.")
 
     def is_negative(self) -> bool:
-        return bool(self.result.differences)
+        return any(each.change != "unknown" for each in self.result.differences)
+
+    def has_unseen(self) -> bool:
+        return any(each.change == "unknown" for each in self.result.differences)
+
+    def print_afterword(self, messages: Messages) -> None:
+        if self.has_unseen():
+            messages.remark("Only the run will know whether the tasks marked unknown differ.")

@@ -13,7 +13,9 @@ from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.text import escape_controls, fill, format_json, measure_width
 from tfpbtool.cli.output.view import Row, View
 from tfpbtool.errors import Trouble, listing, plural
-from tfpbtool.kinds.cluster.check.report import CheckReport, ReportForCi, RuleFinding
+from tfpbtool.kinds.cluster.check.report import CheckReport, ReportForCi, RuleFinding, Unjudged
+from tfpbtool.kinds.cluster.rules import BY_CODE
+from tfpbtool.kinds.cluster.rules.rule import Rule
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
@@ -49,18 +51,16 @@ def format_github_command(note: Annotation) -> str:
 
 
 def make_sarif_log(
-    notes: Sequence[Annotation], rules: Mapping[str, tuple[str, str]], troubles: Iterable[Trouble]
+    notes: Sequence[Annotation], rules: Mapping[str, Rule], troubles: Iterable[Trouble]
 ) -> object:
     """Make a SARIF log of the annotations.
 
-    `rules` has each code's description and help. A note is about the run, and no result.
+    `rules` are by code. A note is about the run, and no result.
     """
     results = [note for note in notes if note.level != "note"]
-    described = [
-        {"id": code, "shortDescription": {"text": rules[code][0]}, "help": {"text": rules[code][1]}}
-        for code in dict.fromkeys(result.code for result in results)
-    ]
-    failures = [{"level": "error", "message": {"text": str(trouble)}} for trouble in troubles]
+    codes = dict.fromkeys(result.code for result in results)
+    described = [_describe_rule(rules[code]) for code in codes]
+    failures = [{"level": "error", "message": _make_message(str(each))} for each in troubles]
     remarks = [_make_result(note) for note in notes if note.level == "note"]
     invocation = {
         "executionSuccessful": not failures,
@@ -76,13 +76,27 @@ def make_sarif_log(
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
+def _describe_rule(rule: Rule) -> dict[str, object]:
+    return {
+        "id": rule.code,
+        "shortDescription": _make_message(rule.condition.partition(". ")[0]),
+        "fullDescription": _make_message(f"{rule.condition}. {rule.effect}."),
+        "help": _make_message(rule.fix),
+    }
+
+
+def _make_message(text: str) -> dict[str, str]:
+    """A single brace would start a placeholder (SARIF 2.1.0, section 3.11.5)."""
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
+
+
 def _make_result(note: Annotation) -> dict[str, object]:
     location: dict[str, object] = {"artifactLocation": {"uri": _make_uri(note.file)}}
     if note.line:
         location["region"] = {"startLine": note.line, "startColumn": note.column or 1}
     return {
         "level": note.level,
-        "message": {"text": note.message},
+        "message": _make_message(note.message),
         "locations": [{"physicalLocation": location}],
     }
 
@@ -102,7 +116,7 @@ class CheckView(View[CheckReport]):
 
     def for_json(self, out: JsonStream) -> None:
         report = self.result
-        if report.troubles and not report.definitions:
+        if report.troubles and not (report.definitions or report.findings):
             return
         definitions = [
             {"file": judged.file, "line": judged.start.line, "unknown": judged.unknowns}
@@ -115,7 +129,7 @@ class CheckView(View[CheckReport]):
 
     def for_people(self, screen: Screen) -> None:
         report = self.result
-        if not report.definitions:
+        if not report.definitions and not report.findings:
             return
         for _, alike in groupby(report.findings, lambda finding: (finding.file, finding.code)):
             self._show_alike(screen, list(alike))
@@ -125,17 +139,21 @@ class CheckView(View[CheckReport]):
             screen.say(
                 f"{plural(errors, 'error')} and {plural(warnings, 'warning')} in {self._scope}"
             )
+        elif report.has_unseen or report.unjudged:
+            screen.say(f"Nothing wrong in {self._scope}")
         else:
             screen.say(("ok", "bold green"), f"  nothing wrong in {self._scope}")
+        if report.unjudged:
+            screen.say((f"{plural(len(report.unjudged), 'place')} could not be judged.", "yellow"))
         if unknowns := dict.fromkeys(name for each in report.definitions for name in each.unknowns):
-            screen.say((f"Only the run will know {listing(unknowns, 5)}.", "dim"))
+            screen.say((_name_unknowns(unknowns), "dim"))
 
     @property
     def _scope(self) -> str:
         definitions = self.result.definitions
-        files = {judged.file for judged in definitions}
-        where = definitions[0].file if len(files) == 1 else plural(len(files), "file")
-        if len(definitions) == len(files) and not self.result.unjudged:
+        files = {judged.file for judged in definitions} | {f.file for f in self.result.findings}
+        where = min(files) if len(files) == 1 else plural(len(files), "file")
+        if not definitions or (len(definitions) == len(files) and not self.result.unjudged):
             return where
         return f"{plural(len(definitions), 'definition')} of {where}"
 
@@ -158,20 +176,26 @@ class CheckView(View[CheckReport]):
         return self.result.troubles
 
     def print_afterword(self, messages: Messages) -> None:
-        for _, in_file in groupby(self.result.unjudged, lambda each: each.file):
-            first, *others = in_file
+        alike: dict[tuple[str, str], list[Unjudged]] = {}
+        for each in self.result.unjudged:
+            alike.setdefault((each.file, each.reason), []).append(each)
+        for first, *others in alike.values():
             other_lines = {other.line for other in others if other.line} - {first.line}
             lines = listing(sorted(other_lines), 5)
             more = f" (also line {lines})" if lines else ""
             messages.remark(f"not judged: {_place(first.file, first.line)}: {first.reason}{more}")
-        if self.result.unanswered:
+        if self.result.has_unseen:
             messages.remark(_AT_RUN_TIME)
 
     def is_negative(self) -> bool:
         return self.result.has_failed
 
     def has_unseen(self) -> bool:
-        return bool(self.result.unanswered)
+        return self.result.has_unseen
+
+
+def _name_unknowns(unknowns: Iterable[str]) -> str:
+    return f"Only the run will know {listing(unknowns, 5)}."
 
 
 def _place(file: str, *numbers: int | None) -> str:
@@ -207,8 +231,6 @@ class CiView(View[ReportForCi]):
     """The output of `cluster check --format`: the findings for a CI service."""
 
     def for_pipe(self, pipe: Stream) -> None:
-        from tfpbtool.kinds.cluster.rules import BY_CODE
-
         report = self.result.report
         notes = [
             Annotation(f.severity, f.code, f"{f.message} {f.fix}", f.file, f.line, f.column)
@@ -217,11 +239,16 @@ class CiView(View[ReportForCi]):
         notes += [
             Annotation("note", "not judged", u.reason, u.file, u.line) for u in report.unjudged
         ]
+        if report.must_judge_all:
+            notes += [
+                Annotation("note", "not judged", _name_unknowns(d.unknowns), d.file, d.start.line)
+                for d in report.definitions
+                if d.unknowns
+            ]
         if self.result.format == "github":
             pipe.write_lines(map(format_github_command, notes))
             return
-        rules = {code: (rule.condition, rule.fix) for code, rule in BY_CODE.items()}
-        pipe.write(format_json(make_sarif_log(notes, rules, report.troubles), 2) + "\n")
+        pipe.write(format_json(make_sarif_log(notes, BY_CODE, report.troubles), 2) + "\n")
 
     def for_json(self, out: JsonStream) -> None:
         self.for_pipe(out)

@@ -38,11 +38,11 @@ def find_fault(address: str, alone: bool) -> str | None:
         "address-scheme": "://" in address,
         "comma-in-address": "," in address,
         "user-in-address": "@" in address,
-        "missing-port": not port,
+        "missing-port": not port or (_is_ipv6(address) and not _is_ipv6(host)),
         "empty-host": not host,
         "port-range": number > 65535,
         "port-zero": number == 0 and not alone,
-        "unbracketed-ipv6": ":" in host and not (host.startswith("[") and host.endswith("]")),
+        "unbracketed-ipv6": _is_ipv6(host),
         "bad-host": not _is_host(host),
     }
     return next((code for code, applies in faults.items() if applies), None)
@@ -58,9 +58,11 @@ def _find_certain_fault(address: str, alone: bool) -> str | None:
     return faults[0] if all(faults) else None
 
 
-def _is_host(host: str) -> bool:
-    import ipaddress  # here, since showing a cluster needs none of it
+def _is_ipv6(host: str) -> bool:
+    return ":" in host and _is_host(f"[{host}]")
 
+
+def _is_host(host: str) -> bool:
     try:
         if host.startswith("[") and host.endswith("]"):
             ipaddress.IPv6Address(host[1:-1])

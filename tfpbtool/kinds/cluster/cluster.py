@@ -1,4 +1,4 @@
-"""A cluster as TensorFlow reads it, with the values that only a run knows, and how two differ.
+"""A cluster as TensorFlow reads it, with the values that only a run knows.
 
 Each stands in its string as a mark that carries its source text, in hexadecimal so that no
 quoting touches it. A cluster with marks is read, compared and edited like any other.
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from google.protobuf.message import Message
 
-from tfpbtool.encoding.change_words import KindOfChange, name_change
 from tfpbtool.encoding.json.literal import Json
 from tfpbtool.errors import NotFound, Refused, did_you_mean
 from tfpbtool.schema.generated.cluster_pb2 import ClusterDef
@@ -29,8 +28,6 @@ _LONGEST_NAME = 200
 
 STRATEGIES = (None, "multi-worker", "parameter-server")
 ROLES = ("chief", "worker", "ps", "evaluator")
-
-EMPTY_JOB = "(no tasks)"
 
 
 def get_cluster(message: Message) -> ClusterDef:
@@ -199,48 +196,3 @@ def add_port(host: str, port: int | str) -> str:
     """The address, with brackets around an IPv6 host."""
     bracketed = f"[{host}]" if ":" in host and not host.startswith("[") else host
     return f"{bracketed}:{port}" if port != "" else bracketed
-
-
-class TaskDifference(NamedTuple):
-    """One task that differs between two clusters.
-
-    `index` is None for a job without tasks, and for the file's own task.
-    """
-
-    change: KindOfChange
-    job: str
-    index: int | None  # type: ignore[assignment]
-    old: str | None
-    new: str | None
-
-
-class ClusterComparison(NamedTuple):
-    """What `cluster diff` found."""
-
-    differences: list[TaskDifference]
-
-
-def _make_difference(
-    job: str, index: int | None, old: str | None, new: str | None
-) -> TaskDifference:
-    return TaskDifference(name_change(old, new), job, index, old, new)
-
-
-def find_task_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
-    for job in {**a.jobs, **b.jobs}:
-        old, new = a.jobs.get(job), b.jobs.get(job)
-        if not old and not new and old != new:
-            yield _make_difference(
-                job, None, *(None if t is None else EMPTY_JOB for t in (old, new))
-            )
-        old, new = old or {}, new or {}
-        for index in sorted(old.keys() | new.keys()):
-            if old.get(index) != new.get(index):
-                yield _make_difference(job, index, old.get(index), new.get(index))
-
-
-def find_all_differences(a: Cluster, b: Cluster) -> Iterator[TaskDifference]:
-    """The tasks that differ, and the files' own tasks if both have one, as many forms cannot."""
-    yield from find_task_differences(a, b)
-    if a.task and b.task and a.task != b.task:
-        yield _make_difference("(own task)", None, str(a.task), str(b.task))

@@ -1,7 +1,8 @@
 """Changing a cluster inside its file, and checking the result. The own task follows the change."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -14,6 +15,7 @@ from tfpbtool.errors import NotFound, Refused, about, did_you_mean, find_nearest
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster.check.report import apply_rules
 from tfpbtool.kinds.cluster.cluster import (
+    Cluster,
     Task,
     add_port,
     as_written,
@@ -27,8 +29,16 @@ from tfpbtool.kinds.cluster.cluster import (
 )
 from tfpbtool.kinds.cluster.forms.detection import open_embedded_document
 from tfpbtool.kinds.cluster.forms.embedded import EmbeddedCodec
+from tfpbtool.kinds.cluster.forms.shapes import get_jobs
 from tfpbtool.kinds.cluster.forms.syntax.definition import NotJudged
-from tfpbtool.kinds.cluster.load import find_container, from_message, from_value, open_whole_file
+from tfpbtool.kinds.cluster.load import (
+    find_container,
+    from_message,
+    from_value,
+    get_literal,
+    open_whole_file,
+)
+from tfpbtool.kinds.cluster.references import Leftover, Moves, find_leftovers, follow_in_message
 from tfpbtool.kinds.cluster.types import CLUSTER_DEF, TF_CONFIG
 from tfpbtool.message.values import require_valid_string
 from tfpbtool.schema.generated.cluster_pb2 import JobDef
@@ -39,8 +49,20 @@ FORCE = "Use --force to do it anyway."
 class ClusterEditor:
     """The changes that can be made to the cluster in a message."""
 
-    def __init__(self, message: Message, force: bool, claimed: Sequence[Task] = ()) -> None:
-        """`claimed` are the tasks of a script's definitions, which its message cannot hold."""
+    def __init__(
+        self,
+        message: Message,
+        force: bool,
+        claimed: Sequence[Task] = (),
+        listed: Collection[str] = (),
+    ) -> None:
+        """Start an edit, which notes in `moves` what becomes of jobs and tasks.
+
+        `claimed` are the tasks of a script's definitions, which its message cannot hold. `listed`
+        are the jobs that the file writes as lists.
+        """
+        self.moves = Moves()
+        self._listed = listed
         self._server = get_server(message)
         self._force = force
         self._jobs = get_cluster(message).job
@@ -68,6 +90,7 @@ class ClusterEditor:
         for index in reversed(range(len(self._jobs))):
             if self._jobs[index].name == name:
                 del self._jobs[index]
+        self.moves.jobs[name] = None
 
     def rename_job(self, old: str, new: str) -> None:
         self._find_job(old)
@@ -75,6 +98,8 @@ class ClusterEditor:
             raise Refused(f"the job '{new}' exists already", "Remove or rename that one first.")
         for job in self._find_jobs(old):
             job.name = require_valid_string(new)
+        if new != old:
+            self.moves.jobs[old] = new
         if self._server and self._own and self._own.job == old:
             self._server.job_name = new
 
@@ -93,17 +118,41 @@ class ClusterEditor:
             address
         )
 
+    def find_task(self, job: str, index_or_address: str) -> Task:
+        """The task of a job that has this index, or else this address."""
+        if re.fullmatch(r"[-+]?[0-9]{1,20}", index_or_address.strip()):
+            return Task(job, int(index_or_address))
+        addresses = {index: as_written(each) for index, each in self._find_job(job).tasks.items()}
+        wanted = index_or_address.lower()
+        indices = sorted(index for index, each in addresses.items() if each.lower() == wanted)
+        if not indices:
+            remedy = did_you_mean(index_or_address, addresses.values())
+            raise NotFound(f"job '{job}' has no task at '{index_or_address}'", remedy)
+        if len(indices) > 1:
+            cause = f"the tasks {listing(indices)} of '{job}' are all at '{index_or_address}'"
+            raise Refused(cause, "Name one by its index.")
+        return Task(job, indices[0])
+
     def remove_task(self, task: Task, renumber: bool) -> None:
         tasks = self._find_job(task.job).tasks
         if task.index not in tasks:
             raise explain_no_such_task(task, sorted(tasks))
         if task in self._claimed:
             self._give_up(task)
+        leaves_gap = task.job in self._listed and task.index < max(tasks) and not renumber
+        if leaves_gap and not self._force:
+            raise Refused(
+                f"removing {task} would leave a gap in the list, on which the strategies fail",
+                "Use --renumber to close the gap, or --force to keep it.",
+            )
         del tasks[task.index]
+        self.moves.tasks[task] = None
         if renumber:
             kept = {index: tasks[index] for index in sorted(tasks)}
             tasks.clear()
             tasks.update(enumerate(kept.values()))
+            moved = {Task(task.job, old): new for new, old in enumerate(kept) if new != old}
+            self.moves.tasks.update(moved)
             own = self._own
             if self._server and own and own.job == task.job and own.index in kept:
                 self._server.task_index = list(kept).index(own.index)
@@ -166,11 +215,20 @@ def edit_cluster(
         editing = editor.create_message(CLUSTER_DEF.descriptor, options=options)
     else:
         editing = editor.edit_file(file, partial(_open, editor.loader, line), options)
-    with (
-        editing as edit,
-        _edit_and_check(edit.message, force, _list_claimed_tasks(edit.document)) as cluster,
-    ):
+    with editing as edit:
+        document, message = edit.document, edit.message
+        before = from_message(message)
+        claimed, listed = _list_claimed_tasks(document), _list_listed_jobs(document)
+        cluster = ClusterEditor(message, force, claimed, listed)
         yield cluster
+        after = from_message(message)
+        _refuse_new_errors(before, after, force)
+        if stale := follow_in_message(message, cluster.moves, before, after):
+            _refuse_stale(f"{listing(stale, 5)} would name what the edit removes", force)
+        if isinstance(document.codec, EmbeddedCodec):
+            container = document.codec.container
+            find = partial(find_leftovers, container, cluster.moves, before, after)
+            document.codec.review = lambda patches: _refuse_leftovers(find(patches), force)
 
 
 def _open(loader: Loader, line: int | None, source: Source) -> Document:
@@ -203,17 +261,36 @@ def _list_claimed_tasks(document: Document) -> list[Task]:
     return list(dict.fromkeys(task for task in tasks if task))
 
 
-@contextmanager
-def _edit_and_check(message: Message, force: bool, claimed: list[Task]) -> Iterator[ClusterEditor]:
-    """An editor whose work is refused if it brings in an error of `check`."""
-    before = apply_rules(from_message(message))
-    yield ClusterEditor(message, force, claimed)
-    after = apply_rules(from_message(message))
+def _list_listed_jobs(document: Document) -> list[str]:
+    """The jobs that the file writes as lists, in which a task's index is its place."""
+    if isinstance(document.codec, EmbeddedCodec):
+        jobs = get_jobs(document.codec.value)
+    else:
+        literal = get_literal(document)
+        jobs = get_jobs(literal.value) if literal else {}
+    return [job for job, tasks in jobs.items() if isinstance(tasks, list)]
+
+
+def _refuse_leftovers(leftovers: list[Leftover], force: bool) -> None:
+    if leftovers:
+        places = listing((f"{what} on line {line}" for line, what in leftovers), 5)
+        _refuse_stale(f"the file would still name {places}", force)
+
+
+def _refuse_stale(cause: str, force: bool) -> None:
+    if not force:
+        raise Refused(cause, "Use --force, and then change that in an editor.")
+    warn(cause)
+
+
+def _refuse_new_errors(old: Cluster, new: Cluster, force: bool) -> None:
+    """Refuse an edit that brings in an error of `check`, and warn of one that brings in less."""
+    before, after = apply_rules(old), apply_rules(new)
     # By count, since an old finding moves when its task is renumbered or its job renamed.
     grown = Counter(f.code for f in after) - Counter(f.code for f in before)
     known = set(before)
-    for new in {f.code: f for f in after if f.code in grown and f not in known}.values():
-        what = f"{new.code} at {new.where}: {new.message}"
-        if new.severity == "error" and not force:
-            raise Refused(f"the edit would bring in {what}", f"{new.fix} {FORCE}")
-        warn(f"the edit brings in {what} {new.fix}")
+    for found in {f.code: f for f in after if f.code in grown and f not in known}.values():
+        what = f"{found.code} at {found.where}: {found.message}"
+        if found.severity == "error" and not force:
+            raise Refused(f"the edit would bring in {what}", f"{found.fix} {FORCE}")
+        warn(f"the edit brings in {what} {found.fix}")

@@ -1,5 +1,6 @@
 """`cluster check`: finding the files, judging each definition, and comparing them."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,20 +16,27 @@ from tfpbtool.kinds.cluster.load import choose_source
 
 
 class Request(NamedTuple):
-    """How to check. With `if_present`, a file without a definition is passed over."""
+    """How to check. With `if_present`, a file without a definition is passed over.
+
+    With `are_changes`, the files that are named are only those that a commit changes.
+    """
 
     strategy: str | None = None
     strict: bool = False
     together: bool = False
     ignored: Sequence[str] = ()
     if_present: bool = False
+    judge_all: bool = False
+    are_changes: bool = False
 
 
 def check_all(
     loader: Loader, paths: Sequence[str], request: Request, environment: Mapping[str, str]
 ) -> CheckReport:
     """Check files and directories, or without any, the TF_CONFIG variable."""
-    report = CheckReport(request.strict)
+    report = CheckReport(request.strict, request.judge_all)
+    if request.together and request.are_changes:  # the job's other tasks are in unchanged files
+        paths = list(filter(places.is_directory, paths)) or [os.curdir]
     if not paths and (environment.get("TF_CONFIG", "").strip() or not request.if_present):
         report.add(judge_file(loader, choose_source(None, environment), request.strategy))
         for cluster in filter(None, (judged.cluster for judged in report.definitions)):
@@ -72,6 +80,7 @@ def _find_sources(path: str, is_directory: bool, report: CheckReport) -> Iterato
 
     found = search(path)
     report.troubles += found.troubles
+    report.unjudged += found.unjudged
     yield from map(Source, found.files)
 
 

@@ -1,7 +1,7 @@
 """Judging one file: a bare cluster, or the definitions in a script, manifest or program."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from tfpbtool.document.detection.result import SomethingElse
@@ -20,7 +20,8 @@ from tfpbtool.kinds.cluster.check.report import (
     apply_rules,
     make_finding,
 )
-from tfpbtool.kinds.cluster.cluster import as_written
+from tfpbtool.kinds.cluster.check.unread import find_unread_places
+from tfpbtool.kinds.cluster.cluster import Cluster, as_written
 from tfpbtool.kinds.cluster.forms.container import Container
 from tfpbtool.kinds.cluster.forms.detection import read_text
 from tfpbtool.kinds.cluster.forms.lines import Lines
@@ -28,6 +29,7 @@ from tfpbtool.kinds.cluster.forms.literal import read_literal
 from tfpbtool.kinds.cluster.forms.shapes import WrongType, is_tf_config
 from tfpbtool.kinds.cluster.forms.spots import find_spots_in_literal
 from tfpbtool.kinds.cluster.forms.syntax.definition import Definition, Mistake, NotJudged, Role
+from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 from tfpbtool.kinds.cluster.load import (
     VARIABLE,
     find_container,
@@ -36,6 +38,8 @@ from tfpbtool.kinds.cluster.load import (
     open_whole_file,
     read,
 )
+from tfpbtool.kinds.cluster.rules.rule import Subject
+from tfpbtool.kinds.cluster.rules.tasks import find_server_task_fault
 
 _START = Position(1, 1)
 
@@ -45,7 +49,7 @@ _SHOWN_CHARACTERS = 40
 def judge_file(loader: Loader, source: Source, strategy: str | None) -> FileVerdict:
     if container := find_container(loader, source):
         verdict = judge_container(source.name, container, strategy)
-        if not container.found:
+        if not verdict.definitions and not verdict.unjudged:
             verdict.unjudged.append(Unjudged(source.name, None, container.why_none))
         return verdict
     return judge_whole_file(loader, source, strategy)
@@ -76,7 +80,8 @@ def judge_whole_file(loader: Loader, source: Source, strategy: str | None) -> Fi
         )
     found = _check_file_is_json(document)
     has_no_cluster = "cluster" not in (cluster.tf_config or ())
-    if has_no_cluster and (cluster.tf_config is not None or (name == VARIABLE and not found)):
+    is_bare_variable = name == VARIABLE and not found and "".join((text or "").split()) != "{}"
+    if has_no_cluster and (cluster.tf_config is not None or is_bare_variable):
         judged.cluster = None
         verdict.add(judged, [*found, report_missing_cluster(name)])
     else:
@@ -147,17 +152,36 @@ def judge_container(name: str, container: Container, strategy: str | None) -> Fi
         elif isinstance(found, Mistake):
             verdict.add(Judged(name, start), [_report_bad_syntax(name, found, lines)])
         else:
-            judged = Judged(
-                name, start, None, found.unknowns, partial(_locate_in_definition, found, lines)
-            )
+            locate = partial(_locate_in_definition, found, lines)
+            judged = Judged(name, start, None, found.unknowns, locate, found.stage)
             broken = _check_definition_is_json(name, found, lines)
             if not broken or isinstance(found.literal.value, dict):
                 broken += _judge(judged, found, strategy)
-            if found.is_never_exported:
-                fault = "TF_CONFIG is set but never exported"
-                broken.append(make_finding(name, "not-exported", "variable", fault, "warning"))
+            if judged.cluster:
+                broken += _check_servers(judged.cluster, found, lines)
             verdict.add(judged, broken)
+    for offset, code, fault, is_sure in container.misuses:
+        finding = make_finding(name, code, "variable", fault, "error" if is_sure else "warning")
+        verdict.findings.append(finding.move_to(lines.find_position(offset)))
+    found_lines = set(map(container.find_line, container.found))
+    for part in container.list_code():
+        verdict.unjudged += list_unread(name, part, lines, found_lines)
+    verdict.unjudged = sorted(dict.fromkeys(verdict.unjudged), key=lambda each: each.line or 0)
     return verdict
+
+
+def list_unread(name: str, code: Traced, lines: Lines, found_lines: set[int]) -> list[Unjudged]:
+    """The places in a file's code that define a cluster in a way that is not read."""
+    places = find_unread_places(code, lines, found_lines)
+    unread = (Unjudged(name, lines.number_at(offset), reason) for offset, reason in places)
+    return list(dict.fromkeys(unread))
+
+
+def _check_servers(cluster: Cluster, definition: Definition, lines: Lines) -> Iterator[RuleFinding]:
+    for offset, job, index in definition.servers:
+        if fault := find_server_task_fault(Subject(cluster), job, index):
+            finding = make_finding(cluster.name, "task-not-in-cluster", "task", fault)
+            yield finding.move_to(lines.find_position(offset))
 
 
 def _report_bad_syntax(name: str, mistake: Mistake, lines: Lines) -> RuleFinding:
@@ -194,13 +218,14 @@ def _judge(judged: Judged, definition: Definition, strategy: str | None) -> list
     if not isinstance(value, dict):
         return [make_finding(judged.file, "wrong-type", "cluster", "the value is not an object")]
     needs_cluster_key = definition.role is not Role.VALUE or is_tf_config(value)
-    if needs_cluster_key and "cluster" not in value:
+    # An empty object is TensorFlow's own default, which runs one replica as meant.
+    if value and needs_cluster_key and "cluster" not in value:
         return [report_missing_cluster(judged.file)]
     try:
         judged.cluster = from_value(value, judged.file)
     except WrongType as error:
         return [report_unreadable(judged.file, error)]
-    return apply_rules(judged.cluster, strategy)
+    return apply_rules(judged.cluster, strategy or (definition.strategy if value else None))
 
 
 def _locate_in_definition(definition: Definition, lines: Lines) -> Callable[[str], Position | None]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tfpbtool.errors import Position, Trouble
 from tfpbtool.kinds.cluster.cluster import Cluster, as_written
 from tfpbtool.kinds.cluster.forms.lines import Lines
+from tfpbtool.kinds.cluster.forms.syntax.definition import Stage
 from tfpbtool.kinds.cluster.rules import BY_CODE, RULES, STRATEGIES
 from tfpbtool.kinds.cluster.rules.rule import Severity, Subject
 
@@ -58,6 +59,7 @@ class Judged:
     unknowns: list[str] = field(default_factory=list)
     # Gives the positions of its parts, which are worked out only for a finding.
     locate: Callable[[], Callable[[str], Position | None]] = lambda: lambda where: None
+    stage: Stage = Stage.DURING
 
     @cached_property
     def _position_of(self) -> Callable[[str], Position | None]:
@@ -104,6 +106,7 @@ class CheckReport:
     """
 
     is_strict: bool
+    must_judge_all: bool = False
     definitions: list[Judged] = field(default_factory=list)
     findings: list[RuleFinding] = field(default_factory=list)
     unjudged: list[Unjudged] = field(default_factory=list)
@@ -115,12 +118,18 @@ class CheckReport:
         self.definitions += verdict.definitions
         self.findings += dict.fromkeys(verdict.findings)  # definitions may share a name's value
         self.unjudged += verdict.unjudged
-        if verdict.lines and verdict.definitions:
+        if verdict.lines and verdict.findings:
             self.lines[verdict.name] = verdict.lines
 
     @property
     def has_failed(self) -> bool:
         return any(self.is_strict or finding.severity == "error" for finding in self.findings)
+
+    @property
+    def has_unseen(self) -> bool:
+        """Whether a PATH has no answer, or with `must_judge_all`, any place or value has none."""
+        is_partial = self.unjudged or any(judged.unknowns for judged in self.definitions)
+        return bool(self.unanswered or (self.must_judge_all and is_partial))
 
 
 class ReportForCi(NamedTuple):

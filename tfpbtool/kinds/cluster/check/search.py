@@ -2,8 +2,12 @@
 
 import os
 import re
+import stat
+import subprocess
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,13 +17,16 @@ from tfpbtool.encoding import charset
 from tfpbtool.errors import Inaccessible, Trouble, Unreadable
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.cluster.check.judging import judge_whole_file
-from tfpbtool.kinds.cluster.check.report import FileVerdict
+from tfpbtool.kinds.cluster.check.judging import judge_container, judge_whole_file, list_unread
+from tfpbtool.kinds.cluster.check.report import FileVerdict, Unjudged
+from tfpbtool.kinds.cluster.check.unread import ALWAYS_UNREAD, TELLING_WORDS
 from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, get_cluster
 from tfpbtool.kinds.cluster.forms.detection import read_text
+from tfpbtool.kinds.cluster.forms.lines import Lines
 from tfpbtool.kinds.cluster.forms.literal import read_literal
 from tfpbtool.kinds.cluster.forms.shapes import is_surely_job_dict, is_surely_tf_config
 from tfpbtool.kinds.cluster.forms.syntax.choice import choose_syntax_by_name
+from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 from tfpbtool.kinds.cluster.load import find_container
 from tfpbtool.kinds.cluster.types import judge_cluster
 
@@ -31,10 +38,55 @@ if TYPE_CHECKING:
 SEARCHED_BYTES = 1 << 25
 _MESSAGE_SUFFIXES = (".pb", ".bin", ".pbtxt", ".txtpb", ".textproto")
 _USUAL_SUFFIXES = (".py", ".sh", ".yaml", ".json", ".jsonl", *_MESSAGE_SUFFIXES)
+# Programs and settings whose syntax is not read. A cluster in one is named as not judged.
+_UNREAD_SUFFIXES = tuple(
+    f".{suffix}"
+    for suffix in [
+        "bat",
+        "cmd",
+        "fish",
+        "service",
+        "tf",
+        "tfvars",
+        "hcl",
+        "nomad",
+        "jsonnet",
+        "libsonnet",
+        "toml",
+        "ini",
+        "cfg",
+        "conf",
+        "properties",
+        "xml",
+        "sub",
+        "go",
+        "java",
+        "scala",
+        "kt",
+        "groovy",
+        "r",
+        "jl",
+        "js",
+        "ts",
+        "rb",
+        "pl",
+        "rs",
+        "cc",
+        "cpp",
+        "cs",
+        "j2",
+        "jinja",
+        "jinja2",
+        "tpl",
+        "tmpl",
+        "template",
+    ]
+)
 _JOB_KEY = r"""["'](?:worker|chief|ps|master|evaluator)\\?["']\s*:\s*[\[{]"""
 _CLUSTER_KEY = re.compile(rb"""cluster(?:\\?["']\s*:|=(?:\{|dict\())""")
 _JOB_IN_JSON = re.compile(rb'"(?:(?:worker|chief|ps|master)"\s*:\s*[\[{]|job"\s*:\s*\[)')
 _JOB_IN_MESSAGE = re.compile(rb"job\s*:?\s*[{<\[]|\n.\w+\x12.(?:\x08..?)?\x12", re.S)
+_SERVER_CALL = re.compile(rb"\.Server\(")
 _MESSAGE_HEAD = 1 << 12
 
 _FIRST_READ_BYTES = 1 << 16  # most source files are shorter, and take one read
@@ -43,7 +95,7 @@ _READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 def has_searched_name(name: str) -> bool:
     """Whether a file of this name, in lower case, can be a cluster, script, manifest or program."""
-    if name.endswith(_USUAL_SUFFIXES) or "." not in name:
+    if name.endswith(_USUAL_SUFFIXES + _UNREAD_SUFFIXES) or "." not in name:
         return True
     return choose_syntax_by_name(name) is not None
 
@@ -61,8 +113,12 @@ def mentions_cluster(name: str, head: bytes) -> bool:
         return False  # such as a README
     if head.rfind(b"TF_CONFIG") >= 0:  # backwards, since that skips further at each step
         return True
+    if any(word in head for word in TELLING_WORDS) and ALWAYS_UNREAD.search(head.decode("latin-1")):
+        return True
     if name.endswith(".sh"):
         return False
+    if name.endswith((".py", ".ipynb")) and _SERVER_CALL.search(head):
+        return True
     if b"luster" in head and (b"ClusterSpec" in head or _CLUSTER_KEY.search(head)):
         return True
     return name.endswith(".json") and bool(_JOB_IN_JSON.search(head) or is_named_tf_config(name))
@@ -81,13 +137,16 @@ def judge_if_relevant(loader: Loader, source: Source, strategy: str | None) -> F
     has_name = source.place != "-"
     if has_name and not (has_searched_name(name) and mentions_cluster(name, head)):
         return FileVerdict(source.name)
-    if container := find_container(loader, source):
-        from tfpbtool.kinds.cluster.check.judging import judge_container
-
+    is_readable = choose_syntax_by_name(name) or not name.endswith(_UNREAD_SUFFIXES)
+    if is_readable and (container := find_container(loader, source)):
         return judge_container(source.name, container, strategy)
-    if _is_cluster(loader, source):
+    if is_readable and _is_cluster(loader, source):
         return judge_whole_file(loader, source, strategy)
-    return FileVerdict(source.name)
+    text = read_text(source) or ""
+    unread = list_unread(
+        source.name, Traced.of_file(text).drop_prose(), Lines(text), found_lines=set()
+    )
+    return FileVerdict(source.name, unjudged=unread)
 
 
 def _is_cluster(loader: Loader, source: Source) -> bool:
@@ -115,6 +174,7 @@ class Search:
 
     files: list[str] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)  # what could not be read
+    unjudged: list[Unjudged] = field(default_factory=list)
 
 
 def search(folder: str) -> Search:
@@ -124,6 +184,7 @@ def search(folder: str) -> Search:
         return Search([places.join(folder, name) for name in wanted])
     walk = _Walk()
     walk.search_below(folder, _read_rules_above(Path(folder).absolute()))
+    walk.search_tracked()
     walk.found.files.sort()
     return walk.found
 
@@ -149,14 +210,31 @@ def _is_pattern(line: str) -> bool:
     return line.strip() != "!" and not line.rstrip().endswith("\\")
 
 
+def _find_repository(folder: Path) -> Path | None:
+    """The top of the innermost repository that an absolute folder is in."""
+    return next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
+
+
+def _list_tracked(repository: Path) -> list[str] | None:
+    """The absolute paths of the files that git tracks, sorted, or None if git does not tell."""
+    # A repository's settings can name a program to run as its monitor, and a check runs nothing.
+    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z"]
+    try:
+        listed = subprocess.run(command, cwd=repository, capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    names = os.fsdecode(listed).split("\0")[:-1]
+    return sorted(os.path.normpath(os.path.join(repository, name)) for name in names)
+
+
 def _read_rules_above(folder: Path) -> list[_IgnoreFile]:
     """Those of the repository that a folder is in, the weakest first."""
     folder = Path(os.path.normpath(folder))
-    roots = [each for each in (folder, *folder.parents) if os.path.exists(each / ".git")]
-    if not roots:
+    root = _find_repository(folder)
+    if root is None:
         return []
-    above = [each for each in reversed(folder.parents) if each.is_relative_to(roots[0])]
-    files = [(roots[0], roots[0] / ".git/info/exclude"), *((f, f / ".gitignore") for f in above)]
+    above = [each for each in reversed(folder.parents) if each.is_relative_to(root)]
+    files = [(root, root / ".git/info/exclude"), *((f, f / ".gitignore") for f in above)]
     rules = [_IgnoreFile(str(base), str(file)) for base, file in files if os.path.isfile(file)]
     # Whoever names an ignored folder wants it searched.
     return [] if above and _is_ignored(str(folder), "/", rules) else rules
@@ -182,6 +260,23 @@ class _Walk:
         self.found = Search()
         self._seen: set[tuple[int, int]] = set()  # links give one file or folder several names
         self._links: list[tuple[os.DirEntry[str], list[_IgnoreFile]]] = []
+        self._ignored: list[str] = []  # folders, and files that mention a cluster
+
+    def search_tracked(self) -> None:
+        """Look at the files that were left out, but that git tracks and so does not ignore."""
+        listings: dict[Path, list[str] | None] = {}
+        for path in self._ignored:
+            whole = os.path.abspath(path)
+            repository = _find_repository(Path(whole).parent)
+            if repository is None:
+                continue
+            if repository not in listings:
+                listings[repository] = _list_tracked(repository)
+                if listings[repository] is None:
+                    reason = "git did not list its tracked files, so all ignored ones are left out"
+                    self.found.unjudged.append(Unjudged(os.path.relpath(repository), None, reason))
+            for file in _pick_below(whole, listings[repository] or []):
+                self._look_at_file(path + file.removeprefix(whole), [])
 
     def search_below(self, top: str, rules: list[_IgnoreFile]) -> None:
         pending = [(top, rules)]
@@ -214,21 +309,35 @@ class _Walk:
     def _look_at(
         self, entry: os.DirEntry[str], rules: list[_IgnoreFile]
     ) -> list[tuple[str, list[_IgnoreFile]]]:
-        name, path = entry.name.lower(), entry.path
         try:
-            if entry.is_dir():
-                return [] if name == ".git" or _is_ignored(path, "/", rules) else [(path, rules)]
-            is_hit = (
-                has_searched_name(name)
-                and entry.is_file()
-                and mentions_cluster(name, _read_head(path))
-            )
-            if is_hit and not _is_ignored(path, "", rules) and self._is_new(path):
-                self.found.files.append(path.removeprefix(os.curdir + os.sep))
-        except OSError as error:
-            if not _is_ignored(path, "", rules):
-                self._note(error, path)
+            is_folder = entry.is_dir()
+        except OSError:  # which a look at it as a file reports
+            is_folder = False
+        if not is_folder:
+            self._look_at_file(entry.path, rules)
+        elif _is_ignored(entry.path, "/", rules):
+            self._ignored.append(entry.path)
+        elif entry.name.lower() != ".git":
+            return [(entry.path, rules)]
         return []
+
+    def _look_at_file(self, path: str, rules: list[_IgnoreFile]) -> None:
+        name = os.path.basename(path).lower()
+        try:
+            is_searched = has_searched_name(name) and stat.S_ISREG(os.stat(path).st_mode)
+            if not is_searched or not mentions_cluster(name, _read_head(path)):
+                return
+            if _is_ignored(path, "", rules):
+                self._ignored.append(path)
+            elif self._is_new(path):
+                self.found.files.append(path.removeprefix(os.curdir + os.sep))
+        except FileNotFoundError:  # a link to nothing, or a tracked file that is deleted
+            return
+        except OSError as error:
+            if _is_ignored(path, "", rules):
+                self._ignored.append(path)
+            else:
+                self._note(error, path)
 
     def _is_new(self, path: str) -> bool:
         status = os.stat(path)
@@ -238,6 +347,12 @@ class _Walk:
 
     def _note(self, error: OSError, path: str) -> None:
         self.found.troubles.append(Inaccessible((error.strerror or str(error)).lower(), file=path))
+
+
+def _pick_below(top: str, paths: list[str]) -> list[str]:
+    """Those of the sorted paths that are `top`, or lie below it."""
+    alike = takewhile(lambda path: path.startswith(top), paths[bisect_left(paths, top) :])
+    return [path for path in alike if path == top or path.startswith(top + os.sep)]
 
 
 def _read_head(path: str) -> bytes:

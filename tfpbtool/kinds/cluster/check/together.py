@@ -4,23 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tfpbtool.kinds.cluster.check.report import Judged, RuleFinding, make_finding
-from tfpbtool.kinds.cluster.cluster import (
-    Cluster,
-    Task,
-    TaskDifference,
-    find_task_differences,
-    has_unknown,
-    is_any_number,
-)
+from tfpbtool.kinds.cluster.cluster import Cluster, Task, is_any_number
+from tfpbtool.kinds.cluster.comparison import TaskDifference, find_sure_differences
 from tfpbtool.kinds.cluster.forms.shapes import has_unknown_task
-from tfpbtool.kinds.cluster.rules.rule import Subject
+from tfpbtool.kinds.cluster.forms.syntax.definition import Stage
 
 Member = tuple[Judged, Cluster]
 
 
 def check_together(definitions: list[Judged], is_complete: bool) -> Iterator[RuleFinding]:
     """The odd ones out are those that differ from most. `is_complete`: none went unjudged."""
-    members = [(judged, judged.cluster) for judged in definitions if judged.cluster]
+    tasks = [judged for judged in definitions if judged.stage is not Stage.BEFORE]
+    # An ended pod may be of an earlier attempt, so it is compared only where none is left running.
+    compared = [judged for judged in tasks if judged.stage is Stage.DURING] or tasks
+    members = [(each, each.cluster) for each in compared if each.cluster and each.cluster.jobs]
     if not members:
         return
     keys = [repr(sorted(cluster.jobs.items())) for _, cluster in members]
@@ -29,33 +26,22 @@ def check_together(definitions: list[Judged], is_complete: bool) -> Iterator[Rul
     owners: dict[Task, Judged] = {}
     all_agree = True
     for (judged, cluster), key in zip(members, keys, strict=True):
-        if key != usual_key and (difference := _find_sure_difference(usual[1], cluster)):
+        if key != usual_key and (
+            difference := next(find_sure_differences(usual[1], cluster), None)
+        ):
             all_agree = False
             yield judged.locate_finding(_report_mismatch(judged, difference, usual[0]))
-        if cluster.task and owners.setdefault(cluster.task, judged) is not judged:
+        is_running = judged.stage is Stage.DURING
+        if is_running and cluster.task and owners.setdefault(cluster.task, judged) is not judged:
             fault = (
                 f"{cluster.task} is also the task of {_name_other(owners[cluster.task], judged)}"
             )
             yield judged.locate_finding(make_finding(judged.file, "duplicate-task", "task", fault))
-    all_are_known = not any(has_unknown_task(cluster.tf_config or {}) for _, cluster in members)
-    if owners and all_agree and all_are_known and is_complete and len(members) == len(definitions):
-        yield from _find_unclaimed(usual, set(owners))
-
-
-def _find_sure_difference(a: Cluster, b: Cluster) -> TaskDifference | None:
-    """The first that no unknown value could explain."""
-    subjects = Subject(a), Subject(b)
-    unsure = {job for each in subjects for job in each.jobs if each.may_have_more(job)}
-    for difference in find_task_differences(a, b):
-        job = difference.job
-        is_sure = (
-            all(job in each.jobs or each.lacks(job) for each in subjects) and job not in unsure
-        )
-        addresses = (difference.old, difference.new)
-        may_be_equal = all(addresses) and any(map(has_unknown, addresses))
-        if is_sure and not may_be_equal:
-            return difference
-    return None
+    clusters = [judged.cluster for judged in tasks if judged.cluster]
+    claimed = {cluster.task for cluster in clusters if cluster.task}
+    all_are_known = not any(has_unknown_task(cluster.tf_config or {}) for cluster in clusters)
+    if claimed and all_agree and all_are_known and is_complete and len(clusters) == len(tasks):
+        yield from _find_unclaimed(usual, claimed)
 
 
 def _report_mismatch(judged: Judged, difference: TaskDifference, usual: Judged) -> RuleFinding:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from importlib import import_module
 
+from tfpbtool.encoding.json.literal import BadSyntax
 from tfpbtool.errors import OverLimit, Position, Trouble, Unreadable, listing
 from tfpbtool.kinds.cluster.forms.lines import Lines
 from tfpbtool.kinds.cluster.forms.syntax.choice import FileSyntax
@@ -11,6 +12,7 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     Definition,
     Found,
     Mistake,
+    Misuse,
     NotJudged,
     Role,
 )
@@ -20,7 +22,8 @@ from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 class Container:
     """A script, manifest or program that holds clusters among other things.
 
-    `found` has each place in `text` that defines a cluster or may, in order.
+    `found` has each place in `text` that defines a cluster or may, in order, and `misuses`
+    what is wrong with how the file hands them on.
     """
 
     def __init__(self, syntax: FileSyntax, text: str) -> None:
@@ -30,9 +33,11 @@ class Container:
         # Each syntax has its own parser, which is loaded only for a file that needs it.
         reader = import_module(f"{__package__}.syntax.{syntax.value}")
         try:
-            self.found = _keep_each_once(reader.find_definitions(Traced.of_file(text)))
+            noted = list(reader.find_definitions(Traced.of_file(text)))
         except RecursionError as error:
             raise OverLimit("it nests too deeply to be read") from error
+        self.found = _keep_each_once(each for each in noted if not isinstance(each, Misuse))
+        self.misuses = [each for each in noted if isinstance(each, Misuse)]
 
     @property
     def why_none(self) -> str:
@@ -40,6 +45,18 @@ class Container:
         if re.search(r"""kind"?: *["']?TFJob""", self.text):
             return "it defines no cluster, since the operator of a TFJob writes TF_CONFIG"
         return "no definition of a cluster was found in it"
+
+    def list_code(self) -> list[Traced]:
+        """The file's text, or of a notebook its cells of code, without comments and docstrings."""
+        source = Traced.of_file(self.text)
+        if self.syntax is not FileSyntax.NOTEBOOK:
+            return [source.drop_prose()]
+        from tfpbtool.kinds.cluster.forms.syntax.notebook import read_code_cells
+
+        try:
+            return [cell.drop_prose() for cell in read_code_cells(source)]
+        except BadSyntax:  # which is among `found`
+            return []
 
     def find_line(self, found: Found) -> int:
         return self.lines.number_at(found.offset)

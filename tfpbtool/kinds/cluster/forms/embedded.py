@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 
 from google.protobuf.message import Message
@@ -132,6 +132,8 @@ class EmbeddedCodec(DefinitionCodec):
         self.definition = container.get_definition(number)
         self.value = self.definition.literal.value
         self._edited = container  # the last result of an edit, which is read again at once
+        # Sees the changes to the file before they are made, and may refuse them.
+        self.review: Callable[[list[Patch]], None] = lambda patches: None
 
     def find_same_cluster(self) -> dict[int, Definition]:
         """By their numbers, the definitions that an edit changes."""
@@ -175,6 +177,7 @@ class EmbeddedCodec(DefinitionCodec):
                 raise Refused(refusal.cause, refusal.remedy, position=position) from refusal
         edited = apply_patches(self.container.text, patches)
         self._require_reading(edited, wanted)
+        self.review(sorted(patches))
         return charset.encode_like(data, edited)
 
     def _require_reading(self, text: str, wanted: list[Json]) -> None:

@@ -20,12 +20,18 @@ from tfpbtool.kinds.cluster.rules.rule import (
 )
 
 _SERVERS_RAISE = "Every server raises InvalidArgumentError"
+_GLUED = r"[^:]:[0-9]{2,}[^:].*:[0-9]+$"
 
 
 def _make_address_rule(code: str, severity: Severity, fault: str, effect: str, fix: str) -> Rule:
+    def describe(address: str) -> str:
+        if code == "bad-host" and re.search(_GLUED, address):
+            return f"'{address}' looks like two addresses without a comma between them"
+        return f"'{address}' {fault}"
+
     def find(subject: Subject) -> Hits:
         faults = subject.address_faults
-        return [(str(task), f"'{address}' {fault}") for c, task, address in faults if c == code]
+        return [(str(task), describe(address)) for c, task, address in faults if c == code]
 
     return Rule(code, (severity, severity, severity), f"An address {fault}", effect, fix, find)
 

@@ -44,6 +44,37 @@ RULES = [
         "Write export before it.",
     ),
     Rule(
+        "never-delivered",
+        (E, E, E),
+        "TF_CONFIG is set where the program cannot get it, as on a recipe line of its own. "
+        "Only a warning before ssh, sudo or docker, which can be set up to pass it on",
+        "The program trains alone without a word",
+        "Set it in the command that starts the program, or in Python, in os.environ.",
+    ),
+    Rule(
+        "set-too-late",
+        (E, E, E),
+        "A program builds its strategy, and only then sets TF_CONFIG",
+        "The strategy sees no cluster, and a worker trains alone without a word",
+        "Set TF_CONFIG before the strategy is built.",
+    ),
+    Rule(
+        "defined-too-late",
+        (E, E, E),
+        "A container's TF_CONFIG uses a `$(NAME)` that its env list defines further down. "
+        "Only a warning beside envFrom, which may define it too",
+        "Kubernetes leaves the reference as it is written",
+        "Move that entry up.",
+    ),
+    Rule(
+        "same-index",
+        (E, E, E),
+        "srun or mpirun gives all its tasks one TF_CONFIG. "
+        "Only a warning if the index is not a rank, since the program may replace it",
+        "All claim the same task, and wait for the others",
+        "Set TF_CONFIG in a script that each task runs.",
+    ),
+    Rule(
         "wrong-type",
         (E, E, E),
         "A job, address, task or index is a value of the wrong kind",
@@ -54,7 +85,7 @@ RULES = [
     Rule(
         "missing-cluster",
         (E, E, E),
-        'A TF_CONFIG has no "cluster" key',
+        'A TF_CONFIG other than `{}` has no "cluster" key',
         "TensorFlow sees an empty cluster, and a worker trains alone without a word",
         'Put the jobs under a "cluster" key.',
     ),

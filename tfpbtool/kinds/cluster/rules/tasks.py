@@ -36,6 +36,26 @@ def _find_task_not_listed(subject: Subject) -> Hits:
     return [("task", f"the task {task} is not in the cluster")] if is_absent else []
 
 
+def find_server_task_fault(
+    subject: Subject, job: str | None, index: int | str | None
+) -> str | None:
+    """What is wrong with the arguments of a Server. Each may be left out if there is no choice."""
+    if job is None and len(subject.jobs) > 1:
+        return "the Server has no job_name, and there are several jobs"
+    if job is None:
+        job = next(iter(subject.cluster.jobs), "")
+    if job not in subject.jobs:
+        is_absent = not has_unknown(job) and subject.lacks(job)
+        return f"the Server's job '{job}' is not in the cluster" if is_absent else None
+    if subject.may_have_more(job):
+        return None
+    if index is None and len(subject.jobs[job]) > 1:
+        return f"the Server has no task_index, and '{job}' has several tasks"
+    if isinstance(index, int) and index not in subject.jobs[job]:
+        return f"the Server's task {job}:{index} is not in the cluster"
+    return None
+
+
 def _find_server_faults(subject: Subject) -> Iterator[tuple[str, str]]:
     server = subject.cluster.server
     if server is None:
@@ -60,7 +80,8 @@ RULES = [
     Rule(
         "task-not-in-cluster",
         (E, E, E),
-        "The file's own task is not listed (an evaluator without an evaluator job may be)",
+        "The file's own task, or a Server's, is not listed ("
+        "an evaluator without an evaluator job may be)",
         "TensorFlow raises ValueError or InternalError",
         "Name a listed task; indices start at 0.",
         _find_task_not_listed,

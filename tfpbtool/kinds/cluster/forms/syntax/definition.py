@@ -46,6 +46,34 @@ class Mistake(NamedTuple):
     content: str = ""  # what the variable gets
 
 
+class Misuse(NamedTuple):
+    """A fault in how a file hands TF_CONFIG on, which breaks the rule `code` whatever the value.
+
+    One that something outside the file could mend is not sure, and is only a warning.
+    """
+
+    offset: int
+    code: str
+    fault: str
+    is_sure: bool = True
+
+
+class ServerCall(NamedTuple):
+    """A call that starts a Server. An argument is None if left out, and a mark if unknown."""
+
+    offset: int
+    job: str | None
+    index: int | str | None  # type: ignore[assignment]
+
+
+class Stage(Enum):
+    """When the process that gets a definition runs, compared with the job."""
+
+    DURING = auto()
+    BEFORE = auto()  # an init container
+    ENDED = auto()
+
+
 @dataclass(frozen=True)
 class Definition:
     """A cluster that can be read. Its statement starts at `offset`, and `text` spells `literal`."""
@@ -54,7 +82,9 @@ class Definition:
     role: Role
     text: Traced
     literal: WrappedLiteral
-    is_never_exported: bool = False
+    strategy: str | None = None  # which the same file builds from it
+    servers: tuple[ServerCall, ...] = ()  # which the same file starts in it
+    stage: Stage = Stage.DURING
 
     @cached_property
     def unknowns(self) -> list[str]:
@@ -62,6 +92,10 @@ class Definition:
 
 
 Found = Definition | Mistake | NotJudged
+# All that the reader of a syntax reports.
+Noted = Found | Misuse
+
+CHANGED_BEFORE_USE = "the value may be changed before it is used"
 
 
 def define_variable(offset: int, content: Traced) -> Found:

@@ -8,6 +8,7 @@ from tfpbtool.encoding.json.literal import BadSyntax
 from tfpbtool.kinds.cluster.forms.syntax.definition import (
     Found,
     Mistake,
+    Noted,
     NotJudged,
     define_variable,
 )
@@ -20,7 +21,7 @@ _INSTRUCTION = r"(?im)^[ \t]*(?:ONBUILD[ \t]+)?(ENV|ARG|RUN|CMD|ENTRYPOINT)[ \t]
 _NAME = re.compile(r"[ \t]*(\w+)(=|[ \t]+)")
 
 
-def find_definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced) -> Iterator[Noted]:
     source = source.mark_unknown().decode(_CONTINUATION, lambda _: "")
     variables = Variables(source)
     for instruction in re.finditer(_INSTRUCTION, source.text):
@@ -30,7 +31,7 @@ def find_definitions(source: Traced) -> Iterator[Found]:
         elif keyword == "ARG":  # which the build can override
             variables.forget(instruction[2].partition("=")[0].strip())
         elif "TF_CONFIG=" in instruction[2]:
-            yield from _find_in_command(source.cut_part(*instruction.span(2)))
+            yield from _find_in_command(source.cut_part(*instruction.span(2)), keyword)
 
 
 def _find_settings(variables: Variables, at: int, end: int) -> Iterator[Found]:
@@ -50,9 +51,11 @@ def _find_settings(variables: Variables, at: int, end: int) -> Iterator[Found]:
             yield define_variable(offset, value)
 
 
-def _find_in_command(command: Traced) -> Iterator[Found]:
+def _find_in_command(command: Traced, keyword: str) -> Iterator[Noted]:
     from tfpbtool.kinds.cluster.forms.syntax import manifest, shell
 
     if command.text.startswith("["):
         return manifest.find_in_command_list(command)
-    return shell.find_in_script(command)
+    return shell.find_in_script(
+        command, ending="the shell of this RUN" if keyword == "RUN" else None
+    )

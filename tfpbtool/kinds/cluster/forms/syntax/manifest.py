@@ -3,12 +3,21 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import yaml
 
 from tfpbtool.errors import MAX_DEPTH, OverLimit
-from tfpbtool.kinds.cluster.forms.syntax.definition import Found, NotJudged, define_variable
+from tfpbtool.kinds.cluster.forms.syntax.definition import (
+    CHANGED_BEFORE_USE,
+    Definition,
+    Misuse,
+    Noted,
+    NotJudged,
+    Stage,
+    define_variable,
+)
 from tfpbtool.kinds.cluster.forms.syntax.traced import (
     Quoting,
     Traced,
@@ -28,6 +37,8 @@ _CONFIG_MAP_KEY = r"(?i)tf[_-]?config(\.json)?"
 _KUBERNETES_VARIABLE = r"\$\([\w.-]+\)"
 # Kubernetes leaves `$NAME` as it is, but a manifest that has one is meant for envsubst.
 _ANY_VARIABLE = r"(?<!\$)\$(?:\w+|\{[^}]*\}|\([\w.-]+\))"
+_REFERENCE = r"(?<!\$)\$\(([\w.-]+)\)"
+_REWRITING = r"\bTF_CONFIG=.*(\$\{TF_CONFIG[/%#]|\$\{?TF_CONFIG\b.*\||<<< *\"?\$\{?TF_CONFIG\b)"
 
 
 def parse_documents(text: str) -> list[yaml.Node]:
@@ -109,11 +120,11 @@ def _trace_block(body: Traced, is_folded: bool) -> Traced:
     return Traced(lines, [*pieces, lines.make_piece(done, len(lines.text))])
 
 
-def find_definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced) -> Iterator[Noted]:
     return _Manifest(source).find_definitions("")
 
 
-def find_in_command_list(source: Traced) -> Iterator[Found]:
+def find_in_command_list(source: Traced) -> Iterator[Noted]:
     """The definitions in a list of arguments, as a Dockerfile writes one."""
     return _Manifest(source).find_definitions("command")
 
@@ -127,7 +138,7 @@ class _Manifest:
         self._is_compose = False
         self._is_bash = False  # of the command in the mapping that is being read
 
-    def find_definitions(self, key: str) -> Iterator[Found]:
+    def find_definitions(self, key: str) -> Iterator[Noted]:
         try:
             roots = parse_documents(self._source.text)
         except yaml.YAMLError as error:
@@ -136,7 +147,7 @@ class _Manifest:
             return
         for root in roots:
             self._is_compose = "services" in _get_members(root)
-            yield from self._find_below(root, key)
+            yield from sorted(self._find_below(root, key), key=lambda each: each.offset)
 
     def _describe_rejection(self, error: yaml.YAMLError) -> NotJudged:
         mark = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
@@ -145,7 +156,7 @@ class _Manifest:
             reason = "it is a template that does not parse as YAML; check what it renders"
         return NotJudged(self._source.find_offset(mark.index if mark else 0), reason)
 
-    def _find_below(self, node: yaml.Node, key: str) -> Iterator[Found]:
+    def _find_below(self, node: yaml.Node, key: str) -> Iterator[Noted]:
         """The definitions in the value of `key`, or in an item of it."""
         if id(node) in self._seen:
             return
@@ -160,7 +171,7 @@ class _Manifest:
             is_setting = _get_text(previous).rpartition("/")[2] in ("env", "-e", "--env")
             yield from self._find_below(item, "env" if is_setting else key)
 
-    def _find_in_mapping(self, node: yaml.MappingNode, key: str) -> Iterator[Found]:
+    def _find_in_mapping(self, node: yaml.MappingNode, key: str) -> Iterator[Noted]:
         members = _get_members(node)
         if _get_text(members.get("name")) == "TF_CONFIG":
             if "value" in members:
@@ -170,46 +181,85 @@ class _Manifest:
                     self._find_offset(members["name"]), "its value comes from elsewhere"
                 )
             return
-        is_bash = _runs_bash(members)
-        for name_node, value in node.value:
-            name = _get_text(name_node)
-            is_data = key in ("data", "stringData") and _get_text(value).lstrip().startswith("{")
-            if is_data and re.fullmatch(_CONFIG_MAP_KEY, name):
-                yield from self._read_variable(name_node, value)
-            elif name == "TF_CONFIG" and key == "data":
-                yield NotJudged(
-                    self._find_offset(name_node), "its value is encoded, as in a Secret"
-                )
-            elif name == "TF_CONFIG":
-                yield from self._read_variable(name_node, value)
+        yield from self._find_late_names(members)
+        is_rewritten = _rewrites_variable(members)
+        has_ended = _has_ended(members)
+        for name, each in self._find_in_members(node, key, _runs_bash(members)):
+            if not isinstance(each, Definition):
+                yield each
+            elif is_rewritten and name in ("env", "environment"):
+                yield NotJudged(each.offset, CHANGED_BEFORE_USE)
+            elif name == "initContainers":
+                yield replace(each, stage=Stage.BEFORE)
+            elif has_ended and each.stage is Stage.DURING:
+                yield replace(each, stage=Stage.ENDED)
             else:
-                self._is_bash = is_bash
-                yield from self._find_below(value, name)
+                yield each
 
-    def _find_in_scalar(self, node: yaml.ScalarNode, key: str) -> Iterator[Found]:
+    def _find_in_members(
+        self, node: yaml.MappingNode, key: str, is_bash: bool
+    ) -> Iterator[tuple[str, Noted]]:
+        """What is in each member, with the member's name."""
+        # Init containers come last, so that what they share by an alias counts as the task's.
+        for name_node, value in sorted(
+            node.value, key=lambda pair: pair[0].value == "initContainers"
+        ):
+            self._is_bash = is_bash
+            for each in self._find_in_member(name_node, value, key):
+                yield _get_text(name_node), each
+
+    def _find_late_names(self, container: dict[str, yaml.Node]) -> Iterator[Misuse]:
+        """Kubernetes fills in a `$(NAME)` only from earlier in `env`, or from `envFrom`."""
+        entries = [_get_members(item) for item in _get_items(container.get("env"))]
+        names = {_get_text(entry.get("name")) for entry in entries}
+        unfilled: dict[str, list[str]] = {}  # by each name so far, the references left in its value
+        for entry in entries:
+            name = _get_text(entry.get("name"))
+            used = re.findall(_REFERENCE, _get_text(entry.get("value")))
+            left = (late for each in used if each in names for late in unfilled.get(each, [each]))
+            unfilled[name] = [late for late in dict.fromkeys(left) if late != name]
+            for late in unfilled[name] if name == "TF_CONFIG" else ():
+                fault = f"$({late}) is used before the entry of env that defines it"
+                offset = self._find_offset(entry["value"])
+                yield Misuse(offset, "defined-too-late", fault, "envFrom" not in container)
+
+    def _find_in_member(self, name_node: yaml.Node, value: yaml.Node, key: str) -> Iterator[Noted]:
+        name = _get_text(name_node)
+        is_data = key in ("data", "stringData") and _get_text(value).lstrip().startswith("{")
+        if is_data and re.fullmatch(_CONFIG_MAP_KEY, name):
+            yield from self._read_variable(name_node, value)
+        elif name == "TF_CONFIG" and key == "data":
+            yield NotJudged(self._find_offset(name_node), "its value is encoded, as in a Secret")
+        elif name == "TF_CONFIG":
+            yield from self._read_variable(name_node, value)
+        else:
+            yield from self._find_below(value, name)
+
+    def _find_in_scalar(self, node: yaml.ScalarNode, key: str) -> Iterator[Noted]:
         if "TF_CONFIG" not in node.value and "ClusterSpec(" not in node.value:
             return
         if re.fullmatch(_COMMAND_KEY, key):
             self._seen.add(id(node))
             variables = _ANY_VARIABLE if self._is_compose else _KUBERNETES_VARIABLE
-            yield from self._find_in_program(self._interpolate(node, variables))
+            yield from self._find_in_program(self._interpolate(node, variables), key)
         elif node.value.startswith("TF_CONFIG=") and re.search(r"(?i)env|literals", key):
             self._seen.add(id(node))
             setting = self._interpolate(node, _ANY_VARIABLE)
             value = setting.cut_part(len("TF_CONFIG="), len(setting.text))
             yield define_variable(self._find_offset(node), value)
 
-    def _find_in_program(self, text: Traced) -> Iterator[Found]:
+    def _find_in_program(self, text: Traced, key: str) -> Iterator[Noted]:
         from tfpbtool.kinds.cluster.forms.syntax import python, shell
 
         is_python = re.search(r"(?m)^\s*import \w", text.text) and python.is_python(text.text)
+        ending = "the shell of this step" if key == "run" else None
         return (
             python.find_definitions(text)
             if is_python
-            else shell.find_in_script(text, self._is_bash)
+            else shell.find_in_script(text, self._is_bash, ending=ending)
         )
 
-    def _read_variable(self, name: yaml.Node, value: yaml.Node) -> Iterator[Found]:
+    def _read_variable(self, name: yaml.Node, value: yaml.Node) -> Iterator[Noted]:
         if not isinstance(value, yaml.ScalarNode):
             yield NotJudged(self._find_offset(name), "its value is not a string")
         elif value.tag.endswith(":null"):
@@ -236,7 +286,25 @@ def _runs_bash(members: dict[str, yaml.Node]) -> bool:
     return False
 
 
-def _get_members(node: yaml.Node) -> dict[str, yaml.Node]:
+def _rewrites_variable(container: dict[str, yaml.Node]) -> bool:
+    """Whether a container's command makes a new TF_CONFIG of the one that it is given."""
+    parts = [container.get(key) for key in ("entrypoint", "command", "args")]
+    words = (_get_text(word) for part in parts for word in (part, *_get_items(part)))
+    return any(re.search(_REWRITING, word) for word in words)
+
+
+def _has_ended(pod: dict[str, yaml.Node]) -> bool:
+    """Whether a pod has finished, or is being deleted."""
+    phase = _get_text(_get_members(pod.get("status")).get("phase"))
+    deletion = _get_text(_get_members(pod.get("metadata")).get("deletionTimestamp"))
+    return phase in ("Succeeded", "Failed") or deletion not in ("", "null")
+
+
+def _get_items(node: yaml.Node | None) -> list[yaml.Node]:
+    return list(node.value) if isinstance(node, yaml.SequenceNode) else []
+
+
+def _get_members(node: yaml.Node | None) -> dict[str, yaml.Node]:
     pairs = node.value if isinstance(node, yaml.MappingNode) else []
     return {_get_text(key): value for key, value in pairs}
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from tfpbtool.encoding.json.literal import BadSyntax, from_json
 from tfpbtool.kinds.cluster.forms.spots import find_literal_spots
 from tfpbtool.kinds.cluster.forms.syntax import python
-from tfpbtool.kinds.cluster.forms.syntax.definition import Found, NotJudged, define_variable
+from tfpbtool.kinds.cluster.forms.syntax.definition import Noted, NotJudged, define_variable
 from tfpbtool.kinds.cluster.forms.syntax.traced import Quoting, Traced, TracedPiece
 
 _JSON_ESCAPE = r"\\u[dD][89abAB]..\\u....|\\u....|\\."
@@ -17,21 +17,23 @@ _IN_JSON = Quoting(lambda text: json.dumps(text, ensure_ascii=False)[1:-1])
 _MAGIC = r"(?m)^[ \t]*(?:\w+ = )?(?:![^=]|%[%a-z])(?:.*\\\n)*.*"
 _MENTION = r"""TF_CONFIG|ClusterSpec|["']cluster["']"""
 _SHELL_CELL = r"\s*%%(bash|sh|script (ba)?sh|(write)?file .*\.sh)\b.*\n"
+_FILE_CELL = r"\s*%%(write)?file "
 _ENV_MAGIC = r"(?m)^[ \t]*%(?:set_)?env +(TF_CONFIG) *[= ] *(.*)"
 _INTERPOLATION = r"\$\w+|\{\w+\}"
 
 
-def find_definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced) -> Iterator[Noted]:
     try:
-        cells = list(_read_code_cells(source))
+        cells = list(read_code_cells(source))
     except BadSyntax as error:
         yield NotJudged(source.find_offset(error.character), "it does not parse as a notebook")
         return
-    found: list[Found] = []
+    found: list[Noted] = []
     program: list[TracedPiece] = []
     for cell in cells:
         if header := re.match(_SHELL_CELL, cell.text):
             found += _find_in_script(cell.cut_part(header.end(), len(cell.text)))
+            program.append(TracedPiece("magic()\n", 0, 0, is_computed=True))
             continue
         found += _find_in_magics(cell)
         code = cell.decode(_MAGIC, _as_python, is_computed=True)
@@ -40,6 +42,9 @@ def find_definitions(source: Traced) -> Iterator[Found]:
         except (SyntaxError, ValueError) as error:
             if re.search(_MENTION, code.text):
                 found.append(python.describe_rejection(code, error))
+            continue
+        if re.match(_FILE_CELL, cell.text):  # a program of its own
+            found += python.find_definitions(code)
             continue
         program.append(TracedPiece(code.text, 0, 0, is_computed=True, binding=code))
         program.append(TracedPiece("\n", 0, 0, is_computed=True))
@@ -53,7 +58,7 @@ def _as_python(magic: str) -> str:
     return re.split("[!%]", magic)[0] + "magic()"
 
 
-def _read_code_cells(source: Traced) -> Iterator[Traced]:
+def read_code_cells(source: Traced) -> Iterator[Traced]:
     from_json(source.text)
     strings: dict[object, list[TracedPiece]] = defaultdict(list)
     code_cells = []
@@ -70,16 +75,17 @@ def _read_code_cells(source: Traced) -> Iterator[Traced]:
             yield written.decode(_JSON_ESCAPE, lambda escape: json.loads(f'"{escape}"'), _IN_JSON)
 
 
-def _find_in_magics(cell: Traced) -> Iterator[Found]:
+def _find_in_magics(cell: Traced) -> Iterator[Noted]:
     for magic in re.finditer(_ENV_MAGIC, cell.text):
         value = cell.cut_part(*magic.span(2)).mark_unknown(_INTERPOLATION)
         yield define_variable(cell.find_offset(magic.start(1)), value)
     for command in re.finditer(r"(?m)^[ \t]*!((?:.*\\\n)*.*)", cell.text):
-        yield from _find_in_script(cell.cut_part(*command.span(1)).mark_unknown(_INTERPOLATION))
+        script = cell.cut_part(*command.span(1)).mark_unknown(_INTERPOLATION)
+        yield from _find_in_script(script, "the shell of this ! line")
 
 
-def _find_in_script(script: Traced) -> Iterator[Found]:
+def _find_in_script(script: Traced, ending: str | None = None) -> Iterator[Noted]:
     if "TF_CONFIG" in script.text:
         from tfpbtool.kinds.cluster.forms.syntax import shell
 
-        yield from shell.find_definitions(script)
+        yield from shell.find_definitions(script, ending)

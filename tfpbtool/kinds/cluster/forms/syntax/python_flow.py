@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 # A name, with the scope that it belongs to. That of a builtin is None.
@@ -40,6 +40,7 @@ class Names:
     """
 
     def __init__(self, module: ast.Module) -> None:
+        self.module = module
         self.nodes: list[ast.AST] = []
         self.scope_of: dict[ast.AST, ast.AST] = {}
         self._bindings: dict[Variable, list[ast.AST]] = defaultdict(list)
@@ -60,6 +61,11 @@ class Names:
         if len(bindings) != 1 or name.id in self._shared:
             return None
         return self._assigned.get(bindings[0])
+
+    def resolve(self, node: ast.expr) -> ast.expr:
+        """The value of a name that is bound once, or else the node itself."""
+        bound = self.find_value(node) if isinstance(node, ast.Name) else None
+        return bound or node
 
     def find_variable(self, name: ast.Name) -> Variable:
         """The name in the innermost scope that binds it."""
@@ -151,6 +157,18 @@ class DataFlow:
             case ast.Dict(keys, values):
                 pairs = zip(keys, values, strict=True)
                 yield from (ValuePart(value, path) for key, value in pairs if key is None)
+
+    def find_sources(self, values: Iterable[ast.expr]) -> set[Holder]:
+        """All that may become one of the values as it is: whole, or by its "cluster" key."""
+        pending = [ValuePart(value, ()) for value in values]
+        seen = set(pending)
+        while pending:
+            origins = set(self.find_origins(pending.pop())) - seen
+            kept = [part for part in origins if part.path in ((), ("cluster",), (ANY_KEY,))]
+            seen.update(kept)
+            pending += kept
+        items = (item for part in seen if part.path for _, item in _list_members(part.holder))
+        return {part.holder for part in seen} | set(items)
 
     def _find_holder(self, target: ast.expr) -> Holder:
         match target:

@@ -2,10 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
-
-from tree_sitter import Node
 
 from tfpbtool.encoding.json.literal import BadSyntax
 from tfpbtool.kinds.cluster.forms.syntax import python
@@ -13,10 +10,13 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     Definition,
     Found,
     Mistake,
+    Misuse,
+    Noted,
     NotJudged,
     define_variable,
 )
 from tfpbtool.kinds.cluster.forms.syntax.shell_tree import Script
+from tfpbtool.kinds.cluster.forms.syntax.shell_uses import find_misuses, is_never_exported
 from tfpbtool.kinds.cluster.forms.syntax.traced import Traced, TracedPiece
 from tfpbtool.kinds.cluster.forms.syntax.words import (
     Variables,
@@ -24,10 +24,6 @@ from tfpbtool.kinds.cluster.forms.syntax.words import (
     read_here_document,
     read_word,
 )
-
-_COMMENT_OR_ECHO = r"(?m)^[ \t]*(#(?!!).*|echo [^|>;&\n]*)$"
-_EXPORTING_ALL = r"\b(set|\w*sh) +(-\w+ +)*-[a-z]*a|\ballexport\b"
-_PYTHON = r"(^|[\s/])python[\d.]*\s"
 
 _SETTING = re.compile(r"(?:-e|--env=)?(?:(?:SINGULARITY|APPTAINER)ENV_)?TF_CONFIG=")
 _ENVIRONMENT_OPTIONS = ("-e", "--env", "-x")
@@ -40,33 +36,20 @@ _SPACE_BEFORE_VALUE = re.compile(r"""TF_CONFIG=[ \t]+['"]\s*\{""")
 _SCRIPT_READERS = r"(?:\S*/)?(ssh|bash|sh|sbatch|qsub|python[\d.]*)\b"
 
 
-def is_never_exported(script: Script) -> bool:
-    """Whether it only assigns the variable, hands it on in no way, and then starts Python."""
-    assignments = [
-        node
-        for node in script.assignments
-        if script.get_text(node).startswith("TF_CONFIG=")
-        and node.start_byte not in script.declared
-        and node.parent
-        and node.parent.type != "command"
-    ]
-    code = re.sub(_COMMENT_OR_ECHO, "", script.source.text)
-    if not assignments or code.count("TF_CONFIG") != len(assignments):
-        return False
-    later = (node for node in script.commands if node.start_byte >= assignments[0].end_byte)
-    starts_python = any(re.search(_PYTHON, script.get_text(node)) for node in later)
-    return starts_python and not re.search(_EXPORTING_ALL, code)
-
-
-def find_definitions(source: Traced) -> Iterator[Found]:
+def find_definitions(source: Traced, ending: str | None = None) -> Iterator[Noted]:
     """A file without a first line that says otherwise is taken to be for bash."""
     is_bash = not re.match(r"#!.*\b(sh|dash|ash)\b", source.text)
-    return find_in_script(source, is_bash, is_whole_file=True)
+    return find_in_script(source, is_bash, may_inherit=False, ending=ending)
 
 
 def find_in_script(
-    source: Traced, is_bash: bool = False, is_whole_file: bool = False
-) -> Iterator[Found]:
+    source: Traced, is_bash: bool = False, may_inherit: bool = True, ending: str | None = None
+) -> Iterator[Noted]:
+    """Find the definitions in a script, and the faults in how it hands them on.
+
+    With `may_inherit`, what surrounds the script may have exported the variable already.
+    `ending` names what ends its shell, where a reader may think that the shell goes on.
+    """
     if "TF_CONFIG" not in source.text:
         return
     script = Script(source.mark_unknown(), is_bash)
@@ -74,22 +57,21 @@ def find_in_script(
         yield _describe_rejection(script, script.first_error)
         return
     try:
-        found = [
+        found: list[Noted] = [
             *_find_assigned(script),
             *_find_in_commands(script),
             *_find_in_here_documents(script),
+            *find_misuses(script, ending),
         ]
     except BadSyntax as error:
         found = [
             NotJudged(script.source.find_offset(error.character), f"it is not shell: {error.fault}")
         ]
-    # What surrounds a script inside another file may have exported the variable already.
-    is_unexported = is_whole_file and is_never_exported(script)
-    for each in sorted(found, key=lambda each: each.offset):
-        if is_unexported and isinstance(each, Definition):
-            yield replace(each, is_never_exported=True)
-        else:
-            yield each
+    if not may_inherit and is_never_exported(script):
+        fault = "TF_CONFIG is set but never exported"
+        offsets = [each.offset for each in found if isinstance(each, Definition | NotJudged)]
+        found += (Misuse(offset, "not-exported", fault, is_sure=False) for offset in offsets)
+    yield from sorted(found, key=lambda each: each.offset)
 
 
 def _describe_rejection(script: Script, error_index: int) -> Found:
@@ -126,7 +108,7 @@ def _builds_on_the_last(assignment: str) -> bool:
     return re.search(r"^TF_CONFIG\+=|\$\{?TF_CONFIG\b", assignment) is not None
 
 
-def _find_in_commands(script: Script) -> Iterator[Found]:
+def _find_in_commands(script: Script) -> Iterator[Noted]:
     for command in script.commands:
         written = script.get_text(command)
         if "TF_CONFIG" not in written:
@@ -140,22 +122,10 @@ def _find_in_commands(script: Script) -> Iterator[Found]:
         elif re.search(_UNREAD_SETTING, written):
             yield NotJudged(offset, "it sets TF_CONFIG in a way that is not read")
         else:
-            yield from _find_in_arguments(script, _list_words(script, command))
+            yield from _find_in_arguments(script, script.list_words(command))
 
 
-def _list_words(script: Script, command: Node) -> list[Traced]:
-    """The command's name and arguments."""
-    words = []
-    end = 0
-    for node in command.children:
-        is_word = not node.type.endswith(("_assignment", "_redirect"))
-        if is_word and node.start_byte >= end:  # the tree splits a word at an escaped line end
-            word, end = read_word(script, node.start_byte)
-            words.append(script.as_argument(word))
-    return words
-
-
-def _find_in_arguments(script: Script, words: list[Traced]) -> Iterator[Found]:
+def _find_in_arguments(script: Script, words: list[Traced]) -> Iterator[Noted]:
     earlier: set[str] = set()
     for number, (previous, word) in enumerate(pairwise(words), 1):
         earlier.add(previous.text.rpartition("/")[2])
@@ -195,7 +165,7 @@ def _join(source: Traced, words: list[Traced]) -> Traced:
     return Traced(source, pieces)
 
 
-def _find_in_here_documents(script: Script) -> Iterator[Found]:
+def _find_in_here_documents(script: Script) -> Iterator[Noted]:
     """Programs that are fed to another shell, or to Python."""
     for statement in script.here_documents:
         written = script.get_text(statement)

@@ -115,6 +115,17 @@ class Script(Variables):
         value = read_word(self, start).value
         return self.as_argument(value) if assignment.start_byte in self.declared else value
 
+    def list_words(self, command: Node) -> list[Traced]:
+        """The command's name and arguments."""
+        words = []
+        end = 0
+        for node in command.children:
+            is_word = not node.type.endswith(("_assignment", "_redirect"))
+            if is_word and node.start_byte >= end:  # the tree splits a word at an escaped line end
+                word, end = read_word(self, node.start_byte)
+                words.append(self.as_argument(word))
+        return words
+
     def as_argument(self, word: Traced) -> Traced:
         """Bash expands the braces of an argument, and the `sh` of most images does not."""
         return expand_braces(word) if self._is_bash else word

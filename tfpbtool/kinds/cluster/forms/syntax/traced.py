@@ -14,6 +14,7 @@ from tfpbtool.kinds.cluster.cluster import as_written, mark_unknown_text
 # Names that each hold the one before twice would otherwise fill the memory.
 _MAX_CHARACTERS = 1 << 25
 _TEMPLATE = r"\$?\{\{[^{}\n]*\}\}|\{%[^%\n]*%\}"
+_PROSE = r"""(?m)^[ \t]*(?:(?:#(?!SBATCH|PBS|BSUB)|//|REM ).*|[rRuU]?("{3}|'{3})(?s:.*?)\1)"""
 
 
 def explain_too_deep() -> OverLimit:
@@ -114,6 +115,10 @@ class Traced:
     def mark_unknown(self, pattern: str = _TEMPLATE) -> "Traced":
         """The text with each match marked as unknown: by default, the fields of a template."""
         return self.decode(pattern, mark_unknown_text, is_computed=True)
+
+    def drop_prose(self) -> "Traced":
+        """The text without its docstrings and its lines of comment."""
+        return self.decode(_PROSE, lambda _: "")
 
     def undouble_dollars(self) -> "Traced":
         """Turn each `$$` into a plain dollar, as make and compose do."""
