@@ -59,6 +59,10 @@ def test_each_outcome(server):
     assert probe(addresses[:1], code=0).rows[0][:4] == ["worker", "0", addresses[0], "ok"]
 
 
+def test_one_listener_does_not_answer_for_two_tasks(server):
+    assert [row[3] for row in probe([at(server())] * 2, code=1).rows] == ["ok", "invalid"]
+
+
 def test_time_out(server):
     full = server(0)
     for waiting in [server(None) for _ in range(4)]:

@@ -103,6 +103,8 @@ RENAME, RENUMBER = "rename-job ps params", "remove-task worker 0 --renumber"
         ("a.sh", "ROLE=ps python a.py", RENAME),
         ("a.py", "Server(c, job_name='worker', task_index=1)", RENUMBER),
         ("a.py", "Server(c, 'worker', 2)", "remove-task worker 2"),
+        ("a.py", "ME = 1; Server(c, 'worker', ME)", RENUMBER),
+        ("a.py", "Server(c, 'ps')", "add-task ps q.example:1"),
         ("a.py", "tf.device('/job:worker/task:2')", RENUMBER),
         ("a.sh", "python a.py --task_index 2", RENUMBER),
         ("a.sh", "for i in 0 1 2; do ./a $i; done", "remove-task worker 2"),
@@ -135,6 +137,12 @@ def test_what_would_be_left_stale_refuses_the_edit(name, line, command):
 def test_other_words_do_not(name, line, command):
     result = edit(name, f"{FIRST_LINES[name]}\n{line}\n", command)
     assert (result.out.splitlines()[1], result.err) == (line, "")
+
+
+def test_an_edit_is_held_to_the_rules_of_the_program_s_strategy():
+    config = {"cluster": {"worker": ["a:1"]}, "task": {"type": "worker", "index": 0}}
+    program = f"os.environ['TF_CONFIG'] = json.dumps({config})\nMultiWorkerMirroredStrategy()\n"
+    assert "unknown-job" in edit("a.py", program, "rename-job worker trainer", code=2).err
 
 
 def test_a_task_is_removed_by_its_address():

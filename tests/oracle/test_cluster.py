@@ -165,3 +165,33 @@ def test_a_null_task_raises_and_a_whole_float_is_an_index(resolved):
     tool("cluster", "check", "-", stdin=(config % "null").encode(), code=1)
     Path("c.json").write_text(config % '{"type": "worker", "index": 1.0}')
     assert resolved(Path("c.json").read_text()) == shown("c.json")
+
+
+ALONE = """
+import json, os, tensorflow as tf
+os.environ["TF_CONFIG"] = "{}"
+print(tf.distribute.MultiWorkerMirroredStrategy().num_replicas_in_sync)
+"""
+LATE = """
+import json, os, tensorflow as tf
+strategy = tf.distribute.MultiWorkerMirroredStrategy()
+jobs = {"worker": ["127.0.0.1:1", "127.0.0.1:2"]}
+os.environ["TF_CONFIG"] = json.dumps({"cluster": jobs, "task": {"type": "worker", "index": 0}})
+print(strategy.num_replicas_in_sync)
+"""
+
+
+@pytest.mark.parametrize(("program", "codes"), [(ALONE, []), (LATE, ["set-too-late"])])
+def test_a_program_that_trains_alone_fails_only_if_it_has_peers(program, codes):
+    Path("train.py").write_text(program)
+    assert subprocess.check_output([sys.executable, "train.py"], timeout=300) == b"1\n"
+    assert [row[2] for row in tool("cluster", "check", "train.py", code=bool(codes)).rows] == codes
+
+
+@pytest.mark.parametrize("arguments", ["", "'worker'", "'worker', 2", "'chief', 0"])
+def test_a_server_that_fails_the_check_raises(arguments):
+    jobs = {"ps": ["127.0.0.1:1"], "worker": ["127.0.0.1:2", "127.0.0.1:3"]}
+    program = f"import tensorflow as tf\ntf.distribute.Server({jobs}, {arguments})\n"
+    with pytest.raises((ValueError, tf.errors.OpError)):
+        exec(program)
+    tool("cluster", "check", "-", stdin=program.encode(), code=1)

@@ -222,13 +222,13 @@ def edit_cluster(
         cluster = ClusterEditor(message, force, claimed, listed)
         yield cluster
         after = from_message(message)
-        _refuse_new_errors(before, after, force)
+        codec = document.codec if isinstance(document.codec, EmbeddedCodec) else None
+        _refuse_new_errors(before, after, codec.definition.strategy if codec else None, force)
         if stale := follow_in_message(message, cluster.moves, before, after):
             _refuse_stale(f"{listing(stale, 5)} would name what the edit removes", force)
-        if isinstance(document.codec, EmbeddedCodec):
-            container = document.codec.container
-            find = partial(find_leftovers, container, cluster.moves, before, after)
-            document.codec.review = lambda patches: _refuse_leftovers(find(patches), force)
+        if codec:
+            find = partial(find_leftovers, codec, cluster.moves, before, after)
+            codec.review = lambda patches: _refuse_leftovers(find(patches), force)
 
 
 def _open(loader: Loader, line: int | None, source: Source) -> Document:
@@ -283,9 +283,9 @@ def _refuse_stale(cause: str, force: bool) -> None:
     warn(cause)
 
 
-def _refuse_new_errors(old: Cluster, new: Cluster, force: bool) -> None:
+def _refuse_new_errors(old: Cluster, new: Cluster, strategy: str | None, force: bool) -> None:
     """Refuse an edit that brings in an error of `check`, and warn of one that brings in less."""
-    before, after = apply_rules(old), apply_rules(new)
+    before, after = apply_rules(old, strategy), apply_rules(new, strategy)
     # By count, since an old finding moves when its task is renumbered or its job renamed.
     grown = Counter(f.code for f in after) - Counter(f.code for f in before)
     known = set(before)

@@ -72,7 +72,14 @@ def probe_cluster(
     for message in list_proxy_warnings(cluster, environment):
         warn(message)
     reached = probe(list(tasks.values()), timeout, wait)
-    return ProbeReport([(task, address, reached[address]) for task, address in tasks.items()])
+    owners: dict[str, Task] = {}
+    rows = []
+    for task, address in tasks.items():
+        reach, owner = reached[address], owners.setdefault(address, task)
+        if reach.status == "ok" and owner != task:  # what answers there is only one of the two
+            reach = Reach("invalid", detail=f"also the address of {owner}")
+        rows.append((task, address, reach))
+    return ProbeReport(rows)
 
 
 def probe(addresses: list[str], timeout: float, wait: float) -> dict[str, Reach]:

@@ -16,8 +16,11 @@ from tfpbtool.kinds.cluster.cluster import (
     split_address,
 )
 from tfpbtool.kinds.cluster.forms.container import Container
+from tfpbtool.kinds.cluster.forms.embedded import EmbeddedCodec
 from tfpbtool.kinds.cluster.forms.syntax.definition import Definition
 from tfpbtool.kinds.cluster.forms.syntax.traced import Patch, Traced
+from tfpbtool.kinds.cluster.rules.rule import Subject
+from tfpbtool.kinds.cluster.rules.tasks import find_server_task_fault
 from tfpbtool.schema.reflect import as_type
 
 if TYPE_CHECKING:
@@ -152,15 +155,17 @@ class Leftover(NamedTuple):
 
 
 def find_leftovers(
-    container: Container, moves: Moves, before: Cluster, after: Cluster, patches: list[Patch]
+    codec: EmbeddedCodec, moves: Moves, before: Cluster, after: Cluster, patches: list[Patch]
 ) -> list[Leftover]:
     """Find where the file still has a job, index or host that the patches take from its cluster."""
-    code = container.list_code()
+    container = codec.container
     mentions = [
         (each.find_offset(index), what)
-        for each in code
+        for each in container.list_code()
         for index, what in _find_mentions(each.text, moves, before, after)
     ]
+    for definition in codec.find_same_cluster().values():
+        mentions += _find_stale_servers(definition, moves, before, after)
     if not mentions:
         return []
     defining = _find_defining_offsets(container)
@@ -170,6 +175,21 @@ def find_leftovers(
         if offset not in defining and not any(p.start <= offset < p.end for p in patches)
     }
     return sorted(leftovers)
+
+
+def _find_stale_servers(
+    definition: Definition, moves: Moves, before: Cluster, after: Cluster
+) -> Iterator[tuple[int, str]]:
+    """The Servers that would start another task or none, also where a name holds the index."""
+    for offset, given_job, index in definition.servers:
+        job = given_job or next(iter(before.jobs), "")
+        faults = [
+            find_server_task_fault(Subject(each), given_job, index) for each in (before, after)
+        ]
+        if isinstance(index, int) and Task(job, index) in moves.tasks:
+            yield offset, f"the task {job}:{index}"
+        elif faults[1] and not faults[0]:
+            yield offset, f"the job '{job}'" if job in moves.jobs else "no single task"
 
 
 def _find_defining_offsets(container: Container) -> set[int]:

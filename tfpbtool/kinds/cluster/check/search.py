@@ -2,11 +2,11 @@
 
 import os
 import re
-import stat
 import subprocess
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster.check.judging import judge_container, judge_whole_file, list_unread
 from tfpbtool.kinds.cluster.check.report import FileVerdict, Unjudged
-from tfpbtool.kinds.cluster.check.unread import ALWAYS_UNREAD, TELLING_WORDS
+from tfpbtool.kinds.cluster.check.unread import has_unread_way
 from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, get_cluster
 from tfpbtool.kinds.cluster.forms.detection import read_text
 from tfpbtool.kinds.cluster.forms.lines import Lines
@@ -86,7 +86,6 @@ _JOB_KEY = r"""["'](?:worker|chief|ps|master|evaluator)\\?["']\s*:\s*[\[{]"""
 _CLUSTER_KEY = re.compile(rb"""cluster(?:\\?["']\s*:|=(?:\{|dict\())""")
 _JOB_IN_JSON = re.compile(rb'"(?:(?:worker|chief|ps|master)"\s*:\s*[\[{]|job"\s*:\s*\[)')
 _JOB_IN_MESSAGE = re.compile(rb"job\s*:?\s*[{<\[]|\n.\w+\x12.(?:\x08..?)?\x12", re.S)
-_SERVER_CALL = re.compile(rb"\.Server\(")
 _MESSAGE_HEAD = 1 << 12
 
 _FIRST_READ_BYTES = 1 << 16  # most source files are shorter, and take one read
@@ -113,13 +112,14 @@ def mentions_cluster(name: str, head: bytes) -> bool:
         return False  # such as a README
     if head.rfind(b"TF_CONFIG") >= 0:  # backwards, since that skips further at each step
         return True
-    if any(word in head for word in TELLING_WORDS) and ALWAYS_UNREAD.search(head.decode("latin-1")):
+    has_cluster_word = head.rfind(b"luster") >= 0
+    if has_unread_way(head, has_cluster_word):
         return True
     if name.endswith(".sh"):
         return False
-    if name.endswith((".py", ".ipynb")) and _SERVER_CALL.search(head):
+    if name.endswith((".py", ".ipynb")) and head.rfind(b".Server(") >= 0:
         return True
-    if b"luster" in head and (b"ClusterSpec" in head or _CLUSTER_KEY.search(head)):
+    if has_cluster_word and (b"ClusterSpec" in head or _CLUSTER_KEY.search(head)):
         return True
     return name.endswith(".json") and bool(_JOB_IN_JSON.search(head) or is_named_tf_config(name))
 
@@ -276,7 +276,9 @@ class _Walk:
                     reason = "git did not list its tracked files, so all ignored ones are left out"
                     self.found.unjudged.append(Unjudged(os.path.relpath(repository), None, reason))
             for file in _pick_below(whole, listings[repository] or []):
-                self._look_at_file(path + file.removeprefix(whole), [])
+                self._look_at_file(
+                    path + file.removeprefix(whole), [], partial(os.path.isfile, file)
+                )
 
     def search_below(self, top: str, rules: list[_IgnoreFile]) -> None:
         pending = [(top, rules)]
@@ -314,25 +316,25 @@ class _Walk:
         except OSError:  # which a look at it as a file reports
             is_folder = False
         if not is_folder:
-            self._look_at_file(entry.path, rules)
+            self._look_at_file(entry.path, rules, entry.is_file)
         elif _is_ignored(entry.path, "/", rules):
             self._ignored.append(entry.path)
         elif entry.name.lower() != ".git":
             return [(entry.path, rules)]
         return []
 
-    def _look_at_file(self, path: str, rules: list[_IgnoreFile]) -> None:
+    def _look_at_file(
+        self, path: str, rules: list[_IgnoreFile], is_file: Callable[[], bool]
+    ) -> None:
         name = os.path.basename(path).lower()
         try:
-            is_searched = has_searched_name(name) and stat.S_ISREG(os.stat(path).st_mode)
+            is_searched = has_searched_name(name) and is_file()
             if not is_searched or not mentions_cluster(name, _read_head(path)):
                 return
             if _is_ignored(path, "", rules):
                 self._ignored.append(path)
             elif self._is_new(path):
                 self.found.files.append(path.removeprefix(os.curdir + os.sep))
-        except FileNotFoundError:  # a link to nothing, or a tracked file that is deleted
-            return
         except OSError as error:
             if _is_ignored(path, "", rules):
                 self._ignored.append(path)

@@ -2,27 +2,39 @@
 
 import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from tfpbtool.kinds.cluster.forms.lines import Lines
 from tfpbtool.kinds.cluster.forms.syntax.definition import NotJudged
 from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 
-# One of these is in every match of the patterns below, and is much quicker to look for.
-TELLING_WORDS = (b"TF_CONFIG", b"TFJob", b"hosts", b"luster")
-
-_HOST_FLAG = r"(?:ps|workers?|chief|master|evaluator)[_-]hosts|cluster[_-](?:spec|def)"
 _QUOTE = r"""\\?["']"""
-_REASONS = {
-    rf"--(?:{_HOST_FLAG})\b": "its hosts are flags, which only the program can read",
-    rf"\bkind(?:{_QUOTE})? *[:=] *(?:{_QUOTE})?TFJob\b|V1TFJob\(": (
-        "the operator of a TFJob writes TF_CONFIG, so check its pods"
+
+
+class _Way(NamedTuple):
+    """A way to define a cluster. Each match of `pattern` has `word`, which is quicker to find."""
+
+    word: str
+    pattern: str
+    reason: str
+
+
+_FLAGS = "its hosts are flags, which only the program can read"
+_WAYS = [
+    _Way("hosts", r"--(?:ps|workers?|chief|master|evaluator)[_-]hosts\b", _FLAGS),
+    _Way("--cluster", r"--cluster[_-](?:spec|def)\b", _FLAGS),
+    _Way(
+        "TFJob",
+        rf"\bkind(?:{_QUOTE})? *[:=] *(?:{_QUOTE})?TFJob\b|V1TFJob\(",
+        "the operator of a TFJob writes TF_CONFIG, so check its pods",
     ),
-    r"\b(?!TFConfig|Simple|Union)[A-Z]\w*ClusterResolver\(": (
-        "a resolver makes the cluster at run time"
+    _Way(
+        "ClusterResolver(",
+        r"(?<!class )\b(?!TFConfig|Simple|Union)[A-Z]\w*ClusterResolver\(",
+        "a resolver makes the cluster at run time",
     ),
-    r"\bClusterDef(?:\(|\.newBuilder)": "the program builds a ClusterDef",
-}
-ALWAYS_UNREAD = re.compile("|".join(_REASONS))
+    _Way("ClusterDef", r"\bClusterDef(?:\(|\.newBuilder)", "the program builds a ClusterDef"),
+]
 
 # These are read in the usual places, so they count only in a file where nothing was found.
 _OTHER_SETTING = re.compile(
@@ -43,6 +55,15 @@ _ONLY_READING = re.compile(
 _CONTEXT = 200
 
 
+def has_unread_way(head: bytes, has_cluster_word: bool) -> bool:
+    """A quick look at a file. `has_cluster_word` says that it has "luster", as most ways do."""
+    for word, pattern, _ in _WAYS:
+        is_possible = has_cluster_word or "luster" not in word
+        if is_possible and head.rfind(word.encode()) >= 0 and re.search(pattern.encode(), head):
+            return True
+    return False
+
+
 def find_unread_places(
     source: Traced, lines: Lines, found_lines: Collection[int]
 ) -> Iterator[NotJudged]:
@@ -51,8 +72,8 @@ def find_unread_places(
     `found_lines` are those on which the reader of the file's syntax has found a place.
     """
     code = source.text
-    for pattern, reason in _REASONS.items():
-        for match in re.finditer(pattern, code):
+    for word, pattern, reason in _WAYS:
+        for match in re.finditer(pattern, code) if word in code else ():
             yield NotJudged(source.find_offset(match.start()), reason)
     for match in (_OTHER_VALUE if found_lines else _OTHER_SETTING).finditer(code):
         before = code[max(match.start() - _CONTEXT, 0) : match.start()].rpartition("\n")[2]

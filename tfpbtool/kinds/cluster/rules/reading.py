@@ -54,7 +54,8 @@ RULES = [
     Rule(
         "set-too-late",
         (E, E, E),
-        "A program builds its strategy, and only then sets TF_CONFIG",
+        "A program builds its strategy, and only then sets TF_CONFIG. "
+        "Only a warning under a condition, or if the program has read the variable before",
         "The strategy sees no cluster, and a worker trains alone without a word",
         "Set TF_CONFIG before the strategy is built.",
     ),

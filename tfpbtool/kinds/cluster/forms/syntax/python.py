@@ -184,9 +184,10 @@ class _Finder:
             found = by_use[store]
             strategy = timeline.find_strategy(store)
             rewrite = timeline.find_rewrite(store)
-            if early := timeline.find_earlier_strategy(store):
+            early = timeline.find_early_build(store)
+            if early and not (isinstance(found, Definition) and found.literal.value == {}):
                 fault = "the strategy is built before TF_CONFIG is set"
-                yield Misuse(self._find_offset(early), "set-too-late", fault)
+                yield Misuse(self._find_offset(early.node), "set-too-late", fault, early.is_sure)
             elif strategy and self._match_call(store, "putenv") and len(stores) == 1:
                 fault = "putenv does not change os.environ, which the strategy reads"
                 yield Misuse(found.offset, "never-delivered", fault)

@@ -31,7 +31,7 @@ class Verb(Enum):
     UNSET = auto()
     READ = auto()
     BUILD = auto()  # a strategy that reads the variable
-    LAUNCH = auto()  # another process
+    HAND_ON = auto()  # to another process or a resolver, which may read it
 
 
 class Action(NamedTuple):
@@ -45,6 +45,16 @@ class Action(NamedTuple):
         """Whether one run of the program can do both."""
         taken = dict(self.branches)
         return all(taken.get(statement, arm) == arm for statement, arm in other.branches)
+
+
+class EarlyBuild(NamedTuple):
+    """A strategy that is built before the variable is set.
+
+    That is no sure fault under a condition, or if the program expects a value from outside.
+    """
+
+    node: ast.expr
+    is_sure: bool
 
 
 def get_argument(call: ast.Call, position: int, name: str) -> ast.expr | None:
@@ -98,14 +108,18 @@ class Timeline:
                     return later.node
         return None
 
-    def find_earlier_strategy(self, store: ast.expr) -> ast.expr | None:
+    def find_early_build(self, store: ast.expr) -> EarlyBuild | None:
         """The strategy that is built before the variable is first set, if none is built after."""
-        builds: list[ast.expr] = []
-        for before, _, after in self._split_runs(store):
-            was_set = any(each.verb is Verb.SET for each in before)
-            if was_set or any(each.verb in (Verb.BUILD, Verb.LAUNCH) for each in after):
+        builds: list[EarlyBuild] = []
+        for before, action, after in self._split_runs(store):
+            verbs = {each.verb for each in before}
+            if Verb.SET in verbs or any(each.verb in (Verb.BUILD, Verb.HAND_ON) for each in after):
                 return None
-            builds += (each.node for each in before if each.verb is Verb.BUILD)
+            builds += (
+                EarlyBuild(each.node, each.branches <= action.branches and Verb.READ not in verbs)
+                for each in before
+                if each.verb is Verb.BUILD
+            )
         return builds[0] if builds else None
 
     def find_rewrite(self, store: ast.expr) -> ast.expr | None:
@@ -139,7 +153,7 @@ class Timeline:
         for statement in statements:
             for action in self._walk(statement):
                 yield action._replace(branches=action.branches | taken)
-            if isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return):
+            if isinstance(statement, ast.If) and _is_exit(statement.body[-1]):
                 taken.add((statement, 1))
 
     def _walk(self, node: ast.AST) -> Iterator[Action]:
@@ -156,6 +170,8 @@ class Timeline:
                 yield from self._walk_branches(node, [subject], [case.body for case in cases])
             case ast.ExceptHandler(body=body):
                 yield from self._walk_branches(node, [], [body])
+            case ast.BinOp():  # a long sum is as deep as it is long
+                yield from self._walk_block(_list_operands(node))
             case ast.Assign(targets, value):
                 yield from self._walk_block([value, *targets])
             case _:
@@ -186,10 +202,10 @@ class Timeline:
                 yield from self._follow_call(name)  # absl's app.run(main)
             case ast.Call(function) if get_called_name(function) in self._functions:
                 yield from self._follow_call(get_called_name(function))
-            case ast.Call() if name_strategy(node) and self._reads_variable(node):
-                yield Action(Verb.BUILD, node)
+            case ast.Call() if name_strategy(node):
+                yield Action(Verb.BUILD if self._reads_variable(node) else Verb.HAND_ON, node)
             case ast.Call(function) if _LAUNCHERS.fullmatch(_name_in_full(function)):
-                yield Action(Verb.LAUNCH, node)
+                yield Action(Verb.HAND_ON, node)
 
     def _follow_call(self, name: str) -> list[Action]:
         functions = self._functions[name]
@@ -205,10 +221,26 @@ class Timeline:
         return False
 
 
+def _is_exit(statement: ast.stmt) -> bool:
+    """Whether the function or the program ends there without an error."""
+    match statement:
+        case ast.Expr(ast.Call(function)):
+            return get_called_name(function) == "exit"
+    return isinstance(statement, ast.Return)
+
+
 def _name_in_full(function: ast.expr) -> str:
     """What a call calls, with the name of its module or object."""
     owner = f"{get_called_name(function.value)}." if isinstance(function, ast.Attribute) else ""
     return owner + get_called_name(function)
+
+
+def _list_operands(node: ast.expr) -> list[ast.expr]:
+    operands = []
+    while isinstance(node, ast.BinOp):
+        operands.append(node.right)
+        node = node.left
+    return [node, *reversed(operands)]
 
 
 def _list_constructors(definition: ast.ClassDef) -> list[Function]:

@@ -12,7 +12,8 @@ from tfpbtool.kinds.cluster.forms.syntax.shell_tree import Script
 _COMMENT_OR_ECHO = r"(?m)^[ \t]*(#(?!!).*|echo [^|>;&\n]*)$"
 _EXPORTING_ALL = r"\b(set|\w*sh) +(-\w+ +)*-[a-z]*a|\ballexport\b"
 _PYTHON = r"""(^|[\s/"'])python[\d.]*\s|\.py\b"""
-_STARTING_NOTHING = ("cd", "source", ".", "conda", "module", "mkdir", "sleep")
+# A command that only prepares, and starts no program that could read the variable.
+_PREPARING = r"(cd|echo|module|mkdir|sleep|wait|conda activate|(source|\.) +\S*activate)\b"
 # Each starts its command in a fresh environment, unless it is given one of these options.
 _KEEPING_OPTIONS = {
     "ssh": r"SendEnv",
@@ -79,20 +80,29 @@ def _list_programs(script: Script, start: int) -> list[Node]:
 
 def _find_undelivered(script: Script, setting: Node, ending: str | None) -> Iterator[Misuse]:
     offset = script.source.find_offset(setting.start_byte)
-    later = _list_commands(script, setting.end_byte)
     programs = _list_programs(script, setting.end_byte)
+    later = _list_commands(script, setting.end_byte)
+    users = [command for command in later if not _is_preparing(script, command)]
+    is_named_again = "TF_CONFIG" in script.source.text[setting.end_byte :]
     if _is_prefix(setting):
-        name = _get_name(script, setting.parent)
-        if name in _STARTING_NOTHING and programs:
-            yield Misuse(offset, "never-delivered", f"TF_CONFIG is set only for `{name}`")
+        if programs and setting.parent and _is_preparing(script, setting.parent):
+            fault = f"TF_CONFIG is set only for `{_get_name(script, setting.parent)}`"
+            yield Misuse(offset, "never-delivered", fault)
     elif subshell := _find_subshell(setting):
         if programs and later[0].start_byte >= subshell.end_byte:
             yield Misuse(offset, "never-delivered", "TF_CONFIG is lost when its subshell ends")
-    elif ending and not later:
+    elif ending and not users and not (later and is_named_again):
         yield Misuse(offset, "never-delivered", f"TF_CONFIG is lost when {ending} ends")
-    elif programs and all(_drops_environment(script, setting, each) for each in programs):
-        fault = f"`{_get_name(script, programs[0])}` is not told to pass TF_CONFIG on"
+    elif programs and not is_named_again and _all_drop_environment(script, users):
+        fault = f"`{_get_name(script, users[0])}` is not told to pass TF_CONFIG on"
         yield Misuse(offset, "never-delivered", fault, is_sure=False)
+
+
+def _is_preparing(script: Script, command: Node) -> bool:
+    name = command.child_by_field_name("name")
+    return bool(
+        name and re.match(_PREPARING, script.source.text[name.start_byte : command.end_byte])
+    )
 
 
 def _find_subshell(node: Node | None) -> Node | None:
@@ -101,11 +111,12 @@ def _find_subshell(node: Node | None) -> Node | None:
     return node
 
 
-def _drops_environment(script: Script, setting: Node, command: Node) -> bool:
-    keeping = _KEEPING_OPTIONS.get(_get_name(script, command))
-    if keeping is None or "TF_CONFIG" in script.source.text[setting.end_byte :]:
-        return False
-    return not re.search(keeping, script.get_text(command))
+def _all_drop_environment(script: Script, commands: list[Node]) -> bool:
+    for command in commands:
+        keeping = _KEEPING_OPTIONS.get(_get_name(script, command))
+        if keeping is None or re.search(keeping, script.get_text(command)):
+            return False
+    return bool(commands)
 
 
 def _find_shared_index(script: Script, launch: Node, settings: list[Node]) -> Iterator[Misuse]:
@@ -128,7 +139,7 @@ def _find_shared_index(script: Script, launch: Node, settings: list[Node]) -> It
     if rank and count != 1:
         fault = f"${rank[0]} is expanded once, before {name} starts the tasks"
         yield Misuse(offset, "same-index", fault)
-    elif count and count > 1 and re.search(r"index\W+[0-9]" if values else '"index"', value):
+    elif count and count > 1 and '"index' in value and "$" not in value:
         fault = f"{name} starts several tasks with one TF_CONFIG"
         yield Misuse(offset, "same-index", fault, is_sure=False)
 
