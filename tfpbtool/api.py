@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,6 +22,9 @@ from tfpbtool.kinds.debug.summary import summarise
 from tfpbtool.kinds.profile.listing import sum_by_name
 from tfpbtool.kinds.profile.reading import load_resources
 from tfpbtool.kinds.profile.resources import Resource, keep_on_device
+from tfpbtool.kinds.weights.inventory import Weight
+from tfpbtool.kinds.weights.weight_set import open_weights
+from tfpbtool.schema.tensors import Array
 
 Place = str | os.PathLike[str]
 Row = dict[str, Any]
@@ -130,6 +134,43 @@ class Profile:
         return keep_on_device(self._resources, None if device is None else str(device))
 
 
+class Weights(Mapping[str, Array]):
+    """Arrays by name, each read when it is asked for. A key or an ending of a name works too."""
+
+    @_hide_secrets()
+    def __init__(self, place: Place) -> None:
+        self._weight_set = open_weights(CATALOG, _check_location(place))
+        self._inventory = inventory = self._weight_set.inventory
+        self.parameters: int = inventory.parameters
+        self.step: int | None = inventory.step
+        listed = [w for w in inventory.weights if self._weight_set.has_array(w)]
+        uses = Counter(weight.label for weight in listed)
+        self._by_name = {w.label if uses[w.label] == 1 else w.key: w for w in listed}
+
+    @_hide_secrets()
+    def __getitem__(self, name: str) -> Array:
+        return self._weight_set.read_array(self._find(name))
+
+    def __contains__(self, name: object) -> bool:
+        try:
+            self._find(str(name))
+        except KeyError:
+            return False
+        return True
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def _find(self, name: str) -> Weight:
+        try:
+            return self._by_name.get(name) or self._inventory.find_weight(name)
+        except Trouble:
+            raise KeyError(name) from None
+
+
 def load_cluster(place: Place) -> Cluster:
     """A cluster in any form that the `cluster` commands read."""
     return Cluster(place)
@@ -143,3 +184,8 @@ def load_dump(place: Place) -> Dump:
 def load_profile(place: Place) -> Profile:
     """A profile file, or the newest run below a directory."""
     return Profile(place)
+
+
+def load_weights(place: Place) -> Weights:
+    """The weights of a checkpoint, a SavedModel or a Keras file."""
+    return Weights(place)

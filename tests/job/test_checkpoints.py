@@ -1,6 +1,8 @@
 """Listing, verifying and comparing checkpoints, whole and broken."""
 
+import pickle
 import tracemalloc
+import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -33,7 +35,7 @@ def test_every_name_of_a_checkpoint_leads_to_it(name):
     summary = tool("show", CHECKPOINTS / name, "--summary", "--json").json
     assert summary["file"].endswith("ckpt-2.index")
     row = {"name": KERNEL, "dtype": "float32", "shape": [2], "size": 8, "slices": 1}
-    assert row in summary["variables"]
+    assert {**row, "weight": "kernel", "role": "model"} in summary["variables"]
     rows = tool("verify", CHECKPOINTS / name, "--finite", "--json", code=1).json
     (bad,) = (row for row in rows if row["not_finite"])
     assert bad["file"].endswith("ckpt-2.index")
@@ -56,8 +58,57 @@ def test_a_state_file_whose_checkpoint_is_gone(copy):
     state = copy("job/checkpoints") / "checkpoint"
     state.write_text('model_checkpoint_path: "ckpt-3"')
     assert faults(state) == ["its latest checkpoint is missing: there is no ckpt-3.index"]
+    state.write_text(f'model_checkpoint_path: "{state.parent.as_posix()}/ckpt-3"')
+    assert "its latest checkpoint is missing" in faults(state.parent)[0]
     state.write_text('model_checkpoint_path: "gs://bucket/ckpt-3"')
     assert "was not checked" in tool("verify", state).err
+
+
+def test_a_whole_copy_whose_state_file_names_its_old_place_gets_a_warning(copy):
+    state = copy("job/checkpoints") / "checkpoint"
+    assert not tool("verify", state).err
+    for path in ("/srv/old/ckpt-1", "out/ckpt-1", "gs://old/ckpt-1"):
+        state.write_text(f'model_checkpoint_path: "{path}"')
+        assert f"latest_checkpoint will look for {path}" in tool("verify", state.parent).err
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('model_checkpoint_path: "ckpt-1"'.encode("utf-8-sig"), "byte order mark"),
+        ('model_checkpoint_path: "ckpt-1"'.encode("utf-16"), "byte order mark"),
+        (b'model_checkpoint_path: "ckpt-1" last_preserved_timestamp: - 1', "cannot parse"),
+        (b'all_model_checkpoint_paths: "ckpt-1"', "names no latest checkpoint"),
+        (b"", "empty"),
+    ],
+)
+def test_a_state_file_that_tensorflow_cannot_use(copy, content, cause):
+    state = copy("job/checkpoints") / "checkpoint"
+    state.write_bytes(content)
+    assert cause in faults(state.parent)[0]
+
+
+def test_slices_with_a_gap_are_damage():
+    prefix = SAMPLES / "weights/slice-gap/ckpt-7"
+    assert "do not make up the whole" in faults(prefix)[0]
+    assert "do not make up the whole" in tool("diff", prefix, prefix, code=2).err
+
+
+def test_what_stands_in_for_an_index_is_named(copy):
+    folder = copy("job/checkpoints")
+    (folder / "ckpt-1.index").write_text("version https://git-lfs.github.com/spec/v1\nsize 9\n")
+    assert faults(folder / "ckpt-1") == ["this is a Git LFS pointer"]
+    assert "git lfs pull" in tool("show", folder / "ckpt-1", code=2).err
+    (row,) = tool("identify", folder / "ckpt-1.index", "--json", code=1).json
+    assert (row["type"], row["note"]) == (None, "a Git LFS pointer")
+
+
+def test_a_pytorch_checkpoint_is_named():
+    with zipfile.ZipFile("zipped.ckpt", "w") as archive:
+        archive.writestr("archive/data.pkl", b"\x80\x02}.")
+    Path("pickled.ckpt").write_bytes(pickle.dumps(0x1950A86A20F9469CFC6C, 2))
+    rows = tool("identify", "zipped.ckpt", "pickled.ckpt", "--json", code=1).json
+    assert [row["note"] for row in rows] == ["a PyTorch checkpoint"] * 2
 
 
 def test_a_folder_without_a_state_file_means_its_highest_number():
@@ -68,7 +119,9 @@ def test_a_folder_without_a_state_file_means_its_highest_number():
 
 def test_a_partitioned_variable_is_one():
     prefix = SAMPLES / "job/session/model.ckpt"
-    assert tool("show", prefix).rows == [["weights", "float32", "[4, 2]", "32", "2"]]
+    assert tool("show", prefix).rows == [
+        ["weights", "float32", "[4, 2]", "32", "2", "weights", "model"]
+    ]
     assert tool("verify", prefix).rows[0][1:3] == ["true", "1"]
 
 
@@ -151,10 +204,10 @@ def test_diff_finds_one_value_far_into_a_variable():
     write_floats("a", values)
     values[900, 5] = 0.25
     write_floats("b", values)
-    ((path, _, old, new),) = tool("diff", "a", "b", code=1).rows
+    ((path, _, old, new, _),) = tool("diff", "a", "b", code=1).rows
     assert (path, old) == ("variables[w]", "[900,5] = 0.0")
     assert new == "[900,5] = 0.25 (1 of 700,000 values changed, by at most 0.25)"
-    assert "no checkpoint" in tool("diff", "a", EXAMPLES / "model", code=2).err
+    assert "no checkpoint" in tool("diff", "a", EXAMPLES / "cluster.pb", code=2).err
     assert "no such file" in tool("diff", "a", "absent", code=2).err
 
 
@@ -172,11 +225,11 @@ def test_another_programs_index_is_passed_over():
 
 
 @pytest.mark.parametrize("ranges", [True, False])
-def test_listing_over_a_url_reads_only_the_index(ranges):
+def test_a_checkpoint_is_read_over_a_url(ranges):
     with web_server(CHECKPOINTS, ranges=ranges) as server:
         for name in ("ckpt-2", "ckpt-2.index", "checkpoint"):
             assert KERNEL in tool("show", f"{server.url}/{name}").out
-        assert not [path for _, path in server.requests if ".data-" in path]
+        assert tool("show", f"{server.url}/ckpt-2").rows[2][5] == "kernel"
         verified = tool("verify", f"{server.url}/ckpt-2?token=secret", "--finite", code=1)
         assert KERNEL in verified.out and "secret" not in verified.out + verified.err
 

@@ -136,6 +136,6 @@ def test_checkpoints_are_listed_in_the_order_of_their_numbers():
 
 def test_a_prefix_is_not_called_a_missing_file():
     prefix = JOB / "checkpoints/ckpt-1"
-    assert "a checkpoint's index" in tool("identify", prefix, code=1).out
-    assert "a checkpoint's index" in tool("get", prefix, ".", code=2).err
+    assert tool("identify", prefix).rows[0][1] == "checkpoint"
+    assert "there is no weight '.'" in tool("get", prefix, ".", code=1).err
     assert "no such file" in tool("get", JOB / "checkpoints/ckpt-3", ".", code=2).err

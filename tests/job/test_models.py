@@ -75,8 +75,38 @@ def test_a_model_that_cannot_be_served_fails_with_its_cause(copy, spoil, cause):
     assert cause in tool("verify", ".", code=1).out
 
 
-def test_the_main_file_alone_says_that_its_variables_were_not_read():
-    assert "variables were not checked" in tool("verify", SERVING / "1/saved_model.pb").err
+def test_the_main_file_stands_for_its_variables_too(copy):
+    model = copy("job/serving/1") / "saved_model.pb"
+    assert not tool("verify", model).err
+    shard = model.parent / "variables/variables.data-00000-of-00001"
+    shard.write_bytes(shard.read_bytes()[::-1])
+    assert "fails its checksum" in tool("verify", model, code=1).out
+    shutil.rmtree(model.parent / "variables")
+    assert "its variables are missing" in tool("verify", model, code=1).out
+
+
+def test_variables_from_another_export_than_the_fingerprints():
+    tool("verify", SAMPLES / "weights/fingerprint/whole")
+    assert "another export" in tool("verify", SAMPLES / "weights/fingerprint/mixed", code=1).out
+
+
+@pytest.mark.parametrize(
+    ("value", "ops", "code"),
+    [
+        ("nan", ["RealDiv"], 1),
+        ("nan", ["Identity", "Mul", "Relu"], 1),
+        ("nan", ["SelectV2"], 0),
+        ("nan", ["Fill", "Mul", "Select", "Relu"], 0),
+        ("-inf", ["Maximum"], 0),
+    ],
+)
+def test_a_scalar_nan_counts_unless_it_is_a_filler(value, ops, code):
+    tensor = f"tensor {{ dtype: DT_FLOAT tensor_shape {{}} float_val: {value} }}"
+    nodes = [f'node {{ name: "n0" op: "Const" attr {{ key: "value" value {{ {tensor} }} }} }}']
+    nodes += (f'node {{ name: "n{n + 1}" op: "{op}" input: "n{n}" }}' for n, op in enumerate(ops))
+    Path("graph.pbtxt").write_text("\n".join(nodes))
+    (row,) = tool("verify", "graph.pbtxt", "--finite", "--json", code=code).json
+    assert [found["name"] for found in row["not_finite"]] == ["n0"] * code
 
 
 def test_a_frozen_graphs_weights_are_looked_at():
@@ -148,7 +178,10 @@ def test_diff_reads_the_weights_and_assets_or_says_that_it_did_not(copy):
     shard.write_bytes(shard.read_bytes()[::-1])
     assert "fails its checksum" in tool("diff", SERVING / "1", folder, code=2).err
     shutil.copy(folder / "saved_model.pb", "alone.pb")
-    assert "not the values of their variables" in tool("diff", folder, "alone.pb").err
+    (row,) = tool("diff", folder, "alone.pb", "--json", code=3).json
+    assert "not the values of its variables" in row["not_seen"]
+    alone = tool("diff", "alone.pb", "alone.pb", "--pretty")
+    assert alone.out == "The graphs are the same.\n" and "not the values" in alone.err
 
 
 def test_a_summary_still_finds_an_unknown_field_beside_weights():

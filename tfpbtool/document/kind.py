@@ -26,7 +26,7 @@ from tfpbtool.schema.pool import Descriptor, find_type, get_short_name, is_calle
 
 if TYPE_CHECKING:
     from tfpbtool.document.batches import MessageBatch
-    from tfpbtool.document.results import Comparison, FileSet, NotFinite
+    from tfpbtool.document.results import Comparison, FileSet, NotFinite, StructureReport
 
 
 M = TypeVar("M", bound=Message)
@@ -185,12 +185,20 @@ class Kind:
         """What `diff` gives for two of `types`. Without one, it compares them by field."""
         return None
 
+    def compare_structure(self, old: "Document", new: "Document") -> "StructureReport | None":
+        """What `diff --structure` gives for two of `types`, if the question applies to them."""
+        return None
+
     def find_required_format(self, file: str) -> RequiredFormat | None:
         """What `verify` holds a file of this name to."""
         return None
 
     def find_faults(self, document: "Document", with_folder: bool) -> list[str]:
         """What is wrong with a message that parses, and `with_folder`, with the files it needs."""
+        return []
+
+    def find_unseen(self, document: "Document") -> list[str]:
+        """What a message needs of other files, and `verify` could not look at."""
         return []
 
     def get_merged_schema(self) -> Descriptor | None:
@@ -301,6 +309,11 @@ class Catalog:
         ):
             return None
         return file_set
+
+    def find_attached_set(self, source: Source) -> "FileSet | None":
+        """The file set that is a part of the folder at `source`, as a model's variables are."""
+        owner = places.is_directory(source.place) and self.find_owner_of_folder(source.place)
+        return owner.find_file_set(Source(owner.find_files(source.place)[0])) if owner else None
 
     def find_owner_of_folder(self, folder: str) -> Kind | None:
         """The kind of which this folder is one thing, whatever else lies in it."""

@@ -1,13 +1,20 @@
 """What `verify` and `diff` find, and the sets of files that answer them as one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.files import places
 from tfpbtool.message.differences import Difference
+
+if TYPE_CHECKING:
+    from tfpbtool.schema.tensors import Array
+
+# What a change of structure does: a restore raises, or passes over it in silence; or a server
+# refuses the requests that it used to serve.
+Effect = Literal["raises", "not-restored", "requests-fail"]
 
 
 class NotFinite(NamedTuple):
@@ -16,6 +23,7 @@ class NotFinite(NamedTuple):
     name: str
     at: int | None
     sentence: str
+    weight: str | None = None  # the user's name for a variable, whose `name` is its stored key
 
 
 class VerifyResult(NamedTuple):
@@ -33,6 +41,8 @@ class VerifyResult(NamedTuple):
     unit: str = "record"
     # What the question covers and could not be read or judged, each as a sentence.
     not_seen: Sequence[str] = ()
+    # Without checksums, a file that passes is readable, and not known to be intact.
+    has_checksums: bool = True
 
     @classmethod
     def missing(cls, file: str) -> "VerifyResult":
@@ -72,6 +82,47 @@ class Comparison:
     named_paths: dict[str, str] | None = None
     echoes: dict[str, list[str]] = field(default_factory=dict)
     is_only_numbering: bool = False
+    # The user's name for the weight that a difference is in. None where weights were not compared.
+    weight_names: Mapping[Difference, str | None] | None = None
+    # What the question covers and could not be compared, each as a sentence.
+    not_seen: Sequence[str] = ()
+
+    def add_texts(self, old: Mapping[str, str], new: Mapping[str, str]) -> None:
+        """Add the differences between two sets of texts by path."""
+        paths = (path for path in {**old, **new} if old.get(path) != new.get(path))
+        added = (Difference(path, None, old.get(path), new.get(path)) for path in paths)
+        self.differences = [*self.differences, *added]
+
+
+class StructureChange(NamedTuple):
+    """One change that `diff --structure` found. A side that lacks the thing is None."""
+
+    path: str
+    old: str | None
+    new: str | None
+    effect: Effect | None  # None for a harmless change
+    weight: str | None = None  # the user's name, if the change is in a weight
+    other_name: str | None = None  # what the side that lacks it probably calls it
+    slots: int = 0  # the optimizer's variables that change along with it
+
+
+class StructureReport(NamedTuple):
+    """Whether one model can stand in for another, as far as was seen."""
+
+    changes: Sequence[StructureChange]
+    not_seen: Sequence[str] = ()
+    has_weights: bool = True
+    has_signatures: bool = False
+
+
+class StoredArray(NamedTuple):
+    """An array in a file set, whose values are read on request."""
+
+    key: str
+    name: str | None
+    dtype: str
+    shape: tuple[int, ...]
+    read: Callable[[], "Array"]
 
 
 class FileSet(ABC):
@@ -81,9 +132,11 @@ class FileSet(ABC):
     """
 
     noun: str
+    encoding: str = "binary"  # of the file at `place`
     place: str  # of the file that stands for all in a report
     parts: Sequence[str] = ()  # all that are there, if it was found in a list of files
     pointer: str | None = None  # a file with a message that named it, if it was found so
+    is_attached = False  # it is but a part of what `pointer` stands for
 
     @property
     def file(self) -> str:
@@ -99,5 +152,13 @@ class FileSet(ABC):
         """Read all of it. With `finite`, look for NaNs and infinities too."""
 
     @abstractmethod
-    def compare(self, other: "FileSet") -> Iterator[Difference]:
-        """How another of the same class differs from this one."""
+    def select(self, name: str) -> StoredArray:
+        """What `get` gives: the array that a user names. Raises NotFound."""
+
+    @abstractmethod
+    def compare(self, other: "FileSet") -> Comparison:
+        """How another differs from this one."""
+
+    @abstractmethod
+    def compare_structure(self, other: "FileSet") -> StructureReport:
+        """Whether another can stand in for this one."""

@@ -5,7 +5,7 @@ import os
 import sys
 import weakref
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cached_property
 from typing import IO, TYPE_CHECKING
 
@@ -162,6 +162,10 @@ class Source:
         """The file as it is stored, compressed or not."""
         with self._open() as stream:
             yield from _read_in(stream, CHUNK_BYTES)
+
+    def open_stored(self) -> AbstractContextManager[IO[bytes]]:
+        """The file as it is stored, as a stream that can seek."""
+        return self._open()
 
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:

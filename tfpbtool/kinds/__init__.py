@@ -11,6 +11,7 @@ CATALOG = Catalog(
         "tfpbtool.kinds.profile.kind:ProfileKind",
         "tfpbtool.kinds.session.kind:SessionKind",
         "tfpbtool.kinds.checkpoint.kind:CheckpointKind",
+        "tfpbtool.kinds.keras.kind:KerasKind",
         "tfpbtool.kinds.examples.kind:ExamplesKind",
         "tfpbtool.kinds.events.kind:EventsKind",
     ]

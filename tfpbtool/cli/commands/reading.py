@@ -1,11 +1,14 @@
 """Commands that read any message: `show`, `identify`, `get`, `diff` and `types`."""
 
+from math import prod
+
 import click
 
 from tfpbtool.cli import options
 from tfpbtool.cli.base import command
 from tfpbtool.cli.completion import complete_field_paths
 from tfpbtool.cli.options import PLACE, Choices
+from tfpbtool.cli.output.view import AnyView
 from tfpbtool.cli.views.outcome import OutcomeView
 from tfpbtool.cli.views.questions import (
     ComparisonView,
@@ -20,10 +23,11 @@ from tfpbtool.cli.views.show import ShownView
 from tfpbtool.document.editing.results import Destination, Outcome, StdoutContent
 from tfpbtool.document.loading import Loader
 from tfpbtool.document.questions import show as showing
-from tfpbtool.document.questions.diff import compare
-from tfpbtool.document.questions.get import Count, Existence, Selection, Values
+from tfpbtool.document.questions.diff import compare, compare_structure
+from tfpbtool.document.questions.get import Count, Values, encode_npy, find_existence, select
 from tfpbtool.document.questions.identify import identify_all
 from tfpbtool.document.questions.show import ShowOptions
+from tfpbtool.document.results import StoredArray
 from tfpbtool.schema.pool import FieldList, TypeList
 
 
@@ -46,7 +50,7 @@ def show(
 ) -> ShownView:
     """Show a file or a folder in the best way for what it holds.
 
-    A model, a checkpoint, Examples and an event file each get a summary, and a job's folder a
+    A model, weights, Examples and an event file each get a summary, and a job's folder a
     list of what is there. --to text prints every field, and so does --json without --summary.
     """
     asked = ShowOptions(destination.encoding, choices.json, raw, summary)
@@ -68,6 +72,7 @@ def identify(loader: Loader, files: tuple[str, ...]) -> IdentificationView:
     "get examples/cluster.pb 'job[name=worker].tasks[2]'",
     "get examples/cluster.pb 'job[*].name'",
     "get examples/model 'meta_graphs[0].graph_def.node' --count",
+    "get examples/job/checkpoints/ckpt-1 kernel -o kernel.npy",
 )
 @options.file
 @click.argument("path_text", metavar="PATH", shell_complete=complete_field_paths)
@@ -88,8 +93,8 @@ def get(
     exists: bool,
     verbatim: bool,
     raw: bool,
-) -> ValuesView | CountView | ExistenceView | OutcomeView:
-    """Print the values at a path. Exits 1 if there is no such key or index.
+) -> AnyView:
+    """Print the values at a path, or a weight. Exits 1 if there is no such key or index.
 
     \b
     job[0].name             a field of a list's element; -1 is the last
@@ -98,22 +103,38 @@ def get(
     attr[T], attr["a]b"].s  a map's key, bare or quoted
     [3].source_file         record 3 of a stream
     .                       the whole message
+    head/kernel             a weight, by its name, an ending of that, or its key
 
-    --raw, which -o implies, writes the bytes of one value with nothing added.
+    --raw, which -o implies, writes the bytes of one value with nothing added, or a weight as .npy.
     """
     if count and exists:
         raise click.UsageError("--count and --exists cannot be used together.")
     is_raw = raw or destination.output is not None
     if is_raw and (count or exists or choices.json):
         raise click.UsageError("--raw and -o cannot be used with --count, --exists or --json.")
-    selection = Selection(loader, file, path_text)
-    if is_raw:
-        return OutcomeView(_write_bytes(loader, destination, selection.read_only_bytes()))
     if exists:
-        return ExistenceView(Existence(selection.exists()))
+        return ExistenceView(find_existence(loader, file, path_text))
+    selected = select(loader, file, path_text)
+    if isinstance(selected, StoredArray):
+        return _get_weight(loader, destination, selected, count, is_raw)
+    if is_raw:
+        return OutcomeView(_write_bytes(loader, destination, selected.read_only_bytes()))
     if count:
-        return CountView(Count(selection.count()))
-    return ValuesView(Values(selection, verbatim))
+        return CountView(Count(selected.count()))
+    return ValuesView(Values(selected, verbatim))
+
+
+def _get_weight(
+    loader: Loader, destination: Destination, stored: StoredArray, count: bool, is_raw: bool
+) -> AnyView:
+    if is_raw:
+        destination.require_fitting_name("a NumPy array", [".npy"], "Name it *.npy.")
+        return OutcomeView(_write_bytes(loader, destination, encode_npy(stored)))
+    if count:
+        return CountView(Count(prod(stored.shape)))
+    from tfpbtool.cli.views.weights import StoredArrayView
+
+    return StoredArrayView(stored)
 
 
 def _write_bytes(loader: Loader, destination: Destination, content: bytes) -> Outcome:
@@ -128,6 +149,7 @@ def _write_bytes(loader: Loader, destination: Destination, content: bytes) -> Ou
     "diff",
     "diff examples/cluster.pb examples/cluster.pbtxt",
     "diff examples/model examples/model --ignore-numbering",
+    "diff examples/job/checkpoints/ckpt-1 examples/job/checkpoints/ckpt-2 --structure",
 )
 @click.argument("a", type=PLACE)
 @click.argument("b", type=PLACE)
@@ -136,13 +158,24 @@ def _write_bytes(loader: Loader, destination: Destination, content: bytes) -> Ou
     is_flag=True,
     help="In models, pass over the numbers that each export hands out anew.",
 )
+@click.option(
+    "--structure",
+    is_flag=True,
+    help="Ask only whether A's weights restore into B, and B serves A's requests.",
+)
 @options.reports
-def diff(loader: Loader, a: str, b: str, ignore_numbering: bool) -> ComparisonView:
+def diff(loader: Loader, a: str, b: str, ignore_numbering: bool, structure: bool) -> AnyView:
     """Compare two files by field, in any encodings. Exits 1 if they differ.
 
-    Checkpoints are compared by the values of their variables, and SavedModels with theirs.
+    Weights are paired as their loader would, and compared by value, those of SavedModels too.
+    With --structure, it exits 1 only on a change that breaks a restore or a request. It exits 3
+    if it found no difference, but could not compare everything.
     """
-    return ComparisonView(compare(loader, a, b, ignore_numbering))
+    if not structure:
+        return ComparisonView(compare(loader, a, b, ignore_numbering))
+    from tfpbtool.cli.views.weights import StructureView
+
+    return StructureView(compare_structure(loader, a, b))
 
 
 @command("types", "types", "types ClusterDef")

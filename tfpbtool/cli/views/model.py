@@ -8,7 +8,7 @@ from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.cli.views.checkpoint import make_variable_row, summarise_variables
+from tfpbtool.cli.views.weights import format_parameters, make_variable_row
 from tfpbtool.errors import listing, plural
 from tfpbtool.kinds.model.summary import Function, GraphSummary, ModelSummary, Signature, Tensor
 
@@ -37,16 +37,19 @@ class ModelSummaryView(View[ModelSummary]):
                 "outputs": _make_tensors_json(
                     tensor for graph in graphs for tensor in graph.outputs
                 ),
-                "variables": None if variables is None else list(map(make_variable_row, variables)),
+                "variables": variables and list(map(make_variable_row, variables.weights)),
                 "graphs": list(map(_make_graph_json, graphs)),
+                "parameters": variables and variables.parameters,
+                "step": variables and variables.step,
             }
         )
 
     def for_people(self, screen: Screen) -> None:
         screen.say((self.result.file, "bold"), f": {self.result.type_name}")
-        variables = summarise_variables(self.result.variables) if self.result.variables else ""
+        variables = self.result.variables
+        parameters = format_parameters(variables) if variables and variables.weights else ""
         for graph in self.result.graphs:
-            _show_facts(screen, graph, variables)
+            _show_facts(screen, graph, parameters)
             _show_tensors(screen, graph)
             _show_functions(screen, graph.functions)
         screen.say(("`--to text` shows all of it.", "dim"))
@@ -104,7 +107,7 @@ def _make_tensors_json(tensors: Iterable[Tensor]) -> Row:
     }
 
 
-def _show_facts(screen: Screen, graph: GraphSummary, variables: str) -> None:
+def _show_facts(screen: Screen, graph: GraphSummary, parameters: str) -> None:
     in_functions = graph.ops.total() - graph.nodes
     nodes = f"{graph.ops.total():,}"
     if in_functions:
@@ -114,7 +117,7 @@ def _show_facts(screen: Screen, graph: GraphSummary, variables: str) -> None:
         "TensorFlow": graph.tensorflow_version,
         "nodes": nodes,
         "ops": listing((f"{op} {count:,}" for op, count in graph.ops.most_common()), 8),
-        "variables": variables,
+        "parameters": parameters,
     }
     screen.print_facts((name, value) for name, value in facts.items() if value)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 from google.protobuf.message import Message
 
@@ -103,17 +104,20 @@ class ComparisonView(View[Comparison]):
             yield found
 
     def for_people(self, screen: Screen) -> None:
-        if self.result.named_paths is None:
+        if self.result.named_paths is None and self.result.weight_names is None:
             screen.print_diff(format_diff_lines(self._track_differences()))
         else:
-            screen.print_lines(self._list_under_paths(self.result.named_paths))
-        if self._are_same:
+            screen.print_lines(self._list_under_paths())
+        if self._are_same and not self.has_unseen():
             screen.say((f"The {self.result.subject} are the same.", "dim"))
 
-    def _list_under_paths(self, named_paths: Mapping[str, str]) -> Iterator[Line]:
+    def _list_under_paths(self) -> Iterator[Line]:
         """Such paths are long, so each is given once."""
+        named_paths, names = self.result.named_paths or {}, self.result.weight_names or {}
         for found in self._track_differences():
-            yield [(named_paths[found.path], "cyan")]
+            yield [
+                (_get_weight_name(names, found) or named_paths.get(found.path, found.path), "cyan")
+            ]
             for sign, color, value in (("-", "red", found.old), ("+", "green", found.new)):
                 if value is not None:
                     yield [(f"  {sign} {found.format_value(value)}", color)]
@@ -124,7 +128,8 @@ class ComparisonView(View[Comparison]):
         pipe.print_rows(row.values() for row in self._convert_rows(values.format_bare))
 
     def for_json(self, out: JsonStream) -> None:
-        out.print_array(self._convert_rows(values.as_json))
+        unseen = map(make_unseen_row, self.result.not_seen)
+        out.print_array(chain(self._convert_rows(values.as_json), unseen))
 
     def _convert_rows(self, convert: Convert) -> Iterator[Row]:
         named_paths, echoes = self.result.named_paths, self.result.echoes
@@ -133,9 +138,13 @@ class ComparisonView(View[Comparison]):
             if named_paths is not None:
                 row["named_path"] = named_paths[found.path]
                 row["also_at"] = echoes.get(found.path, [])
+            if self.result.weight_names is not None:
+                row["weight"] = _get_weight_name(self.result.weight_names, found)
             yield row
 
     def print_afterword(self, messages: Messages) -> None:
+        for sentence in self.result.not_seen:
+            messages.warning(sentence)
         if self.result.is_only_numbering:
             messages.remark(
                 "They differ only in the numbering that each export hands out anew. "
@@ -144,6 +153,20 @@ class ComparisonView(View[Comparison]):
 
     def is_negative(self) -> bool:
         return not self._are_same
+
+    def has_unseen(self) -> bool:
+        return bool(self.result.not_seen)
+
+
+def make_unseen_row(sentence: str) -> Row:
+    """The row of `diff --json` for something that was not compared."""
+    nothing = dict.fromkeys(("old", "new", "effect"))
+    return {"path": "", "change": "not-seen", **nothing, "not_seen": sentence}
+
+
+def _get_weight_name(names: Mapping[Difference, str | None], found: Difference) -> str | None:
+    """A difference in a weight is all text. One in a message may not be hashable."""
+    return names.get(found) if isinstance(found.old or found.new, str) else None
 
 
 def _convert_row(difference: Difference, convert: Convert) -> dict[str, object]:

@@ -37,7 +37,7 @@ SUMMARY_VIEWS = {
     "ExamplesSummary": "tfpbtool.cli.views.examples:ExamplesView",
     "Excerpt": "tfpbtool.cli.views.sourcefile:ExcerptView",
     "Glance": "tfpbtool.cli.views.profile.work:GlanceView",
-    "Index": "tfpbtool.cli.views.checkpoint:IndexView",
+    "Inventory": "tfpbtool.cli.views.weights:InventoryView",
     "ModelSummary": "tfpbtool.cli.views.model:ModelSummaryView",
 }
 _FIELD_LINE = re.compile(r"(\s*)([\w\[\]./]+)(.*)")

@@ -1,6 +1,8 @@
-"""`get`: the values at a path."""
+"""`get`: the values at a path, or those of a weight."""
 
+import io
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,20 +10,62 @@ from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
 from tfpbtool.document.loading import Loader
+from tfpbtool.document.results import StoredArray
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.encoding.json.literal import Json
-from tfpbtool.errors import NotFound, Trouble, about
+from tfpbtool.errors import NotFound, Trouble, about, warn
+from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.message import query
 from tfpbtool.message.path import At, Path, Where, compile_path
 
 
+def select(loader: Loader, place: str, path_text: str) -> "Selection | StoredArray":
+    """What a path names. Where a message goes with a file set, the message's fields come first."""
+    source = Source(place)
+    file_set = None if loader.forced_type else loader.catalog.find_file_set(source)
+    if file_set and (file_set.pointer is None or places.is_directory(place)):
+        return file_set.select(path_text)
+    try:
+        return Selection(loader, source, path_text)
+    except Trouble as trouble:
+        file_set = file_set or loader.catalog.find_attached_set(source)
+        if file_set is None:
+            raise
+        if "/" in path_text.partition("[")[0]:  # which no field's name has
+            return file_set.select(path_text)
+        with suppress(Trouble):
+            return file_set.select(path_text)
+        raise trouble
+
+
+def find_existence(loader: Loader, place: str, path_text: str) -> "Existence":
+    try:
+        selected = select(loader, place, path_text)
+    except NotFound:
+        return Existence(False)
+    return Existence(isinstance(selected, StoredArray) or selected.exists())
+
+
+def encode_npy(stored: StoredArray) -> bytes:
+    """A .npy file. Strings are saved as fixed-width bytes, which load without pickle."""
+    import numpy as np
+
+    array, out = stored.read(), io.BytesIO()
+    if array.dtype == object and any(text.endswith(b"\0") for text in array.flat):
+        warn(".npy drops the NUL bytes at the end of a string; --json keeps them")
+    np.save(out, array.astype(bytes) if array.dtype == object else array, allow_pickle=False)
+    return out.getvalue()
+
+
 class Selection:
     """What a path names in a file, or in those that a directory stands for."""
 
-    def __init__(self, loader: Loader, place: str, path_text: str) -> None:
+    def __init__(self, loader: Loader, source: Source, path_text: str) -> None:
+        place = source.place
         files = loader.catalog.find_files(place)
-        self._documents = [loader.load_any(Source(file)) for file in files]
+        sources = [source] if files == [place] else map(Source, files)
+        self._documents = list(map(loader.load_any, sources))
         first, *others = self._documents
         self._name = place if others else first.name
         self._is_stream = first.is_stream or bool(others)

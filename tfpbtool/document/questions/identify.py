@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tfpbtool.document.detection.result import SomethingElse
 from tfpbtool.document.loading import Loader
+from tfpbtool.document.results import FileSet
 from tfpbtool.encoding.binary.codec import find_wire_fault
 from tfpbtool.encoding.encodings import BINARY
-from tfpbtool.errors import Trouble, about, warn
+from tfpbtool.errors import Trouble, Unreadable, about, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 
@@ -15,7 +17,7 @@ from tfpbtool.files.source import Source
 class Identified(NamedTuple):
     """One file's type and encoding.
 
-    `type` is a full name, or None where `note` says why there is none.
+    `type` is a message's full name or a file set's noun, or None where `note` says why not.
     """
 
     file: str
@@ -62,7 +64,31 @@ def _find_files(loader: Loader, place: str) -> list[str]:
     return list(filter(is_regular, found.files)) or loader.catalog.find_files(place)
 
 
+def _find_own_file_set(loader: Loader, source: Source) -> FileSet | None:
+    """The file set that a file is a part of, rather than one that its message points to."""
+    try:
+        file_set = loader.catalog.find_file_set(source)
+    except Unreadable:  # a part without the rest, which detection names
+        return None
+    return None if file_set is None or file_set.pointer else file_set
+
+
+def _identify_part(source: Source, file_set: FileSet) -> Identified:
+    if file_set.file != source.name:
+        return Identified(source.name, file_set.noun, BINARY.name, [], f"a part of {file_set.file}")
+    try:
+        file_set.summarise()
+    except SomethingElse as other:
+        return Identified(source.name, None, file_set.encoding, [], other.what)
+    except Unreadable as error:
+        return Identified(source.name, file_set.noun, file_set.encoding, [], error.cause)
+    return Identified(source.name, file_set.noun, file_set.encoding, [], None)
+
+
 def _identify_one(loader: Loader, source: Source) -> Identified:
+    file_set = None if loader.forced_type else _find_own_file_set(loader, source)
+    if file_set:
+        return _identify_part(source, file_set)
     detection = loader.identify(source)
     document, note = detection.document, detection.note
     if loader.forced_type and detection.fault and document is None:

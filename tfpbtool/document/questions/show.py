@@ -187,7 +187,7 @@ def show(loader: Loader, place: str, options: ShowOptions) -> Shown:
     if not (options.is_every_field or loader.forced_type):
         file_set = loader.catalog.find_file_set(source)
         wants_message = options.as_json and not options.summary
-        if file_set and not (file_set.pointer and wants_message):
+        if file_set and not file_set.is_attached and not (file_set.pointer and wants_message):
             return Shown([file_set.summarise()])
     return Shown([_show_file(loader, source, options)])
 

@@ -4,25 +4,41 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from tfpbtool import progress
 from tfpbtool.document.document import Document
-from tfpbtool.document.results import FileSet, NotFinite, VerifyResult
+from tfpbtool.document.results import VerifyResult, make_whole_file_damage
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TEXT
-from tfpbtool.errors import Trouble, Unreadable, listing, plural
+from tfpbtool.errors import Trouble, Unreadable, about, listing, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.checkpoint import names
+from tfpbtool.kinds.checkpoint import names, object_graph
 from tfpbtool.kinds.checkpoint.index import Index, StoredPiece, Variable, read_index
+from tfpbtool.kinds.checkpoint.naming import Naming, name_variables
+from tfpbtool.kinds.checkpoint.object_graph import ObjectGraph
 from tfpbtool.kinds.checkpoint.shards import BadPiece, Flaw, Shards
-from tfpbtool.message.differences import Difference
+from tfpbtool.kinds.checkpoint.values import VariableReader, describe_gap
+from tfpbtool.kinds.weights.inventory import Inventory, Weight
+from tfpbtool.kinds.weights.pairing import LoaderRules, Pairing, pair_across_formats, pair_by
+from tfpbtool.kinds.weights.weight_set import WeightSet, describe_not_finite
 from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
 from tfpbtool.schema.reflect import as_type
 
+# `tf.train.Checkpoint.restore`, which follows the object graph.
+_BY_GRAPH = LoaderRules(
+    on_missing="not-restored",
+    on_unused="not-restored",
+    on_unused_in_layer="not-restored",
+    on_other_dtype="raises",
+    on_other_optimizer="not-restored",
+    loads_part_of_optimizer=True,
+)
+# TensorFlow 1's `Saver.restore`, which asks for each variable by its name.
+_BY_NAME = _BY_GRAPH._replace(on_missing="raises", on_other_optimizer="raises")
 _NAMED_VARIABLES = 5
 
 
@@ -34,8 +50,8 @@ class _Loss(NamedTuple):
     trouble: BadPiece
 
 
-def verify_variables(index: Index, finite: bool) -> VerifyResult:
-    """The offset of each damage is one in the shard that it names."""
+def _read_through(index: Index, finite: bool) -> tuple[list[_Loss], Counter[str]]:
+    """Give what cannot be read, and with `finite`, each variable's count of NaNs and infinities."""
     pieces = [(variable, piece) for variable in index.variables for piece in variable.pieces]
     pieces.sort(key=lambda pair: (pair[1].shard, pair[1].offset))
     losses: list[_Loss] = []
@@ -54,23 +70,13 @@ def verify_variables(index: Index, finite: bool) -> VerifyResult:
                 losses.append(_Loss(variable, piece, trouble))
             else:
                 bad_values[variable.name] += count
-    intact = len(index.variables) - len({loss.variable.name for loss in losses})
-    not_finite = [
-        _describe_not_finite(v, bad_values[v.name]) for v in index.variables if bad_values[v.name]
-    ]
-    damage = list(_list_damage(losses))
-    return VerifyResult(index.file, intact, damage, not_finite if finite else None, "variable")
+    return losses, bad_values
 
 
 def _count_not_finite(chunk: bytes, variable: Variable, index: Index) -> int:
     from tfpbtool.schema.tensors import count_not_finite  # which loads NumPy
 
     return count_not_finite(chunk, variable.dtype, index.byte_order)
-
-
-def _describe_not_finite(variable: Variable, count: int) -> NotFinite:
-    share = f"{count:,} of {plural(variable.count_of_values, 'value')}"
-    return NotFinite(variable.name, None, f"variable '{variable.name}': {share}")
 
 
 def _list_damage(losses: list[_Loss]) -> Iterator[Damage]:
@@ -94,7 +100,7 @@ def _describe_losses(losses: list[_Loss]) -> Damage:
     return Damage(first.piece.offset, sum(loss.piece.size for loss in losses), fault)
 
 
-class Checkpoint(FileSet):
+class Checkpoint(WeightSet):
     """A checkpoint's index together with its shards."""
 
     noun = "checkpoint"
@@ -111,10 +117,73 @@ class Checkpoint(FileSet):
     def index(self) -> Index:
         return read_index(self._source)
 
-    def summarise(self) -> Index:
-        return self.index
+    @cached_property
+    def serialised_graph(self) -> bytes:
+        return object_graph.read_serialised_tree(self.index)
+
+    def read_graph(self) -> ObjectGraph:
+        with about(self.file):
+            return ObjectGraph(self.serialised_graph)
+
+    @cached_property
+    def _naming(self) -> Naming:
+        """Keys alone are still worth showing, where the graph is lost."""
+        index, graph = self.index, ObjectGraph(b"")
+        with suppress(Unreadable):
+            graph = self.read_graph()
+        return name_variables(index, graph)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        weights, layers, steps, optimizer = self._naming
+        step = self._read_step(steps)
+        return Inventory(
+            self.file, self.noun, weights, layers, step, optimizer, self.index.shard_count
+        )
+
+    def _read_step(self, counters: list[Weight]) -> int | None:
+        """The first that has counted. That of an optimizer which wraps another stays 0."""
+        with suppress(Unreadable), Shards(self.index) as shards:
+            reader = VariableReader(shards)
+            stored = (b"".join(reader.read_chunks(counter)) for counter in counters)
+            steps = [int.from_bytes(content, "little", signed=True) for content in stored]
+            return next(filter(None, steps), 0) if steps else None
+        return None
+
+    def summarise(self) -> Inventory:
+        inventory = self.inventory
+        try:
+            self.read_graph()
+        except Unreadable as error:
+            warn(f"the names of the weights are not known: {error}")
+        return inventory
+
+    @contextmanager
+    def open_values(self) -> Iterator[VariableReader]:
+        self._require_shard_names()
+        with Shards(self.index) as shards:
+            yield VariableReader(shards)
+
+    def pair_with(self, new: WeightSet) -> Pairing:
+        if not isinstance(new, Checkpoint):
+            return pair_across_formats(self.inventory, new.inventory)
+        before, after = self.inventory, new.inventory
+        old_graph, new_graph = self.read_graph(), new.read_graph()
+        if not (old_graph.nodes or new_graph.nodes):
+            pairs = pair_by(lambda weight: weight.key, before.weights, after.weights)
+            return Pairing(before, after, pairs, _BY_NAME)
+        if not (old_graph.nodes and new_graph.nodes):
+            return pair_across_formats(before, after)
+        keys = {object_graph.KEY: object_graph.KEY, **dict(old_graph.pair_keys(new_graph))}
+        # A saver of its own stores an object under keys that the graph does not list.
+        unlisted = old_graph.find_unlisted(before.weights) & new_graph.find_unlisted(after.weights)
+        keys.update((key, key) for key in unlisted)
+        news = {weight.key: weight for weight in after.weights}
+        pairs = [(w, news[keys[w.key]]) for w in before.weights if keys.get(w.key) in news]
+        return Pairing(before, after, pairs, _BY_GRAPH)
 
     def verify(self, finite: bool) -> VerifyResult:
+        """The offset of each damage is one in the shard that it names."""
         if self.parts and self.place not in self.parts:
             return VerifyResult.missing(self.file)
         self._require_shard_names()
@@ -122,16 +191,17 @@ class Checkpoint(FileSet):
             index = self.index
         except Unreadable as error:
             return VerifyResult(self.file, 0, [Damage(error.offset or 0, 0, error.fault)])
-        return verify_variables(index, finite)
-
-    def compare(self, other: FileSet) -> Iterator[Difference]:
-        from tfpbtool.kinds.checkpoint.comparison import compare_variables  # loads NumPy
-
-        if not isinstance(other, Checkpoint):
-            raise TypeError(f"a {other.noun}, where a checkpoint is needed")
-        self._require_shard_names()
-        other._require_shard_names()
-        return compare_variables(self.index, other.index)
+        losses, bad_values = _read_through(index, finite)
+        with_gap = [variable for variable in index.variables if variable.has_gap]
+        damage = [
+            *_list_damage(losses),
+            *(make_whole_file_damage(describe_gap(v)) for v in with_gap),
+        ]
+        lost = {loss.variable.name for loss in losses} | {variable.name for variable in with_gap}
+        weights = self._naming.weights if bad_values.total() else []
+        found = [describe_not_finite(w, bad_values[w.key]) for w in weights if bad_values[w.key]]
+        intact = len(index.variables) - len(lost)
+        return VerifyResult(self.file, intact, damage, found if finite else None, "variable")
 
     def _require_shard_names(self) -> None:
         if not places.get_base_name(self.file).endswith(names.INDEX_SUFFIX):

@@ -10,6 +10,8 @@ from tfpbtool.errors import Unreadable, about
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint import table
+from tfpbtool.kinds.checkpoint.names import TABLE_MAGIC
+from tfpbtool.kinds.weights.foreign import refuse_lookalike
 from tfpbtool.schema.dtypes import format_typed_shape, get_dtype_name
 from tfpbtool.schema.generated.tensor_bundle_pb2 import BundleEntryProto, BundleHeaderProto
 from tfpbtool.schema.generated.tensor_slice_pb2 import TensorSliceProto
@@ -49,6 +51,11 @@ class Variable(NamedTuple):
         return prod(self.shape)
 
     @property
+    def has_gap(self) -> bool:
+        """Whether its slices hold fewer values than it has, or more, since some overlap."""
+        return sum(prod(piece.shape) for piece in self.pieces) != self.count_of_values
+
+    @property
     def type_text(self) -> str:
         return format_typed_shape(self.dtype, self.shape)
 
@@ -70,7 +77,10 @@ class Index(NamedTuple):
 def read_index(source: Source) -> Index:
     """Raises Unreadable for one that is damaged. No shard is opened."""
     with about(source.name):
-        stored = dict(table.read_entries(source.read()))
+        content = source.read()
+        if not content.endswith(TABLE_MAGIC):
+            refuse_lookalike(content)
+        stored = dict(table.read_entries(content))
         if b"" not in stored:
             raise Unreadable("the index has no header")
         header = _parse(BundleHeaderProto, stored.pop(b""), "the header")

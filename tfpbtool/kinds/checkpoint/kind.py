@@ -14,11 +14,11 @@ from tfpbtool.document.kind import (
     grade,
 )
 from tfpbtool.encoding.encodings import BINARY, TEXT
-from tfpbtool.errors import Inaccessible, Unreadable, warn
+from tfpbtool.errors import Inaccessible, Unreadable
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint import names
-from tfpbtool.schema.reflect import as_type
+from tfpbtool.kinds.weights.foreign import HEAD_BYTES, identify_foreign
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from tfpbtool.document.results import FileSet, NotFinite
     from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
 
-_WHAT_READS_IT = "It is no message. `show`, `verify` and `diff` read a checkpoint."
+_WHAT_READS_IT = "It is no message. `show`, `get`, `verify` and `diff` read a checkpoint."
 _INDEX = Lookalike(b"", BINARY, "a checkpoint's index", _WHAT_READS_IT)
 _SHARD = Lookalike(b"", BINARY, "a checkpoint's data shard", _WHAT_READS_IT)
 _OTHER_TABLE = Lookalike(b"", BINARY, "a sorted table, such as a checkpoint in the old V1 format")
@@ -54,7 +54,7 @@ class CheckpointKind(Kind):
         if names.find_index_of_shard(source.place):
             return _SHARD
         if names.is_index(source):
-            return _INDEX
+            return identify_foreign(source.read_head(HEAD_BYTES)) or _INDEX
         return _OTHER_TABLE if names.is_table(source) else None
 
     def find_file_set(self, source: Source) -> FileSet | None:
@@ -89,21 +89,14 @@ class CheckpointKind(Kind):
         )
 
     def find_faults(self, document: Document, with_folder: bool) -> list[str]:
-        """A state file must lead to its latest checkpoint, or a restart begins from nothing."""
-        from tfpbtool.kinds.checkpoint.checkpoint import find_index, is_elsewhere
-        from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
+        from tfpbtool.kinds.checkpoint import state
 
-        latest = as_type(document.message, CheckpointState).model_checkpoint_path
-        place = document.source.place
-        if find_index(latest, place):
-            return []
-        is_old_format = places.exists(
-            names.locate_beside(place, places.get_base_name(latest) or "?")
-        )
-        if is_elsewhere(latest) or is_old_format or document.source.plain_name != names.STATE_NAME:
-            warn(f"{document.name}: its latest checkpoint, {latest}, was not checked")
-            return []
-        return [f"its latest checkpoint is missing: there is no {latest}{names.INDEX_SUFFIX}"]
+        return list(state.find_faults(document))
+
+    def find_unseen(self, document: Document) -> list[str]:
+        from tfpbtool.kinds.checkpoint import state
+
+        return list(state.find_unseen(document))
 
     def find_not_finite(self, batches: Iterable[MessageBatch]) -> list[NotFinite]:
         return []

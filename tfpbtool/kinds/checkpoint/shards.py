@@ -8,6 +8,7 @@ the checksum as a whole number of four or eight bytes.
 import os
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import accumulate, pairwise
 from math import prod
 from typing import IO
 
@@ -19,11 +20,11 @@ from tfpbtool.files import places
 from tfpbtool.files.checksum import mask
 from tfpbtool.kinds.checkpoint import names
 from tfpbtool.kinds.checkpoint.index import ByteOrder, Index, StoredPiece, Variable
+from tfpbtool.kinds.weights.inventory import CHUNK_BYTES
 from tfpbtool.schema.dtypes import get_item_bytes
 from tfpbtool.schema.generated.feature_pb2 import Int64List
-from tfpbtool.schema.varints import encode_varint
+from tfpbtool.schema.varints import encode_varint, read_varint
 
-CHUNK_BYTES = 1 << 20  # a multiple of every dtype's width
 CHECKSUM_BYTES = 4
 _LENGTHS_AT_ONCE = 1 << 16  # of strings, so that a huge tensor of them takes little memory
 _LONGEST_VARINT = 10  # bytes, for 64 bits
@@ -152,6 +153,15 @@ class Shards:
                 is_intact = False
         if not is_intact:
             raise BadPiece(Flaw.WRONG_CHECKSUM, f"{name} fails its checksum", shard)
+
+    def read_strings(self, variable: Variable, piece: StoredPiece) -> list[bytes]:
+        content = b"".join(self.read_chunks(variable, piece))
+        lengths, offset = [], 0
+        for _ in range(prod(piece.shape)):
+            length, offset = read_varint(content, offset)
+            lengths.append(length)
+        ends = accumulate(lengths, initial=offset + CHECKSUM_BYTES)
+        return [content[start:end] for start, end in pairwise(ends)]
 
     def _seek(self, variable: Variable, piece: StoredPiece) -> IO[bytes]:
         shard, name = self.place_of(piece.shard), f"'{variable.name}'"

@@ -6,17 +6,16 @@ from contextlib import suppress
 
 from google.protobuf.message import DecodeError, Message
 
-from tfpbtool.document.batches import MessageBatch
 from tfpbtool.document.document import Document
-from tfpbtool.document.results import NotFinite
 from tfpbtool.errors import Unreadable, listing, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.checkpoint.index import Index, Variable, read_index
+from tfpbtool.kinds.checkpoint.checkpoint import Checkpoint
+from tfpbtool.kinds.checkpoint.index import Variable
 from tfpbtool.kinds.checkpoint.names import locate_beside
-from tfpbtool.kinds.checkpoint.object_graph import read_variable_keys
 from tfpbtool.kinds.model.arguments import list_functions, list_graphs, list_meta_graphs, list_nodes
-from tfpbtool.kinds.model.types import VARIABLES_INDEX, is_model_file
+from tfpbtool.kinds.model.fingerprint import has_other_variables
+from tfpbtool.kinds.model.types import FINGERPRINT_NAME, VARIABLES_INDEX, is_model_file
 from tfpbtool.schema.dtypes import format_typed_shape, get_dtype_name, get_sizes
 from tfpbtool.schema.generated.function_pb2 import FunctionDef
 from tfpbtool.schema.generated.graph_pb2 import GraphDef
@@ -24,7 +23,6 @@ from tfpbtool.schema.generated.meta_graph_pb2 import AssetFileDef, MetaGraphDef
 from tfpbtool.schema.generated.node_def_pb2 import NodeDef
 from tfpbtool.schema.generated.saved_model_pb2 import SavedModel
 from tfpbtool.schema.generated.saved_object_graph_pb2 import SavedVariable
-from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 
 _PLACEHOLDERS = ("Placeholder", "PlaceholderV2", "PlaceholderWithDefault")
 # Nodes of these ops are left over, or are run for their effect, if nothing takes their output.
@@ -130,12 +128,14 @@ def _has_variable_ops(meta: MetaGraphDef) -> bool:
     return any(node.op in _VARIABLE_OPS for node in meta.graph_def.node)
 
 
-def open_index_beside(model: Document) -> Index | None:
-    """The index of a model's variables, if the file lies in a model's folder that has one."""
-    index = locate_beside(model.source.place, VARIABLES_INDEX)
-    if is_model_file(model.source.place) and places.exists(index):
-        return read_index(Source(index))
-    return None
+def open_variables(model_file: str) -> Checkpoint | None:
+    """A model's variables, if the file lies in a model's folder that has some."""
+    index = locate_beside(model_file, VARIABLES_INDEX)
+    if not (is_model_file(model_file) and places.exists(index)):
+        return None
+    variables = Checkpoint(Source(index), pointer=model_file)
+    variables.is_attached = True
+    return variables
 
 
 def find_folder_faults(model: Document) -> Iterator[str]:
@@ -152,16 +152,19 @@ def find_folder_faults(model: Document) -> Iterator[str]:
             yield fault
         else:
             warn(f"{model.name}: {fault}. No op is seen to read it.")
+    variables = open_variables(model.source.place)
     try:
-        index = open_index_beside(model)
+        index = variables and variables.index
     except Unreadable as error:
         yield f"its variables cannot be read: {VARIABLES_INDEX}: {error.cause}"
         return
-    if index:
+    if variables and index:
         if any(map(_has_variable_ops, meta_graphs)) and not has_variables(model.message):
             yield "the model has no saver, so its variables cannot be restored"
-        for meta in meta_graphs:
-            yield from _find_misfits(meta, index)
+        misfits = [fault for meta in meta_graphs for fault in _find_misfits(meta, variables)]
+        yield from misfits
+        if not misfits and has_other_variables(model.source.place):
+            yield f"its variables are those of another export than {FINGERPRINT_NAME} was made of"
     elif has_variables(model.message):
         yield f"its variables are missing: there is no {VARIABLES_INDEX}"
 
@@ -175,16 +178,21 @@ def _list_asset_names(meta: MetaGraphDef) -> Iterator[str]:
     return (asset.filename for asset in assets)
 
 
-def _find_misfits(meta: MetaGraphDef, index: Index) -> Iterator[str]:
-    stored = {variable.name: variable for variable in index.variables}
+def _find_misfits(meta: MetaGraphDef, variables: Checkpoint) -> Iterator[str]:
+    stored = {variable.name: variable for variable in variables.index.variables}
     if missing := [f"'{name}'" for name in _list_restored_names(meta) if name not in stored]:
         yield f"{VARIABLES_INDEX} lacks a variable of this model: {listing(missing, _NAMED)}"
+        return
+    try:
+        graph = variables.read_graph()
+    except Unreadable:  # which the checkpoint reports itself
         return
     objects = meta.object_graph_def.nodes
     misfits = [
         f"'{key}' is {stored[key].type_text}, not {_format_type(objects[number].variable)}"
-        for number, key in read_variable_keys(index).items()
-        if number < len(objects) and objects[number].HasField("variable") and key in stored
+        for number in range(min(len(objects), len(graph.nodes)))
+        if objects[number].HasField("variable")
+        if (key := graph.get_variable_key(number) or "") in stored
         if not _fits(objects[number].variable, stored[key])
     ]
     if misfits:
@@ -221,7 +229,7 @@ def _names_read_by(nodes: Sequence[NodeDef]) -> Iterator[str]:
             yield from (name.decode(errors="backslashreplace") for name in names)
 
 
-def find_faults(document: Document, with_folder: bool) -> Iterator[str]:
+def find_faults(document: Document) -> Iterator[str]:
     message = document.message
     for graph in list_graphs(message):
         yield from find_graph_faults(graph)
@@ -233,35 +241,16 @@ def find_faults(document: Document, with_folder: bool) -> Iterator[str]:
         return
     if not any(meta.graph_def.node for meta in message.meta_graphs):
         yield "the model has no graph"
-    if with_folder and is_model_file(document.source.place):
+    if is_model_file(document.source.place):
         yield from find_folder_faults(document)
-    elif has_variables(message):
-        remedy = ""
-        if is_model_file(document.source.place):
-            remedy = f" To check them, name its folder, {places.get_parent(document.name)}"
-        warn(f"{document.name}: its variables were not checked.{remedy}")
+    for sentence in find_unseen(document):
+        warn(f"{document.name}: {sentence}")
 
 
-def find_not_finite(batches: Iterable[MessageBatch]) -> list[NotFinite]:
-    """A bare tensor, and the constants that a frozen graph has for weights.
-
-    Scalars are left out, since graphs hold infinity and NaN on purpose, as limits and fillers.
-    """
-    from tfpbtool.schema.tensors import is_finite  # which loads NumPy
-
-    messages = (message for batch in batches for message in batch.messages)
-    names = (
-        name for each in messages for name, tensor in _list_tensors(each) if not is_finite(tensor)
+def find_unseen(document: Document) -> Iterator[str]:
+    """The variables of a SavedModel that is not in its folder under its name."""
+    is_astray = isinstance(document.message, SavedModel) and not is_model_file(
+        document.source.place
     )
-    return [NotFinite(name, None, f"constant '{name}'") for name in dict.fromkeys(names)]
-
-
-def _list_tensors(message: Message) -> Iterator[tuple[str, TensorProto]]:
-    if isinstance(message, TensorProto):
-        yield "tensor", message
-    nodes = [message] if isinstance(message, NodeDef) else list_nodes(message)
-    for node in nodes:
-        if node.op == "Const" and "value" in node.attr:
-            tensor = node.attr["value"].tensor
-            if tensor.tensor_shape.dim:
-                yield node.name, tensor
+    if is_astray and has_variables(document.message):
+        yield "its variables were not checked: they are found only beside a saved_model.pb"

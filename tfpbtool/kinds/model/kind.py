@@ -12,6 +12,7 @@ from tfpbtool.files import places
 from tfpbtool.kinds.model.types import (
     ARG_ATTRS,
     FINGERPRINT,
+    FINGERPRINT_NAME,
     FUNCTION,
     GRAPH,
     LIBRARY,
@@ -29,9 +30,9 @@ if TYPE_CHECKING:
 
     from tfpbtool.document.batches import MessageBatch
     from tfpbtool.document.document import Document
-    from tfpbtool.document.results import Comparison, NotFinite
+    from tfpbtool.document.results import Comparison, FileSet, NotFinite, StructureReport
+    from tfpbtool.files.source import Source
 
-_FINGERPRINT_NAME = "fingerprint.pb"
 _ENCODING_BY_NAME = {"saved_model.pb": BINARY, "saved_model.pbtxt": TEXT}
 
 _LOOKALIKES = (
@@ -88,13 +89,21 @@ class ModelKind(Kind):
         """The main file of a folder that has a model's variables and its fingerprint."""
         with_model = {places.get_parent(file) for file in files if is_model_file(file)}
         marked = (
-            places.get_parent(f) for f in files if places.get_base_name(f) == _FINGERPRINT_NAME
+            places.get_parent(f) for f in files if places.get_base_name(f) == FINGERPRINT_NAME
         )
         return [
             places.join(folder, "saved_model.pb")
             for folder in marked
             if folder not in with_model and places.exists(places.join(folder, VARIABLES_INDEX))
         ]
+
+    def find_file_set(self, source: Source) -> FileSet | None:
+        """The variables that go with a model's main file."""
+        if not is_model_file(source.place):
+            return None
+        from tfpbtool.kinds.model.checks import open_variables
+
+        return open_variables(source.place)
 
     def summarise(self, document: Document) -> object | None:
         if document.is_stream or get_short_name(document.descriptor) not in _WITH_SUMMARY:
@@ -122,6 +131,13 @@ class ModelKind(Kind):
 
         return compare_models(old, new, ignore_numbering)
 
+    def compare_structure(self, old: Document, new: Document) -> StructureReport | None:
+        if get_short_name(old.descriptor) not in (SAVED_MODEL.name, META_GRAPH.name, GRAPH.name):
+            return None
+        from tfpbtool.kinds.model.diff.structure import judge_models
+
+        return judge_models(old, new)
+
     def find_required_format(self, file: str) -> RequiredFormat | None:
         encoding = _ENCODING_BY_NAME.get(places.get_base_name(file))
         return RequiredFormat(SAVED_MODEL, encoding) if encoding else None
@@ -129,12 +145,17 @@ class ModelKind(Kind):
     def find_faults(self, document: Document, with_folder: bool) -> list[str]:
         from tfpbtool.kinds.model import checks
 
-        return list(checks.find_faults(document, with_folder))
+        return list(checks.find_faults(document))
 
-    def find_not_finite(self, batches: Iterable[MessageBatch]) -> list[NotFinite]:
+    def find_unseen(self, document: Document) -> list[str]:
         from tfpbtool.kinds.model import checks
 
-        return checks.find_not_finite(batches)
+        return list(checks.find_unseen(document))
+
+    def find_not_finite(self, batches: Iterable[MessageBatch]) -> list[NotFinite]:
+        from tfpbtool.kinds.model import constants
+
+        return constants.find_not_finite(batches)
 
     def check_write(self, write: PendingWrite) -> None:
         document, source = write.document, write.document.source
@@ -143,7 +164,7 @@ class ModelKind(Kind):
             write.require_same_encoding()
         is_model_on_disk = document.descriptor.name == SAVED_MODEL.name and source.is_local_file
         if is_model_on_disk and write.encoding == document.encoding and write.data != source.read():
-            fingerprint = places.join(places.get_parent(source.place), _FINGERPRINT_NAME)
+            fingerprint = places.join(places.get_parent(source.place), FINGERPRINT_NAME)
             if os.path.exists(fingerprint):
                 warn(
                     f"{fingerprint} goes stale with this edit. Loading the model does not check it."

@@ -8,10 +8,10 @@ from google.protobuf.message import Message
 
 from tfpbtool.document.document import Document
 from tfpbtool.errors import Unreadable, warn
-from tfpbtool.kinds.checkpoint.index import Variable
 from tfpbtool.kinds.model import checks
 from tfpbtool.kinds.model.arguments import list_functions, list_graphs, list_nodes
 from tfpbtool.kinds.model.types import VARIABLES_INDEX, is_model_file
+from tfpbtool.kinds.weights.inventory import Inventory
 from tfpbtool.schema.dtypes import format_typed_shape, get_dtype_name, get_sizes
 from tfpbtool.schema.generated.function_pb2 import FunctionDef
 from tfpbtool.schema.generated.meta_graph_pb2 import MetaGraphDef, SignatureDef, TensorInfo
@@ -140,7 +140,7 @@ class ModelSummary(NamedTuple):
     file: str
     type_name: str
     graphs: list[GraphSummary]
-    variables: list[Variable] | None
+    variables: Inventory | None
 
 
 def summarise(document: Document) -> ModelSummary:
@@ -163,16 +163,15 @@ def drop_weights(document: Document) -> Document:
     return document.read_as(document.descriptor, parsed=message)
 
 
-def _list_variables(model: Document) -> list[Variable] | None:
+def _list_variables(model: Document) -> Inventory | None:
     try:
-        index = checks.open_index_beside(model)
+        if variables := checks.open_variables(model.source.place):
+            return variables.summarise()
     except Unreadable as error:
         warn(str(error))
         return None
-    if index:
-        return index.variables
     if not checks.has_variables(model.message):
-        return []
+        return Inventory(model.name, "variables", [], [])
     if is_model_file(model.source.place):
         warn(f"{model.name}: its variables are missing: there is no {VARIABLES_INDEX}")
     return None

@@ -27,6 +27,7 @@ _SAMPLED = 20  # elements, so that judging a huge message stays quick
 _USUAL_DTYPES = range(1, 40)
 
 VARIABLES_INDEX = "variables/variables.index"
+FINGERPRINT_NAME = "fingerprint.pb"
 _MODEL_NAME = r"saved_model\.pb(txt)?"
 
 

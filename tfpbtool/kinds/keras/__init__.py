@@ -1,0 +1,1 @@
+"""Keras's files: `.keras`, `.weights.h5`, sharded weights, and the older `.h5`."""

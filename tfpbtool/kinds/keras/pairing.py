@@ -1,0 +1,86 @@
+"""Which weights `load_weights` puts where, in each of Keras's layouts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from tfpbtool.kinds.keras.layouts import Layout, normalise_path
+from tfpbtool.kinds.weights.inventory import Inventory, Layer, Role, Weight
+from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, Pairing, pair_by, pair_by_names
+
+# By class and position. Keras asks the file for each layer of the model, and never for the rest.
+_BY_PATH = LoaderRules(
+    on_missing="raises",
+    on_unused="not-restored",
+    on_unused_in_layer="raises",
+    on_other_dtype=None,
+    on_other_optimizer="not-restored",
+)
+# By position among the layers that have weights, whose counts must agree.
+_LEGACY = _BY_PATH._replace(on_unused="raises", on_other_optimizer=None)
+
+
+def pair_keras_files(old: Inventory, before: Layout, new: Inventory, after: Layout) -> Pairing:
+    rules = _LEGACY if before.is_legacy else _BY_PATH
+    if not (before.is_legacy or after.is_legacy):
+        pairs = pair_by(lambda weight: normalise_path(weight.key), old.weights, new.weights)
+        return Pairing(old, new, pairs, rules)
+    optimizers = list(_pair_in_order(*(side.list_weights(Role.OPTIMIZER) for side in (old, new))))
+    if before.is_legacy and after.is_legacy:
+        layers = _align(old.layers, new.layers)
+        pairs = [pair for a, b in layers for pair in _pair_in_order(a.weights, b.weights)]
+        return Pairing(old, new, pairs + optimizers, rules)
+    if before.is_ordered and after.is_ordered and _have_same_classes(old.layers, new.layers):
+        layers = zip(old.layers, new.layers, strict=True)
+        pairs = [pair for a, b in layers for pair in _pair_across_layouts(a, b)]
+    else:
+        pairs = _pair_by_layer_names(old.list_weights(Role.MODEL), new.list_weights(Role.MODEL))
+    return Pairing(old, new, pairs + optimizers, rules, is_across_formats=True)
+
+
+def _pair_in_order(old: Sequence[Weight], new: Sequence[Weight]) -> Iterator[Pair]:
+    return zip(old, new, strict=False)
+
+
+def _align(old: Sequence[Layer], new: Sequence[Layer]) -> Iterator[tuple[Layer, Layer]]:
+    """Pair layers by position. Where the counts differ nothing loads, so find which are extra."""
+    if len(old) == len(new):
+        yield from zip(old, new, strict=True)
+        return
+    names = [[layer.name for layer in side] for side in (old, new)]
+    shapes = [[str([w.shape for w in layer.weights]) for layer in side] for side in (old, new)]
+    matchers = (SequenceMatcher(None, a, b, autojunk=False) for a, b in (names, shapes))
+    best = max(matchers, key=SequenceMatcher.ratio)
+    for _, old_start, old_end, new_start, new_end in best.get_opcodes():
+        yield from zip(old[old_start:old_end], new[new_start:new_end], strict=False)
+
+
+def _have_same_classes(old: Sequence[Layer], new: Sequence[Layer]) -> bool:
+    """Whether the layers line up, as far as their classes are known."""
+    return len(old) == len(new) and all(
+        a.class_name == b.class_name or None in (a.class_name, b.class_name)
+        for a, b in zip(old, new, strict=True)
+    )
+
+
+def _pair_across_layouts(old: Layer, new: Layer) -> list[Pair]:
+    """The two layouts order the weights of inner layers differently, and a layer's own alike."""
+    if all(len({w.key.rpartition("/")[0] for w in side.weights}) == 1 for side in (old, new)):
+        return list(_pair_in_order(old.weights, new.weights))
+    return _pair_by_layer_names(old.weights, new.weights)
+
+
+def _pair_by_layer_names(old: Sequence[Weight], new: Sequence[Weight]) -> list[Pair]:
+    """By a layer's name and the position in it, since a weight's own name may not be known."""
+    olds, news = ({weight.key: weight for weight in side} for side in (old, new))
+    pairs = pair_by_names(_number_within_layers(old), _number_within_layers(new))
+    return [(olds[first.key], news[second.key]) for first, second in pairs]
+
+
+def _number_within_layers(weights: Sequence[Weight]) -> Iterator[Weight]:
+    counts: Counter[str] = Counter()
+    for weight in weights:
+        if weight.name:
+            layer = weight.name.rpartition("/")[0]
+            yield weight._replace(name=f"{layer}/{counts[layer]}")
+            counts[layer] += 1
