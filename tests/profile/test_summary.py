@@ -47,7 +47,7 @@ def test_figures_of_xprof(corpus):
     assert (worker["steps"]["count"], round(worker["steps"]["mean_ps"] / MS, 1)) == (1, 21.3)
     last = worker["devices"][-1]
     assert round(last["compute_ps"] / last["window_ps"], 3) == 0.698
-    assert (tpu["bound"], tpu["devices"][0]["peak_bytes"]) == ("compute", 21_492_569_216)
+    assert (tpu["bound"], tpu["devices"][0]["peak_bytes"]) == ("transfer", 21_492_569_216)
     assert round(attention["devices"][0]["window_ps"] / MS, 2) == 12.96
     train = summary(EXAMPLES / "train.xplane.pb")
     assert train["steps"]["mean_ps"] == pytest.approx(1.675 * MS, 0.005)

@@ -47,8 +47,8 @@ def profile() -> None:
 def summary(loader: Loader, file: str) -> ProfileSummaryView:
     """Say what the steps wait for, and what to try.
 
-    Then the steps, each device's time and peak memory, what the host did while the device was
-    idle, and the top ops.
+    Then the steps, where a typical one goes, what happens once or rarely, each device's time and
+    peak memory, and the top ops.
     """
     return ProfileSummaryView(summarise(load_profiles(loader, file, WHOLE)))
 
@@ -171,7 +171,7 @@ def merge(editor: Editor, files: tuple[str, ...]) -> MergedView:
 @click.option(
     "--step-threshold",
     type=options.SHARE,
-    help="Exit 1 if the mean step grew by more than this, as in 5%. The gate to use.",
+    help="Exit 1 if the training step grew by more than this, as in 5%. The gate to use.",
 )
 @click.option(
     "--threshold", type=options.SHARE, help="Exit 1 if a name grew by more than this, as in 10%."
@@ -192,10 +192,11 @@ def diff(
     device: str | None,
     limit: int | None,
 ) -> ProfileComparisonView:
-    """Compare the mean step, and self time by event name.
+    """Compare the training step, and self time by event name.
 
     The largest growth comes first, and work before the frames that wait for it. Runs of different
-    lengths are compared per step. A gate exits 3 if one side lacks steps, events or a device.
+    lengths are compared per step. A gate exits 3 if one side lacks steps, events or a device,
+    or if it is unclear which loop trains.
     """
     return ProfileComparisonView(
         compare(loader, a, b, device, Gates(step_threshold, threshold, min_time), limit)

@@ -13,6 +13,8 @@ from tfpbtool.errors import NotFound, plural
 from tfpbtool.kinds.profile.reading import WHOLE, FailedCapture, choose_resources, load_profiles
 from tfpbtool.kinds.profile.resources import HostCapture, Resource
 from tfpbtool.kinds.profile.work.host import Host, split_hosts
+from tfpbtool.kinds.profile.work.loops import is_validation
+from tfpbtool.kinds.profile.work.pace import StepClasses
 from tfpbtool.kinds.profile.work.tracks import Spans
 
 # A number that stands alone, or ends a name as in dense_1 and fusion.12. Not f32, or 128x64.
@@ -43,6 +45,39 @@ def match_names(old: Collection[str], new: Collection[str]) -> Iterator[NameMatc
             yield NameMatch(_NUMBER.sub("*", max(after, key=len)), before, after)
 
 
+class StepPace(NamedTuple):
+    """How fast one host trains. No time here holds validation, or a step that compiles."""
+
+    source: str
+    count: int  # type: ignore[assignment]
+    typical_ps: int  # the mean without the stalls
+    median_ps: int
+    mean_ps: int  # with the stalls
+    stalls: list[int]  # the numbers of those steps
+    stalled_ps: int  # what they take beyond typical steps
+    recompiles: int  # how many steps compile after the warm-up
+    is_compiling: bool  # so many do that they are the typical ones, and the times hold them
+    is_validation: bool  # there is no loop but one that validates
+
+
+def _measure_pace(host: Host, classes: StepClasses) -> StepPace:
+    steps = classes.steps
+    steady = steps.durations[classes.is_typical | classes.is_stalled]
+    compiles = (steps.measure_each(host.compiling) > 0) & ~classes.is_warm_up
+    return StepPace(
+        source=steps.source,
+        count=len(steady),
+        typical_ps=classes.typical_ps,
+        median_ps=int(np.median(steady)),
+        mean_ps=int(steady.mean()),
+        stalls=[steps.numbers[n] for n in np.flatnonzero(classes.is_stalled)],
+        stalled_ps=int((steps.durations[classes.is_stalled] - classes.typical_ps).sum()),
+        recompiles=int(compiles.sum()),
+        is_compiling=bool((compiles & classes.is_typical).any()),
+        is_validation=is_validation(steps.name),
+    )
+
+
 @dataclass
 class Measures:
     """Self time by event name: in all, in a mean step, and while a device did the real work."""
@@ -54,7 +89,8 @@ class Measures:
     work: set[str] = field(default_factory=set)
     devices: Counter[str] = field(default_factory=Counter)  # how many of each platform
     steps: int | None = None  # those of the slowest host
-    mean_step: int | None = None
+    pace: StepPace | None = None
+    rivals: str | None = None  # in words, the loops that could each be the one that trains
     has_lost_events: bool = False
     fault: str | None = None  # why nothing could be measured
 
@@ -69,8 +105,12 @@ def measure(place: str, profiles: Sequence[HostCapture], chosen: Collection[Reso
         if any(track.resource in chosen for track in host.threads):
             present.append("host")
         found.devices.update(present)
-        if host.steps and host.steps.mean > (found.mean_step or 0):
-            found.steps, found.mean_step = host.steps.count, host.steps.mean
+        if classes := host.step_classes:
+            pace = _measure_pace(host, classes)
+            if pace.mean_ps > (found.pace.mean_ps if found.pace else 0):
+                found.steps, found.pace = classes.steps.count, pace
+            if classes.steps.rivals:
+                found.rivals = classes.steps.describe_rivals()
     return found
 
 
@@ -78,10 +118,8 @@ def _add_times(found: Measures, host: Host, chosen: Collection[Resource]) -> Non
     busy = Spans.union(device.busy for device in host.devices)
     for work in (work for device in host.devices for work in device.work):
         found.work.update(work.track.labels[code].name for code in work.natures)
-    # Outside the steps lies what happens once, such as the profiler's own start.
-    stepping = Spans.union(
-        host.find_window(d) for d in host.devices if host.steps and host.steps.device
-    )
+    classes = host.step_classes
+    stepping = _find_stepping(host, classes) if classes else None
     in_steps: Counter[str] = Counter()
     for track in host.tracks:
         if track.resource not in chosen:
@@ -91,11 +129,19 @@ def _add_times(found: Measures, host: Host, chosen: Collection[Resource]) -> Non
         found.self_times.update({label.name: 0 for label in track.labels})
         found.self_times.update(track.sum_by_name(every, track.self_times(every) + aggregated))
         found.waiting.update(track.sum_by_name(every, track.self_times(every, busy)))
-        if host.steps:
-            times = track.self_times(every, stepping or host.steps.span)
+        if stepping is not None:
+            times = track.self_times(every, stepping)
             in_steps.update(track.sum_by_name(every, times + aggregated))
-    if host.steps:
-        found.per_step.update({name: time // host.steps.count for name, time in in_steps.items()})
+    if classes:
+        count = int((~classes.is_warm_up).sum())
+        found.per_step.update({name: time // count for name, time in in_steps.items()})
+
+
+def _find_stepping(host: Host, classes: StepClasses) -> Spans:
+    """The steps, without what happens once: the warm-up, and the profiler's own start."""
+    steps = classes.steps
+    whole = Spans.union(map(host.find_window, host.devices)) if steps.device else steps.span
+    return whole - steps.find_spans(classes.is_warm_up)
 
 
 class Gates(NamedTuple):
@@ -131,6 +177,47 @@ class Growth(NamedTuple):
     waits: bool
 
 
+class StepChange(NamedTuple):
+    """How the training step changed, by the figure that decides."""
+
+    figure: str
+    old_ps: int
+    new_ps: int
+    is_regressed: bool = False
+    doubt: str | None = None  # why a step that did not grow cannot pass either
+
+    @property
+    def share(self) -> float:
+        return _compute_share(self.old_ps, self.new_ps) or 0
+
+
+def _compare_steps(old: StepPace, new: StepPace, threshold: float | None) -> StepChange:
+    """A step fails if the typical one grew, or if stalls that recur raise the mean."""
+    typical = StepChange("typical step", old.typical_ps, new.typical_ps)
+    if threshold is None:
+        return typical
+
+    def has_grown(before: float, after: float) -> bool:
+        return after > (1 + threshold) * before
+
+    is_mean_slower = has_grown(old.mean_ps, new.mean_ps)
+    # A stall that shrank can count as typical, so one more figure must agree.
+    is_confirmed = is_mean_slower or has_grown(old.median_ps, new.median_ps)
+    if is_confirmed and has_grown(old.typical_ps, new.typical_ps):
+        return typical._replace(is_regressed=True)
+    mean = StepChange("mean step, with its stalls,", old.mean_ps, new.mean_ps)
+    if is_mean_slower and len(new.stalls) > 1:
+        return mean._replace(is_regressed=True)
+    if is_mean_slower and has_grown(old.stalled_ps, new.stalled_ps):
+        doubt = (
+            f"stalls in step {new.stalls[0]}, and one stall does not show how often that happens"
+        )
+        return typical._replace(doubt=doubt)
+    if new.recompiles > max(old.recompiles, 1):
+        return typical._replace(doubt=f"compiles in {new.recompiles} steps after its warm-up")
+    return mean if has_grown(old.typical_ps, new.typical_ps) else typical
+
+
 class ProfileComparison(NamedTuple):
     """What `profile diff` found.
 
@@ -146,14 +233,10 @@ class ProfileComparison(NamedTuple):
     limit: int | None
 
     @property
-    def step_share(self) -> float | None:
-        """By how much the mean step grew."""
-        return _compute_share(self.old.mean_step, self.new.mean_step)
-
-    @property
-    def is_step_regressed(self) -> bool:
-        share, threshold = self.step_share, self.gates.step_threshold
-        return share is not None and threshold is not None and share > threshold
+    def step(self) -> StepChange | None:
+        if self.old.pace and self.new.pace:
+            return _compare_steps(self.old.pace, self.new.pace, self.gates.step_threshold)
+        return None
 
 
 def compare(
@@ -209,6 +292,13 @@ def _lacks(side: Measures, other: Measures, gates: Gates) -> list[str]:
     # Totals say nothing if only one side tells how many steps they are of.
     if not side.steps and (other.steps or gates.step_threshold is not None):
         found.append(f"{side.place} has no steps")
+    if gates.step_threshold is not None and side.pace and other.pace:
+        if side.rivals:
+            found.append(f"it is unclear which loop of {side.place} trains: {side.rivals}")
+        if side.pace.is_compiling:
+            found.append(f"most steps of {side.place} compile")
+        if side.pace.is_validation and not other.pace.is_validation:
+            found.append(f"{side.place} has no training steps, only {side.pace.source}")
     return found
 
 

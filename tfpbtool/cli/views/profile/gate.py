@@ -11,7 +11,7 @@ from tfpbtool.cli.output.text import Part
 from tfpbtool.cli.output.view import Row, View
 from tfpbtool.cli.views.profile.names import TERMINAL_ROWS, print_name_table
 from tfpbtool.errors import plural
-from tfpbtool.kinds.profile.gate import Growth, ProfileComparison
+from tfpbtool.kinds.profile.gate import Growth, ProfileComparison, StepChange
 
 
 class _Change(NamedTuple):
@@ -30,8 +30,8 @@ class ProfileComparisonView(View[ProfileComparison]):
 
     def for_people(self, screen: Screen) -> None:
         result = self.result
-        if result.step_share is not None and result.gates.step_threshold is None:
-            screen.say((self._describe_step() + ".", "bold"))
+        if result.step and result.gates.step_threshold is None:
+            screen.say((self._describe_step(result.step) + ".", "bold"))
             screen.say()
         if not result.growths:
             screen.say(("No events.", "dim"))
@@ -54,12 +54,14 @@ class ProfileComparisonView(View[ProfileComparison]):
             return _Change(growth, growth.old_step_ps or 0, growth.new_step_ps or 0)
         return _Change(growth, growth.old_self_ps, growth.new_self_ps)
 
-    def _describe_step(self) -> str:
+    def _describe_step(self, step: StepChange) -> str:
+        paces = [side.pace for side in (self.result.old, self.result.new) if side.pace]
+        sources = " and ".join(dict.fromkeys(pace.source for pace in paces))
         old, new = (
-            f"{format_duration(side.mean_step or 0)} ({plural(side.steps or 0, 'step')})"
-            for side in (self.result.old, self.result.new)
+            f"{format_duration(time)} ({plural(pace.count, 'step')})"
+            for time, pace in zip((step.old_ps, step.new_ps), paces, strict=True)
         )
-        return f"The mean step went from {old} to {new}: {self.result.step_share:+,.1%}"
+        return f"By {sources}, the {step.figure} went from {old} to {new}: {step.share:+,.1%}"
 
     def print_afterword(self, messages: Messages) -> None:
         result, gates = self.result, self.result.gates
@@ -70,9 +72,11 @@ class ProfileComparisonView(View[ProfileComparison]):
                 messages.warning(lack)
         if result.lacks:
             return
-        if gates.step_threshold is not None:
-            side = "more than" if result.is_step_regressed else "within"
-            messages.remark(f"{self._describe_step()}, {side} {100 * gates.step_threshold:g}%.")
+        if gates.step_threshold is not None and (step := result.step):
+            side = "more than" if step.is_regressed else "within"
+            messages.remark(f"{self._describe_step(step)}, {side} {100 * gates.step_threshold:g}%.")
+            if step.doubt:
+                messages.remark(f"Cannot tell: {result.new.place} {step.doubt}.")
         if regressed := sum(growth.regressed for growth in result.growths):
             share = f"{100 * (gates.threshold or 0):g}%" + (" a step" * result.is_per_step)
             time = format_duration(gates.min_time)
@@ -80,11 +84,13 @@ class ProfileComparisonView(View[ProfileComparison]):
 
     def is_negative(self) -> bool:
         is_name_regressed = any(growth.regressed for growth in self.result.growths)
+        step = self.result.step
         # Growth against a failed capture means nothing.
-        return not self.has_unseen() and (self.result.is_step_regressed or is_name_regressed)
+        return not self.result.lacks and (bool(step and step.is_regressed) or is_name_regressed)
 
     def has_unseen(self) -> bool:
-        return bool(self.result.lacks) and self.result.gates.is_set
+        step = self.result.step
+        return self.result.gates.is_set and bool(self.result.lacks or (step and step.doubt))
 
 
 def _format_growth(change: _Change) -> Part:

@@ -14,15 +14,26 @@ from tfpbtool.cli.views.profile.raw import ResourceListView
 from tfpbtool.errors import plural
 from tfpbtool.kinds.profile.kind import Glance
 from tfpbtool.kinds.profile.listing import list_resources
-from tfpbtool.kinds.profile.work.idle import Activity
+from tfpbtool.kinds.profile.work.causes import Cause
+from tfpbtool.kinds.profile.work.idle import TimeUse
 from tfpbtool.kinds.profile.work.ops import Ops, OpTime
 from tfpbtool.kinds.profile.work.steps import Steps
 from tfpbtool.kinds.profile.work.summary import ProfileSummary, Usage, summarise
+from tfpbtool.kinds.profile.work.verdict import RareWork, StepShare, TypicalStep
 
 _ROWS = 5
 _MAX_DEVICES = 16
 _BAR_WIDTH = 16
 _LONGEST_CULPRIT = 60
+_MAX_LISTED_STEPS = 4
+_LEAST_SHOWN_SHARE = 0.005
+_ALMOST_ALL = 0.95  # of the idle time, which is then called "the rest"
+_OCCASIONS = {
+    "before": "before the first step",
+    "warm-up": "in the warm-up",
+    "validation": "outside the steps",
+    "after": "after the last step",
+}
 _OP_FIGURES: list[Column[OpTime]] = [
     Column("count", lambda op: f"{op.count:,}", right=True),
     Column("total", lambda op: format_duration(op.total_ps), right=True),
@@ -65,13 +76,14 @@ class ProfileSummaryView(View[ProfileSummary]):
                 pipe.print_rows([[key, *item.values()] if isinstance(item, dict) else [key, item]])
 
     def _collect_values(self) -> Row:
-        summary, culprit = self.result, self.result.verdict.culprit
+        summary, culprit = self.result, self.result.verdict.cause.culprit
+        shares = summary.verdict.typical.shares if summary.verdict.typical else []
         return {
             "bound": summary.verdict.bound,
             "reason": _describe_reason(summary),
             "culprit": culprit.name if culprit else None,
             "advice": summary.verdict.advice,
-            "steps": _collect_step_values(summary.steps) if summary.steps else None,
+            "steps": _collect_step_values(summary),
             "devices": [usage._asdict() for usage in summary.devices],
             "idle": [{"name": str(activity), "idle_ps": time} for activity, time in summary.idle],
             "culprit_at": culprit.place if culprit else None,
@@ -79,6 +91,8 @@ class ProfileSummaryView(View[ProfileSummary]):
             "hosts": [pace._asdict() for pace in summary.hosts],
             "straggler": summary.straggler,
             "missing": summary.missing,
+            "typical": [_collect_share_values(part) for part in shares],
+            "rare": [_collect_rare_values(work) for work in summary.verdict.rare],
         }
 
     def for_people(self, screen: Screen) -> None:
@@ -88,12 +102,17 @@ class ProfileSummaryView(View[ProfileSummary]):
         if summary.steps:
             screen.say()
             _show_steps(screen, summary.steps, summary.host if len(summary.hosts) > 1 else None)
+        if summary.verdict.typical:
+            screen.say()
+            _show_typical(screen, summary.verdict.typical, summary.steps is not None)
+        if summary.verdict.rare:
+            screen.say()
+            _show_rare(screen, summary.verdict.rare)
         if summary.devices:
             screen.say()
+            if any(work.steps for work in summary.verdict.rare):
+                screen.say(("Over all steps, typical or not:", "dim"))
             _show_devices(screen, summary.devices, len(summary.hosts) > 1)
-        if summary.idle and summary.usage:
-            screen.say()
-            _show_idle(screen, summary.idle, summary.usage.window_ps, summary.platform)
         if summary.ops.ops:
             screen.say()
             title = f"top {summary.ops.grouping}s"
@@ -105,22 +124,56 @@ class ProfileSummaryView(View[ProfileSummary]):
 
 
 def _describe_reason(summary: ProfileSummary) -> str:
-    verdict, usage, steps = summary.verdict, summary.usage, summary.steps
-    if verdict.bound == "unknown" or usage is None:
-        return f"{verdict.headline}: {verdict.cause}."
-    busy = usage.busy_ps / usage.window_ps
-    whole = (
-        f"each {format_duration(steps.mean)} step" if steps else format_duration(usage.window_ps)
-    )
-    is_the_rest = not verdict.is_work and 0.95 <= verdict.share / (1 - busy or 1) <= 1
-    cause = verdict.cause
-    if verdict.culprit:
-        cause = cause.replace(verdict.culprit.name, shorten(verdict.culprit.name, _LONGEST_CULPRIT))
-    reason = (
-        f"{verdict.headline}: the {summary.platform} works {format_percent(busy)} of {whole}; "
-        f"{cause} takes {'the rest' if is_the_rest else format_percent(verdict.share)}."
-    )
+    verdict, typical = summary.verdict, summary.verdict.typical
+    headline = verdict.cause.use.headline
+    if verdict.bound == "unknown" or typical is None:
+        return f"{headline}: {verdict.cause.text}."
+    step = _describe_typical(summary, typical)
+    if verdict.limiting:
+        reason = f"{headline}: {_describe_rare(verdict.limiting)}. Otherwise {step}."
+    elif verdict.notable:
+        reason = f"{headline}: {step}. Apart from that, {_describe_rare(verdict.notable)}."
+    else:
+        reason = f"{headline}: {step}."
     return reason + _describe_hosts(summary)
+
+
+def _describe_typical(summary: ProfileSummary, typical: TypicalStep) -> str:
+    whole = format_duration(typical.time_ps)
+    if summary.steps:
+        whole = f"{'each' if typical.count == summary.steps.count else 'a typical'} {whole} step"
+    (main, share), *others = typical.causes
+    is_waiting = main.use in (TimeUse.HOST, TimeUse.INPUT, TimeUse.COMPILE)
+    is_the_rest = is_waiting and not others and share >= _ALMOST_ALL * (1 - typical.busy_share)
+    shares = [f"{_name_cause(main)} takes {'the rest' if is_the_rest else format_percent(share)}"]
+    shares += [f"{_name_cause(cause)} {format_percent(own)}" for cause, own in others]
+    busy = format_percent(typical.busy_share)
+    return f"the {summary.platform} works {busy} of {whole}; {', and '.join(shares)}"
+
+
+def _name_cause(cause: Cause) -> str:
+    if cause.culprit is None:
+        return cause.text
+    return cause.text.replace(cause.culprit.name, shorten(cause.culprit.name, _LONGEST_CULPRIT))
+
+
+def _describe_rare(rare: RareWork) -> str:
+    time = format_duration(rare.time_ps)
+    if rare.occasion == "validation":
+        return f"validation takes {time}"
+    verb = "adds" if rare.steps else "takes"
+    where = _describe_occasion(rare)
+    if rare.occasion == "steps" and len(rare.steps) == 1:
+        where = f"once, {where}"
+    return f"{_name_cause(rare.cause)} {verb} {time} {where}"
+
+
+def _describe_occasion(rare: RareWork) -> str:
+    if rare.occasion != "steps":
+        return _OCCASIONS[rare.occasion]
+    if len(rare.steps) > _MAX_LISTED_STEPS:
+        return f"in {len(rare.steps):,} steps"
+    return f"in step{'s' * (len(rare.steps) > 1)} {', '.join(map(str, rare.steps))}"
 
 
 def _describe_hosts(summary: ProfileSummary) -> str:
@@ -133,7 +186,10 @@ def _describe_hosts(summary: ProfileSummary) -> str:
     return f" None of the {len(times)} hosts straggles." if len(times) > 1 else ""
 
 
-def _collect_step_values(steps: Steps) -> Row:
+def _collect_step_values(summary: ProfileSummary) -> Row | None:
+    steps, typical = summary.steps, summary.verdict.typical
+    if steps is None:
+        return None
     return {
         "count": steps.count,
         "mean_ps": steps.mean,
@@ -141,6 +197,26 @@ def _collect_step_values(steps: Steps) -> Row:
         "max_ps": steps.longest,
         "slowest": steps.slowest,
         "source": steps.source,
+        "typical_ps": typical.time_ps if typical else None,
+        "times_ps": steps.durations.tolist(),
+    }
+
+
+def _collect_share_values(part: StepShare) -> Row:
+    return {
+        "name": str(part.activity),
+        "bound": part.use.bound,
+        "time_ps": part.time_ps,
+        "share": part.share,
+    }
+
+
+def _collect_rare_values(rare: RareWork) -> Row:
+    return {
+        "name": _name_rare(rare),
+        "when": rare.occasion,
+        "time_ps": rare.time_ps,
+        "steps": rare.steps,
     }
 
 
@@ -187,16 +263,26 @@ def _format_peak(usage: Usage) -> str:
     return "" if usage.peak_bytes is None else format_size(usage.peak_bytes)
 
 
-def _show_idle(
-    screen: Screen, idle: list[tuple[Activity, int]], window: int, platform: str | None
-) -> None:
-    figures: list[Column[tuple[Activity, int]]] = [
-        Column("time", lambda item: format_duration(item[1]), right=True),
-        Column("share", lambda item: format_percent(item[1] / window), right=True),
+def _show_typical(screen: Screen, typical: TypicalStep, has_steps: bool) -> None:
+    figures: list[Column[StepShare]] = [
+        Column("time", lambda part: format_duration(part.time_ps), right=True),
+        Column("share", lambda part: format_percent(part.share), right=True),
     ]
-    title = "while no op ran" if platform == "CPU" else f"while the {platform} was idle"
-    shown = [item for item in idle[:_ROWS] if item is idle[0] or 200 * item[1] > window]
-    print_name_table(screen, shown, title, lambda item: str(item[0]), figures)
+    shown = [part for part in typical.shares[:_ROWS] if part.share > _LEAST_SHOWN_SHARE]
+    title = "a typical step" if has_steps else "the whole window"
+    print_name_table(screen, shown, title, lambda part: str(part.activity), figures)
+
+
+def _show_rare(screen: Screen, rare: Sequence[RareWork]) -> None:
+    figures: list[Column[RareWork]] = [
+        Column("time", lambda work: format_duration(work.time_ps), right=True),
+        Column("when", _describe_occasion),
+    ]
+    print_name_table(screen, rare[:_ROWS], "once or rarely", _name_rare, figures)
+
+
+def _name_rare(rare: RareWork) -> str:
+    return rare.cause.text.replace("`", "")
 
 
 class GlanceView(View[Glance]):

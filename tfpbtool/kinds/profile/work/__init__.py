@@ -1,6 +1,7 @@
 """The work: what the devices did, each piece counted once, and what they waited for.
 
-`tracks` puts a host's events on one clock. `devices` and `cpu` pick out the work, and `steps` the
-steps; `host` holds them together. `idle` explains the gaps, `verdict` words the result, and
-`summary` and `ops` are the reports.
+`tracks` puts a host's events on one clock, and `devices` picks out the work. `loops` finds the loop
+that trains, `steps` its steps, and `pace` the typical ones; `host` holds them together. `idle`
+shares out the time, `causes` names each share, and `verdict` weighs them. `summary` and `ops` are
+the reports.
 """

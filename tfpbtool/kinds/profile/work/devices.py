@@ -1,5 +1,6 @@
 """Which events are work, and when each device was at it."""
 
+import re
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -74,12 +75,14 @@ class Device:
     def busy(self) -> Spans:
         return Spans.union(self.doing.values())
 
-    def drop_input(self) -> "Device":
-        """Without the ops of tf.data, which run beside the model."""
+    def keep_work(self, nature: WorkType, pattern: re.Pattern[str] | None = None) -> "Device":
+        """With only the work of one kind, in whose names the pattern is found."""
         work = []
         for each in self.work:
-            natures = {code: own for code, own in each.natures.items() if own in self.doing}
-            work.append(replace(each, natures=natures))
+            codes = each.track.find_codes_named(pattern) if pattern else each.natures
+            natures = {code: nature for code in codes if each.natures.get(code) is nature}
+            if natures:
+                work.append(replace(each, natures=natures))
         return replace(self, work=work)
 
 

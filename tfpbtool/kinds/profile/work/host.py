@@ -17,7 +17,9 @@ from tfpbtool.kinds.profile.resources import (
 from tfpbtool.kinds.profile.work import devices
 from tfpbtool.kinds.profile.work import vocabulary as words
 from tfpbtool.kinds.profile.work.devices import Device, as_device
-from tfpbtool.kinds.profile.work.steps import Steps, find_device_steps, find_steps
+from tfpbtool.kinds.profile.work.loops import find_device_markers
+from tfpbtool.kinds.profile.work.pace import StepClasses, classify_steps
+from tfpbtool.kinds.profile.work.steps import StepFinder, Steps
 from tfpbtool.kinds.profile.work.tracks import Spans, Track, make_tracks
 
 HOST = "/host:CPU"
@@ -96,8 +98,17 @@ class Host:
         return Spans.union(parts)
 
     @cached_property
+    def step_finder(self) -> StepFinder:
+        return StepFinder(self.threads, self.devices, self.compiling)
+
+    @cached_property
     def steps(self) -> Steps | None:
-        return find_steps(self.threads, self.devices, self.compiling)
+        return self.step_finder.find_steps()
+
+    @cached_property
+    def step_classes(self) -> StepClasses | None:
+        busy = self.main_device.busy if self.main_device else Spans.between(0, 0)
+        return classify_steps(self.steps, self.compiling, busy) if self.steps else None
 
     @cached_property
     def main_device(self) -> Device | None:
@@ -129,8 +140,11 @@ class Host:
             return self.steps.span
         if device is None:
             return Spans.union(track.find_spans() for track in self.tracks).hull
-        if marked := find_device_steps(device):
-            return Spans.between(marked[0].start, max(each.end for each in marked))
+        if self.steps and (marked := find_device_markers(device)):
+            whole = Spans.between(marked[0].start, max(each.end for each in marked))
+            return whole - self.steps.validation
+        if self.steps and device is self.main_device:
+            return device.busy.hull & self.steps.span
         return device.busy.hull
 
 

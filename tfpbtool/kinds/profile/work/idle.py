@@ -3,8 +3,8 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from enum import Enum
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -33,18 +33,34 @@ _LIBRARY_FILE = re.compile(rf"({_JAX}|{_TENSORFLOW}|{_NUMPY})\.py|<.*>")
 _COMMON_FILE = re.compile(
     r"(api|array|context|core|dispatch|execute|mesh|ops|stages|tensor|tree|variables)\.py"
 )
-# A library's functions that can take long, and yet call nothing that is recorded.
+# A library's functions that can take long, and yet call nothing that is recorded: private ones, and
+# JAX's `block_until_ready` and `try_to_block`, which wait in C++.
 _LIBRARY_FUNCTION = re.compile(r"[_<].*|.*block.*")
 
 Bound = Literal["compute", "input", "host", "transfer", "compile", "unknown"]
 
-UNRECORDED = "(no event recorded)"
-_WAITS: dict[Bound, str] = {
-    "compile": "compiling",
-    "input": "waiting for tf.data",
-    "transfer": "copying between host and device",
-    "unknown": UNRECORDED,
-}
+
+class TimeUse(Enum):
+    """What a moment goes to. Each has its `bound`, a headline for a verdict, and a short label."""
+
+    COMPUTE = "compute", "Bound by compute", "computing"
+    COLLECTIVE = "compute", "Bound by collectives", "exchanging"
+    DEVICE_COPY = "transfer", "Bound by copies", "copying within the device"
+    TRANSFER = "transfer", "Waiting for copies", "copying between host and device"
+    INPUT = "input", "Waiting for input", "waiting for tf.data"
+    INFEED = "input", "Waiting for input", "waiting for the infeed"
+    COMPILE = "compile", "Waiting for the compiler", "compiling"
+    PYTHON = "host", "Bound by Python", "ops that call Python"
+    FILES = "host", "Bound by files", "ops that use files"
+    HOST = "host", "Waiting for the host", "host code"
+    UNKNOWN = "unknown", "Unknown", "(no event recorded)"
+
+    def __init__(self, bound: Bound, headline: str, label: str) -> None:
+        self.bound, self.headline, self.label = bound, headline, label
+
+
+UNRECORDED = TimeUse.UNKNOWN.label
+_WAITS = (TimeUse.COMPILE, TimeUse.INPUT, TimeUse.TRANSFER, TimeUse.UNKNOWN)
 # A frame that may be a library's is named only if it holds this share of what is to be explained.
 _TELLING_SHARE = 0.2
 
@@ -125,64 +141,93 @@ class Activity(NamedTuple):
         return f"{self.name} ({self.place})" if self.place else self.name
 
 
-@dataclass
-class TimeBreakdown:
-    """Where the time of one device's window went.
-
-    `parts` shares out the window. `idle` has the host's activities, the longest first.
-    """
-
-    window: Spans
-    parts: dict[Bound, Spans]
-    idle: list[tuple[Activity, int]]
-    host_code: Counter[Activity]  # what `parts["host"]` is made of
-
-
-def break_down_time(host: Host, device: Device) -> TimeBreakdown:
-    window = host.find_window(device)
-    busy = device.busy & window
-    if device.platform == "CPU":  # there, compiling can happen inside an op
-        busy -= find_spans_named(host.threads, words.COMPILING)
-    copies = (device.doing[WorkType.HOST_COPY] & window) - device.doing[WorkType.COMPUTE]
-    rest = window - busy
-    waits: dict[Bound, Spans] = {}
-    causes: dict[Bound, Spans] = {
-        "compile": host.compiling,
-        "input": find_spans_named(host.threads, words.INPUT_WAIT),
-        "transfer": find_spans_named(host.threads, words.STAGING),
+def split_time(host: Host, device: Device) -> dict[TimeUse, Spans]:
+    """Give each moment to one use: to the device's work, or else to what it waits for."""
+    doing = device.doing
+    working = {
+        TimeUse.COMPUTE: doing[WorkType.COMPUTE],
+        TimeUse.COLLECTIVE: doing[WorkType.COLLECTIVE],
+        TimeUse.INFEED: device.keep_work(WorkType.HOST_COPY, words.INFEED).busy,
+        TimeUse.TRANSFER: doing[WorkType.HOST_COPY],
+        TimeUse.DEVICE_COPY: doing[WorkType.DEVICE_COPY],
     }
-    for bound, spans in causes.items():
-        waits[bound] = rest & spans
-        rest -= spans
-    thread = host.main_thread
-    waits["host" if thread else "unknown"] = rest
-    host_code = measure_activities(host, thread, rest) if thread else Counter()
-    idle = host_code + Counter({Activity(_WAITS[b]): waits[b].length for b in _WAITS if b in waits})
-    waits["transfer"] = Spans.union([waits["transfer"], copies])
-    return TimeBreakdown(window, {"compute": busy - copies, **waits}, idle.most_common(), host_code)
+    claims = [*working.items(), *_find_waits(host).items()]
+    if device.platform == "CPU":  # there, an op can compile, call Python or use files
+        claims[:0] = [
+            (TimeUse.COMPILE, find_spans_named(host.threads, words.COMPILING)),
+            (TimeUse.PYTHON, device.keep_work(WorkType.COMPUTE, words.PYTHON_OP).busy),
+            (TimeUse.FILES, device.keep_work(WorkType.COMPUTE, words.FILE_OP).busy),
+        ]
+    nothing = Spans.between(0, 0)
+    uses, free = dict.fromkeys(TimeUse, nothing), ~nothing
+    for use, spans in claims:
+        if spans:
+            uses[use] = Spans.union([uses[use], spans & free])
+            free -= spans
+    uses[TimeUse.HOST if host.main_thread else TimeUse.UNKNOWN] = free
+    return uses
 
 
-def measure_activities(host: Host, thread: Track, time: Spans) -> Counter[Activity]:
-    """Shares out `time`: to the user's innermost function, or else to the outermost event."""
-    found: Counter[Activity] = Counter()
-    own, doubtful = split_frames(thread)
-    positions = thread.find_with_codes(own)
-    _add(found, thread.sum_by_name(positions, thread.self_times(positions, time)))
-    time -= thread.find_spans(positions)
+def _find_waits(host: Host) -> dict[TimeUse, Spans]:
+    return {
+        TimeUse.COMPILE: host.compiling,
+        TimeUse.INPUT: _find_input_waits(host.threads),
+        TimeUse.TRANSFER: find_spans_named(host.threads, words.STAGING),
+    }
 
-    positions = thread.find_with_codes(doubtful)
-    spent = thread.sum_by_name(positions, thread.self_times(positions, time))
-    least = _TELLING_SHARE * time.length
-    positions = thread.find_with_codes(
-        n for n in doubtful if spent.get(thread.labels[n].name, 0) > least
-    )
-    _add(found, thread.sum_by_name(positions, thread.self_times(positions, time)))
-    time -= thread.find_spans(positions)
 
-    positions = thread.find_outermost(_find_within_steps(host, thread))
-    _add(found, thread.sum_by_name(positions, thread.self_times(positions, time)))
-    found[Activity(UNRECORDED)] = (time - thread.find_spans(positions)).length
-    return +found
+def _find_input_waits(threads: Sequence[Track]) -> Spans:
+    """The waits for a batch, for a fresh iterator, and for the threads of the old one to end."""
+    waits = find_spans_named(threads, words.INPUT_WAIT)
+    fresh = find_spans_named(threads, words.NEW_ITERATOR).starts
+    if not len(fresh):
+        return waits
+    switching = Spans.of(fresh, find_spans_named(threads, words.NEXT_BATCH).find_next_starts(fresh))
+    return Spans.union([waits, switching & find_spans_named(threads, words.RELEASING)])
+
+
+class TimeBreakdown:
+    """What one device's time went to, and what the host's loop did meanwhile."""
+
+    def __init__(self, host: Host, device: Device) -> None:
+        self.host, self.device = host, device
+        self.uses = split_time(host, device)
+        if thread := host.main_thread:
+            self.own_frames, self._doubtful_frames = split_frames(thread)
+            self._outermost = thread.find_outermost(_find_within_steps(host, thread))
+
+    def list_idle(self, window: Spans) -> list[tuple[Activity, int]]:
+        """What the host did while the device was idle, the longest first."""
+        found = self.measure_activities(self.uses[TimeUse.HOST] & window)
+        for use in _WAITS:
+            waiting = self.uses[use] & window
+            if use is TimeUse.TRANSFER:
+                waiting -= self.device.busy
+            found[Activity(use.label)] += waiting.length
+        return (+found).most_common()
+
+    def measure_activities(self, time: Spans) -> Counter[Activity]:
+        """Share out `time`: to the user's innermost function, or else to the outermost event."""
+        found: Counter[Activity] = Counter()
+        thread = self.host.main_thread
+        if thread is None:
+            return found
+
+        def measure(positions: Ints) -> tuple[dict[str, int], Spans]:
+            positions = positions[time.meets(thread.starts[positions], thread.ends[positions])]
+            times = thread.sum_by_name(positions, thread.self_times(positions, time))
+            return times, time - thread.find_spans(positions)
+
+        times, time = measure(thread.find_with_codes(self.own_frames))
+        _add(found, times)
+        times, _ = measure(thread.find_with_codes(self._doubtful_frames))
+        least = _TELLING_SHARE * time.length
+        telling = [n for n in self._doubtful_frames if times.get(thread.labels[n].name, 0) > least]
+        for positions in (thread.find_with_codes(telling), self._outermost):
+            times, time = measure(positions)
+            _add(found, times)
+        found[Activity(UNRECORDED)] = time.length
+        return +found
 
 
 def _find_within_steps(host: Host, thread: Track) -> Ints:

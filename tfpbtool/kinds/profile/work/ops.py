@@ -17,6 +17,7 @@ from tfpbtool.kinds.profile.work.tracks import Spans, Track
 
 NO_LAYER = "(no layer)"
 
+_TELLING_SHARE = 0.05  # where no op takes as much, the kernels that they share say more
 _OFTEN_OPTIMISED_AWAY = {"BiasAdd", "Cast", "Conv2D", "MatMul"}
 _TRANSFORM = re.compile(r"(?:jvp|transpose|vmap|checkpoint|remat\w*)\((.*)\)")
 _PLUMBING = re.compile(
@@ -127,6 +128,12 @@ def rank_ops(
     return Ops(found, grouping, limit, _list_notes(names))
 
 
+def rank_telling_ops(windows: Mapping[Device, Spans | None]) -> Ops:
+    """The work by op, or by kernel where no op stands out."""
+    ops = rank_ops(windows)
+    return rank_ops(windows, "kernel") if ops.ops and ops.ops[0].share < _TELLING_SHARE else ops
+
+
 def _list_notes(names: dict[_WorkPiece, str]) -> list[str]:
     if not names:
         return ["No kernels or ops were recorded; `tfpbtool profile top` ranks what was."]
@@ -147,7 +154,7 @@ def _sum_pieces(
     track, positions = work.track, work.find_positions()
     if window and not track.aggregates:
         starts, ends = track.starts[positions], track.ends[positions]
-        positions = positions[(ends > window.starts[0]) & (starts < window.ends[-1])]
+        positions = positions[window.meets(starts, ends)]
     durations = work.measure_times(positions)
     if track.resource.accelerator == "GPU" and grouping != "kernel":
         pieces, codes = _name_kernel_pieces(track, positions)

@@ -1,238 +1,47 @@
-"""A host's steps, found from what a training loop does once in each."""
+"""A host's training steps: where each begins and ends, and the validation between them."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from tfpbtool.encoding.binary.columns import Ints
-from tfpbtool.kinds.profile.work import vocabulary as words
+from tfpbtool.errors import listing
+from tfpbtool.kinds.profile.intervals import Mask
+from tfpbtool.kinds.profile.work import loops
 from tfpbtool.kinds.profile.work.devices import Device
+from tfpbtool.kinds.profile.work.loops import Loop, Rounds, list_ends, list_starts
 from tfpbtool.kinds.profile.work.tracks import Spans, Track
-
-_MIN_REPEATS = 3
-_CROWD = 5  # runs of any program, for each of the main one
-
-
-class StepCandidate(NamedTuple):
-    """Something that a loop does once a step: a marker, a run of a program, or a call.
-
-    `number` is a marker's own, and `track` holds the event, if there is a single one.
-    """
-
-    start: int
-    end: int
-    name: str
-    number: int | None = None
-    track: Track | None = None
-
-
-def _make_candidates(track: Track, positions: Ints) -> Iterator[StepCandidate]:
-    columns = (column[positions].tolist() for column in (track.starts, track.ends, track.codes))
-    for start, end, code in zip(*columns, strict=True):
-        if end > start:
-            yield StepCandidate(start, end, track.labels[code].name, None, track)
-
-
-def _sort_by_start(rounds: Sequence[StepCandidate]) -> list[StepCandidate]:
-    return sorted(rounds, key=lambda each: (each.start, -each.end))
-
-
-def _find_last_number(text: str) -> int | None:
-    found = re.search(r"(\d{1,18})\D*$", text)
-    return int(found[1]) if found else None
-
-
-def find_device_steps(device: Device) -> list[StepCandidate]:
-    """The events of an accelerator's line `Steps`."""
-    lines = [track for track in device.tracks if track.resource.recorded_name == "Steps"]
-    found = [
-        each for track in lines for each in _make_candidates(track, np.arange(len(track.codes)))
-    ]
-    return _sort_by_start([each._replace(number=_find_last_number(each.name)) for each in found])
-
-
-def find_markers(threads: Sequence[Track]) -> list[StepCandidate]:
-    """The host's step markers. Of several names, such as train and test, the main one's."""
-    for stat in ("step_num", "step_name"):
-        groups = defaultdict(list)
-        for track in threads:
-            positions = track.find_with_codes(track.read_usual(stat))
-            positions = positions[track.ends[positions] > track.starts[positions]]
-            texts = track.resource.read_stat(stat, positions)
-            for each, text in zip(_make_candidates(track, positions), texts, strict=True):
-                if text:
-                    name = re.sub(r"[ _]?\d+$", "", each.name) or "step"
-                    groups[name].append(each._replace(name=name, number=_find_last_number(text)))
-        if groups:
-            return max(map(_keep_once_each, groups.values()), key=_weigh_markers)
-    return []
-
-
-def _keep_once_each(rounds: list[StepCandidate]) -> list[StepCandidate]:
-    """One step can be marked on several threads at once."""
-    kept: list[StepCandidate] = []
-    for each in _sort_by_start(rounds):
-        if kept and each.number == kept[-1].number and each.start < kept[-1].end:
-            kept[-1] = kept[-1]._replace(end=max(each.end, kept[-1].end))
-        else:
-            kept.append(each)
-    return kept
-
-
-def _weigh_markers(rounds: list[StepCandidate]) -> float:
-    """Mostly their time. Their number lets steps win over the epochs around them."""
-    return float(_sum_time(rounds) * len(rounds) ** 0.5)
-
-
-def _sum_time(rounds: Sequence[StepCandidate]) -> int:
-    return sum(each.end - each.start for each in rounds)
-
-
-def find_program_runs(
-    threads: Sequence[Track], devices: Sequence[Device], compiling: Spans
-) -> list[StepCandidate]:
-    """The runs of the XLA program that takes most of the time, if one does."""
-    if not devices:
-        return []
-    busiest = max(devices, key=lambda device: device.busy.length)
-    if busiest.platform == "TPU":
-        return _find_main(list(_find_tpu_runs(busiest)))
-    if busiest.platform == "CPU":
-        return _find_main(list(_find_cpu_runs(busiest)))
-    runs = _find_main(list(_find_gpu_launches(threads, compiling)))
-    return runs[:: _count_replicas(runs, threads, devices)] if runs else []
-
-
-def _find_tpu_runs(device: Device) -> Iterator[StepCandidate]:
-    for track in device.tracks:
-        if track.resource.recorded_name == "XLA Modules":
-            for each in _make_candidates(track, np.arange(len(track.codes))):
-                yield each._replace(name=re.sub(r"\(\d+\)$", "", each.name))
-
-
-def _find_cpu_runs(device: Device) -> Iterator[StepCandidate]:
-    """Find the runs of XLA programs on the CPU.
-
-    Only their ops are recorded, each with the id of its run.
-    """
-    runs: dict[tuple[str, str], tuple[int, int]] = {}
-    for work in device.work:
-        track = work.track
-        positions = track.find_with_codes(work.natures.keys() & track.read_usual("run_id").keys())
-        keys = zip(
-            *(track.resource.read_stat(s, positions) for s in ("hlo_module", "run_id")), strict=True
-        )
-        times = zip(track.starts[positions].tolist(), track.ends[positions].tolist(), strict=True)
-        for key, (start, end) in zip(keys, times, strict=True):
-            first, last = runs.get(key, (start, end))
-            runs[key] = min(first, start), max(last, end)
-    return (StepCandidate(start, end, module) for (module, _), (start, end) in runs.items())
-
-
-def _find_gpu_launches(threads: Sequence[Track], compiling: Spans) -> Iterator[StepCandidate]:
-    """Find the launches of XLA programs on a GPU.
-
-    Without the trial runs with which the compiler tunes its kernels.
-    """
-    for track in threads:
-        positions = track.find_named(words.GPU_PROGRAM)
-        is_trial = compiling.measure_overlaps(track.starts[positions], track.ends[positions]) > 0
-        for each in _make_candidates(track, positions[~is_trial]):
-            yield each._replace(name=words.GPU_PROGRAM.sub("", each.name))
-
-
-def _count_replicas(
-    runs: list[StepCandidate], threads: Sequence[Track], devices: Sequence[Device]
-) -> int:
-    """How many launches one run has: one for each GPU, though not all may have been recorded."""
-    module = runs[0].name
-    call = re.compile(rf"^PjitFunction\({re.escape(module.partition('_')[2])}\)$")
-    calls = sum(len(track.find_outermost(track.find_named(call))) for track in threads)
-    if calls and len(runs) % calls == 0:
-        return len(runs) // calls
-    return sum(_has_run(device, module) for device in devices) or 1
-
-
-def _has_run(device: Device, module: str) -> bool:
-    return any(module in work.track.read_usual("hlo_module").values() for work in device.work)
-
-
-def find_function_calls(threads: Sequence[Track]) -> list[StepCandidate]:
-    """The calls of the main tf.function."""
-    found: list[StepCandidate] = []
-    for track in threads:
-        calls = track.find_with_codes(track.read_usual("tf_function_call"))
-        found += _make_candidates(track, track.find_outermost(calls))
-    return _find_main(found)
-
-
-def _find_main(runs: list[StepCandidate]) -> list[StepCandidate]:
-    """Programs that ran equally often are one loop. The main loop takes over half of the time."""
-    programs = defaultdict(list)
-    for each in runs:
-        programs[each.name].append(each)
-    repeated = [own for own in programs.values() if len(own) >= _MIN_REPEATS]
-    candidates = repeated or list(programs.values())
-    loops: Counter[int] = Counter()
-    for own in candidates:
-        loops[len(own)] += _sum_time(own)
-    if not loops or (not repeated and len(candidates) > 1):
-        return []
-    count, time = loops.most_common(1)[0]
-    main = max((own for own in candidates if len(own) == count), key=_sum_time)
-    # Outside jit each op is a program, and none of those is a step.
-    is_crowded = sum(map(len, candidates)) > _CROWD * count
-    is_main = _sum_time(main) > 0.8 * loops.total() if is_crowded else 2 * time > loops.total()
-    if not is_main or words.ONE_OP.search(main[0].name):
-        return []
-    return _sort_by_start(main)
-
-
-def find_batch_calls(threads: Sequence[Track], busy: Spans) -> list[StepCandidate]:
-    """The calls for a batch, without further replicas' and one that found the data's end."""
-    calls: list[StepCandidate] = []
-    for track in threads:
-        name = track.resource.recorded_name
-        if words.INPUT_CONSUMER_THREAD.search(name) or not words.INPUT_THREAD.search(name):
-            calls += _make_candidates(track, track.find_named(words.NEXT_BATCH))
-    calls = _sort_by_start(calls)
-    if not (calls and busy):
-        return calls
-    done = busy.measure_before(np.array([each.start for each in calls]))
-    is_first = np.append(True, np.diff(done) > 0) & (done < busy.length)
-    return [each for each, kept in zip(calls, is_first.tolist(), strict=True) if kept]
 
 
 @dataclass
 class Steps:
-    """Step n lasts from `bounds[n]` to `bounds[n + 1]`. `source` says how they were found.
-
-    `is_whole_loop` says that they were seen in the host's loop, and so hold all of it. `thread` or
-    `device` is where they were marked, if they were.
-    """
+    """Step n lasts from `bounds[n]` to `bounds[n + 1]`, less any validation in that time."""
 
     bounds: Ints
     numbers: list[int]
-    source: str
-    is_whole_loop: bool = False
-    thread: Track | None = None
-    device: Device | None = None
+    name: str  # of the marker, program or call
+    source: str  # how they were found, in words
+    validation: Spans  # also that before the first step and after the last
+    rivals: tuple[str, ...]  # other loops that could as well be the one that trains
+    is_whole_loop: bool = False  # they were seen in the host's loop, and so hold all of it
+    may_hold_others_work: bool = False  # nothing links a device's work to the step that began it
+    missing_ps: int = 0  # what the last step lacks: the usual gap from one marker to the next
+    thread: Track | None = None  # where they were marked, if on the host
+    device: Device | None = None  # or if on a device
 
     @property
     def count(self) -> int:
         return len(self.numbers)
 
-    @property
+    @cached_property
     def durations(self) -> Ints:
-        return np.diff(self.bounds)
+        return np.diff(self.bounds) - np.diff(self.validation.measure_before(self.bounds))
 
-    @property
+    @cached_property
     def span(self) -> Spans:
-        return Spans.between(self.bounds[0], self.bounds[-1])
+        return Spans.between(self.bounds[0], self.bounds[-1]) - self.validation
 
     @property
     def mean(self) -> int:
@@ -250,125 +59,254 @@ class Steps:
     def slowest(self) -> int:
         return self.numbers[int(self.durations.argmax())]
 
+    def describe_rivals(self) -> str:
+        rivals = listing(f"`{name}`" for name in self.rivals)
+        return f"{self.source}, or {rivals}. Mark the training step with the name `train`"
 
-def find_steps(threads: Sequence[Track], devices: list[Device], compiling: Spans) -> Steps | None:
-    """From the best evidence that there is, or None."""
-    if on_devices := [steps for device in devices if (steps := _read_device_steps(device))]:
-        return max(on_devices, key=lambda steps: steps.mean)
-    if marked := find_markers(threads):
-        ends = _ends_of_marked(marked, threads, devices, compiling)
-        source = f"the markers `{marked[0].name}`"
-        bounds, thread = _find_bounds(marked, ends), marked[0].track
-        return Steps(bounds, _list_numbers(marked), source, is_whole_loop=True, thread=thread)
-    if runs := find_program_runs(threads, devices, compiling):
-        launched = _find_launched_until(runs, threads, devices)
-        bounds = _add_lead(runs, _ends(runs) if launched is None else launched)
-        return Steps(bounds, _list_numbers(runs), f"the runs of `{runs[0].name}`")
-    busy = Spans.union(device.busy for device in devices)
-    calls, source = find_batch_calls(threads, busy), "the calls for a batch"
-    if not calls:
-        calls = find_function_calls(threads)
-        if not calls:
+    def measure_each(self, spans: Spans) -> Ints:
+        """How much of the spans lies in each step."""
+        return np.diff((spans - self.validation).measure_before(self.bounds))
+
+    def find_spans(self, is_chosen: Mask) -> Spans:
+        return Spans.of(self.bounds[:-1][is_chosen], self.bounds[1:][is_chosen]) - self.validation
+
+
+class StepFinder:
+    """Finds one host's steps from the best evidence that there is."""
+
+    def __init__(self, threads: Sequence[Track], devices: list[Device], compiling: Spans) -> None:
+        self._threads, self._devices = threads, devices
+        self._busiest = max(devices, key=lambda device: device.busy.length, default=None)
+        self._runs: Rounds = []
+        if self._busiest:
+            self._runs = loops.find_program_runs(threads, self._busiest, compiling)
+        self._calls = loops.find_function_calls(threads)
+        self._markers = loops.find_markers(threads)
+        self._marked = self._choose_markers()
+        self._graphs = loops.find_validation_graphs(threads, self._marked.rounds, compiling)
+
+    def find_steps(self) -> Steps | None:
+        if found := [steps for each in self._devices if (steps := self._read_device_steps(each))]:
+            return max(found, key=lambda steps: steps.mean)
+        if self._marked.rounds:
+            return self._read_marked_steps()
+        if self._program.rounds:
+            return self._read_program_steps()
+        return self._read_called_steps()
+
+    @property
+    def compiled_step(self) -> str | None:
+        """The name of the main program or tf.function, if there is one."""
+        rounds = self._function.rounds or self._program.rounds
+        return rounds[0].name if rounds else None
+
+    def _choose_markers(self) -> Loop:
+        """None are chosen if only the validation is marked, and the training shows otherwise."""
+        if not self._markers:
+            return Loop([])
+        marked = loops.choose_markers(self._markers)
+        if loops.is_validation(marked.rounds[0].name):
+            names = {each.name for each in self._runs + self._calls}
+            return Loop([]) if any(map(loops.is_training, names)) else marked
+        return marked
+
+    @cached_property
+    def _program(self) -> Loop:
+        loop = loops.choose_program(self._drop_validation_graphs(self._runs))
+        if loop.rounds and self._busiest and self._busiest.platform == "GPU":
+            replicas = loops.count_replicas(loop.rounds, self._threads, self._devices)
+            return loop._replace(rounds=loop.rounds[::replicas])
+        return loop
+
+    @cached_property
+    def _function(self) -> Loop:
+        return loops.choose_program(self._drop_validation_graphs(self._calls))
+
+    def _drop_validation_graphs(self, rounds: Rounds) -> Rounds:
+        graphs = loops.find_spans(self._graphs.rounds)
+        return loops.keep_where(rounds, ~graphs.meets(list_starts(rounds), list_ends(rounds)))
+
+    def _find_validation(self, main: Rounds) -> Spans:
+        """When something validated, by any of the signs for that."""
+        if loops.is_validation(main[0].name):
+            return Spans.between(0, 0)
+        marked = [each for each in self._markers if loops.is_validation(each.name)]
+        named = loops.find_named_validation(self._runs + self._calls, main)
+        return loops.find_spans(marked + named + self._graphs.rounds)
+
+    def _read_device_steps(self, device: Device) -> Steps | None:
+        markers = loops.find_device_markers(device)
+        if not markers:
             return None
-        source = f"the calls of `{calls[0].name}`"
-    launched = _find_launched_until(calls, threads, devices)
-    bounds = _add_lead(calls, _find_followed_until(calls, busy) if launched is None else launched)
-    return Steps(bounds, _list_numbers(calls), source, is_whole_loop=True)
+        loop = loops.choose_markers(markers)
+        # A TPU numbers its steps without a name, so there the programs tell what each one does.
+        runs = loops.find_named_validation(self._runs, self._program.rounds or loop.rounds)
+        runs += loops.find_named_validation(markers, loop.rounds)
+        validating = loops.find_spans(runs)
+        rounds = loops.keep_outside(loop.rounds, validating) or loop.rounds
+        loop = Loop(rounds, loop.rivals or self._program.rivals)
+        source = f"the line `Steps` of {device.name}"
+        return replace(_make_steps(loop, list_ends(rounds), validating, source), device=device)
+
+    def _read_marked_steps(self) -> Steps:
+        """A marker covers only the dispatch, which can run far ahead of the device."""
+        marked = self._marked.rounds
+        validating = self._find_validation(marked)
+        ends = self._find_launched_until(marked, validating)
+        if ends is None:
+            ends = self._find_run_until(marked)
+        outstanding = self._find_ends_of_work(validating) if ends is None else []
+        if ends is None:
+            # Nothing links work to its step, so the last step gets all that is still to come.
+            ends = list_ends(marked)
+            ends[-1] = max([ends[-1], *outstanding])
+        return replace(
+            _make_steps(self._marked, ends, validating, f"the markers `{marked[0].name}`"),
+            bounds=_find_bounds(marked, ends),
+            is_whole_loop=True,
+            may_hold_others_work=bool(outstanding),
+            missing_ps=_measure_usual_gap(list_starts(marked)[1:] - ends[:-1]),
+            thread=marked[0].track,
+        )
+
+    def _find_run_until(self, marked: Rounds) -> Ints | None:
+        """When each marker's runs had ended, if each has as many runs of the main program."""
+        runs = self._program.rounds
+        per_step, spare = divmod(len(runs), len(marked))
+        if spare or not per_step or self._program.rivals:
+            return None
+        return np.maximum(list_ends(marked), list_ends(runs[per_step - 1 :: per_step]))
+
+    def _find_ends_of_work(self, validating: Spans) -> list[int]:
+        """When the training ended on each device that works behind the host's back."""
+        if runs := self._program.rounds:
+            return [runs[-1].end]
+        busy = [each.busy - validating for each in self._devices if each.platform != "CPU"]
+        return [int(spans.ends[-1]) for spans in busy if spans]
+
+    def _read_program_steps(self) -> Steps:
+        runs = self._program.rounds
+        validating = self._find_validation(runs)
+        launched = self._find_launched_until(runs, validating)
+        loop = Loop(runs, self._program.rivals + self._graphs.rivals)
+        ends = list_ends(runs) if launched is None else launched
+        return _make_steps(loop, ends, validating, f"the runs of `{runs[0].name}`")
+
+    def _read_called_steps(self) -> Steps | None:
+        busy = Spans.union(device.busy for device in self._devices)
+        batches, calls = loops.find_batch_calls(self._threads, busy), self._function.rounds
+        if not (batches or calls):
+            return None
+        validating = self._find_validation(calls or batches)
+        batches, fetching = _split_batches(batches, loops.find_spans(calls), validating)
+        validating = Spans.union([validating, fetching])
+        if not (rounds := batches or calls):
+            return None
+        source = "the calls for a batch" if batches else f"the calls of `{calls[0].name}`"
+        ends = self._find_launched_until(rounds, validating)
+        if ends is None:
+            ends = _find_followed_until(rounds, busy, validating)
+        loop = Loop(rounds, self._function.rivals + self._graphs.rivals)
+        return replace(_make_steps(loop, ends, validating, source), is_whole_loop=True)
+
+    def _find_launched_until(self, rounds: Rounds, validating: Spans) -> Ints | None:
+        """When each round and the kernels that it launched had ended, if the profile links them."""
+        gpus = [device for device in self._devices if device.platform == "GPU"]
+        launches: dict[str, int] = {}
+        for track in self._threads if gpus else ():
+            positions = track.find_with_codes(track.read_usual("correlation_id"))
+            ids = track.resource.read_stat("correlation_id", positions)
+            launches.update(zip(ids, track.starts[positions].tolist(), strict=True))
+        launches.pop("", None)
+        if not launches:
+            return None
+        starts, ends = list_starts(rounds), list_ends(rounds)
+        limits = validating.find_next_starts(starts)
+        # What is launched long after the last round, such as an evaluation, is no part of it.
+        limits[-1] = min(limits[-1], ends[-1] + _measure_usual_gap(starts[1:] - ends[:-1]) + 1)
+        for track in (work.track for device in gpus for work in device.work):
+            ids = track.resource.read_stat("correlation_id", np.arange(len(track.codes)))
+            # A kernel whose launch was not recorded goes by its own start.
+            times = np.array(list(map(launches.get, ids, track.starts.tolist())), np.int64)
+            owners = np.searchsorted(starts, times, "right") - 1
+            is_inside = (owners >= 0) & (times < limits[owners])
+            np.maximum.at(ends, owners[is_inside], track.ends[is_inside])
+        return ends
 
 
-def _read_device_steps(device: Device) -> Steps | None:
-    marked = find_device_steps(device)
-    if not marked:
-        return None
-    bounds = _add_lead(marked, _ends(marked))
-    return Steps(bounds, _list_numbers(marked), f"the line `Steps` of {device.name}", device=device)
+def _make_steps(loop: Loop, ends: Ints, validating: Spans, source: str) -> Steps:
+    """Steps around rounds that are only a part of them. `ends` are those of the rounds' work."""
+    rounds = loop.rounds
+    numbers = [n if each.number is None else each.number for n, each in enumerate(rounds)]
+    validation = _widen_validation(rounds, ends, validating)
+    bounds = _add_lead(rounds, ends, validation)
+    return Steps(bounds, numbers, rounds[0].name, source, validation, loop.rivals)
 
 
-def _starts(found: Sequence[StepCandidate]) -> Ints:
-    return np.array([each.start for each in found], np.int64)
+def _split_batches(batches: Rounds, training: Spans, validating: Spans) -> tuple[Rounds, Spans]:
+    """The calls for a training batch, and the time of those that validation follows."""
+    starts = list_starts(batches)
+    is_other = validating.find_next_starts(starts) < training.find_next_starts(starts)
+    # A call can also lie inside the function that it feeds.
+    is_other &= bool(training) & ~training.meets(starts, starts + 1)
+    is_other |= validating.meets(starts, starts + 1)
+    return loops.keep_where(batches, ~is_other), loops.find_spans(
+        loops.keep_where(batches, is_other)
+    )
 
 
-def _ends(found: Sequence[StepCandidate]) -> Ints:
-    return np.array([each.end for each in found], np.int64)
+def _measure_usual_gap(gaps: Ints) -> int:
+    return int(np.median(np.maximum(gaps, 0))) if len(gaps) else 0
 
 
-def _list_numbers(found: Sequence[StepCandidate]) -> list[int]:
-    return [n if each.number is None else each.number for n, each in enumerate(found)]
+def _widen_validation(rounds: Rounds, ends: Ints, validating: Spans) -> Spans:
+    """Each whole pass of validation, with its waits for data and the making of its iterator.
+
+    Between two rounds, that is all the time by which they lie further apart than usual.
+    """
+    if not validating:
+        return validating
+    starts = list_starts(rounds)
+    owners, firsts = np.unique(np.searchsorted(starts, validating.starts, "right"), True)
+    begins, stops = validating.starts[firsts], validating.ends[np.append(firsts[1:], 0) - 1]
+    is_plain = ~np.isin(np.arange(1, len(rounds)), owners)
+    usual_gap = _measure_usual_gap((starts[1:] - ends[:-1])[is_plain])
+    for n, after in enumerate(owners.tolist()):
+        if not after or begins[n] < rounds[after - 1].end:
+            continue
+        # Where every step validates, nothing says which part of a gap is the step's own.
+        begins[n] = ends[after - 1] if is_plain.any() else max(begins[n], ends[after - 1])
+        if after < len(rounds) and is_plain.any():
+            stops[n] = max(stops[n], starts[after] - usual_gap)
+    return Spans.of(begins, stops)
 
 
-def _find_bounds(found: Sequence[StepCandidate], ends: Ints) -> Ints:
+def _find_bounds(rounds: Rounds, ends: Ints) -> Ints:
     """No step begins before the one before it has ended."""
-    starts = _starts(found)
+    starts = list_starts(rounds)
     return np.maximum.accumulate(
         np.maximum(np.append(starts, starts[0]), np.append(starts[0], ends))
     )
 
 
-def _add_lead(found: Sequence[StepCandidate], ends: Ints) -> Ints:
-    """Bounds for rounds that are only a part of their steps.
+def _add_lead(rounds: Rounds, ends: Ints, validation: Spans) -> Ints:
+    """Bounds that give each round the gap before it.
 
     There is one gap fewer than there are rounds. Unless the usual gap is added before the first,
     a short capture seems faster than a long one.
     """
-    bounds = _find_bounds(found, ends)
-    if len(found) > 1:
-        gaps = np.maximum(bounds[1:-1] - ends[:-1], 0)
-        bounds[:-1] -= np.append(int(np.median(gaps)), gaps)
+    bounds = _find_bounds(rounds, ends)
+    gaps = np.maximum(bounds[1:-1] - ends[:-1], 0)
+    own_gaps = gaps - validation.measure_overlaps(bounds[1:-1] - gaps, bounds[1:-1])
+    bounds[:-1] -= np.append(_measure_usual_gap(own_gaps), gaps)
     return bounds
 
 
-def _find_followed_until(found: list[StepCandidate], busy: Spans) -> Ints:
+def _find_followed_until(rounds: Rounds, busy: Spans, validating: Spans) -> Ints:
     """When the work after each round ends. The last round gets as long as the longest had."""
-    starts = _starts(found)
-    longest = np.diff(starts).max() if len(found) > 1 else busy.hull.length
+    starts = list_starts(rounds)
+    longest = np.diff(starts).max() if len(rounds) > 1 else busy.hull.length
     limits = np.append(starts[1:], starts[-1] + longest)
+    limits = np.minimum(limits, validating.find_next_starts(starts))
     last_ends = np.append(starts[0], busy.ends)[np.searchsorted(busy.starts, limits)]
-    return np.maximum(_ends(found), np.minimum(last_ends, limits))
-
-
-def _ends_of_marked(
-    marked: list[StepCandidate], threads: Sequence[Track], devices: list[Device], compiling: Spans
-) -> Ints:
-    """A marker covers only the dispatch, which can run far ahead of the device."""
-    if (launched := _find_launched_until(marked, threads, devices)) is not None:
-        return launched
-    ends = _ends(marked)
-    runs = find_program_runs(threads, devices, compiling)
-    per_step, spare = divmod(len(runs), len(marked))
-    if per_step and not spare:
-        return np.maximum(ends, _ends(runs[per_step - 1 :: per_step]))
-    # Nothing links work to its step, so the last step gets all that is still to come.
-    if runs:
-        outstanding = [runs[-1].end]
-    else:
-        outstanding = [d.busy.ends[-1] for d in devices if d.platform != "CPU" and d.busy]
-    ends[-1] = max([ends[-1], *outstanding])
-    return ends
-
-
-def _find_launched_until(
-    found: Sequence[StepCandidate], threads: Sequence[Track], devices: list[Device]
-) -> Ints | None:
-    """When each round and the kernels that it launched had ended, if the profile links them."""
-    kernels = [work.track for device in devices if device.platform == "GPU" for work in device.work]
-    launches: dict[str, int] = {}
-    for track in threads if kernels else ():
-        positions = track.find_with_codes(track.read_usual("correlation_id"))
-        ids = track.resource.read_stat("correlation_id", positions)
-        launches.update(zip(ids, track.starts[positions].tolist(), strict=True))
-    launches.pop("", None)
-    if not launches:
-        return None
-    starts, ends = _starts(found), _ends(found)
-    # What is launched long after the last round, such as an evaluation, is no part of it.
-    latest = ends[-1]
-    if len(found) > 1:
-        latest += np.median(np.maximum(starts[1:] - ends[:-1], 0))
-    for track in kernels:
-        ids = track.resource.read_stat("correlation_id", np.arange(len(track.codes)))
-        # A kernel whose launch was not recorded goes by its own start.
-        times = np.array(list(map(launches.get, ids, track.starts.tolist())), np.int64)
-        is_inside = (times >= starts[0]) & (times <= latest)
-        owners = np.searchsorted(starts, times[is_inside], "right") - 1
-        np.maximum.at(ends, owners, track.ends[is_inside])
-    return ends
+    return np.maximum(list_ends(rounds), np.minimum(last_ends, limits))

@@ -9,13 +9,12 @@ from tfpbtool.kinds.profile.resources import HostCapture
 from tfpbtool.kinds.profile.work import verdict
 from tfpbtool.kinds.profile.work.devices import Device, WorkType
 from tfpbtool.kinds.profile.work.host import Host, split_hosts
-from tfpbtool.kinds.profile.work.idle import Activity, break_down_time
-from tfpbtool.kinds.profile.work.ops import Ops, rank_ops
+from tfpbtool.kinds.profile.work.idle import Activity, TimeBreakdown
+from tfpbtool.kinds.profile.work.ops import Ops, rank_telling_ops
 from tfpbtool.kinds.profile.work.steps import Steps
 from tfpbtool.kinds.profile.work.verdict import Bottleneck
 
 _STRAGGLING = 1.1  # times the other hosts' median
-_TELLING_SHARE = 0.05  # where no op takes as much, the kernels that they share say more
 _NO_STEPS = (
     "No steps were found{}. Mark them with `jax.profiler.StepTraceAnnotation` or "
     "`tf.profiler.experimental.Trace(name, step_num=n)`."
@@ -57,7 +56,6 @@ class ProfileSummary(NamedTuple):
     verdict: Bottleneck
     host: str
     platform: str | None
-    usage: Usage | None
     steps: Steps | None
     idle: list[tuple[Activity, int]]
     devices: list[Usage]
@@ -73,22 +71,16 @@ def summarise(profiles: Sequence[HostCapture]) -> ProfileSummary:
     paces = {host: _measure_pace(host, usages) for host in hosts}
     slowest = max(hosts, key=lambda host: (bool(host.devices), paces[host].own_ps or 0))
     windows = {device: host.find_window(device) for host in hosts for device in host.devices}
-    ops = rank_ops(windows)
-    if ops.ops and ops.ops[0].share < _TELLING_SHARE:
-        ops = rank_ops(windows, "kernel")
+    ops = rank_telling_ops(windows)
     device = slowest.main_device
     found, idle = verdict.judge_without_work(slowest), []
     if device and usages[device].window_ps:
-        spent = break_down_time(slowest, device)
-        suspects = ops
-        if device.platform == "CPU":
-            suspects = rank_ops({device.drop_input(): spent.window})
-        found, idle = verdict.judge(slowest, device, spent, suspects.ops), spent.idle
+        spent = TimeBreakdown(slowest, device)
+        found, idle = verdict.judge(spent), spent.list_idle(windows[device])
     return ProfileSummary(
         verdict=found,
         host=slowest.name,
         platform=device.platform if device else None,
-        usage=usages[device] if device else None,
         steps=slowest.steps,
         idle=idle,
         devices=list(usages.values()),
@@ -138,5 +130,10 @@ def _describe_missing(hosts: list[Host]) -> list[str]:
         for sentence, own in lacking.items()
         if own
     ]
+    sentences += dict.fromkeys(
+        f"It is unclear which loop trains: {host.steps.describe_rivals()}."
+        for host in hosts
+        if host.steps and host.steps.rivals
+    )
     complaints = dict.fromkeys(text for host in hosts for text in host.complaints)
     return sentences + [f"The profiler reported: {text}" for text in complaints]

@@ -91,6 +91,16 @@ class Spans:
         """How much of the set lies within each of these intervals."""
         return self.measure_before(ends) - self.measure_before(starts)
 
+    def find_next_starts(self, times: Ints) -> Ints:
+        """When the first interval after each time begins, or else a time that never comes."""
+        return np.append(self.starts, _EVER)[np.searchsorted(self.starts, times, "right")]
+
+    def meets(self, starts: Ints, ends: Ints) -> intervals.Mask:
+        """Which of these intervals reach into the set, or lie in it with no length."""
+        following = np.searchsorted(self.ends, starts, "right")
+        found: intervals.Mask = np.append(self.starts, _EVER)[following] < ends
+        return found
+
 
 class Track:
     """One resource's events. An event's *code* is the position of its label in `labels`.

@@ -1,264 +1,252 @@
-"""What a host's steps are bound by, who is to blame, and what to try."""
+"""A host's time, step by step: the typical step, what happens rarely, and which of them limits."""
 
-import re
-from collections import Counter
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
+import numpy as np
+
+from tfpbtool.kinds.profile.intervals import Mask
 from tfpbtool.kinds.profile.work import vocabulary as words
-from tfpbtool.kinds.profile.work.devices import Device, WorkType
-from tfpbtool.kinds.profile.work.host import Host, find_traced_calls
-from tfpbtool.kinds.profile.work.idle import (
-    UNRECORDED,
-    Activity,
-    Bound,
-    TimeBreakdown,
-    make_activity,
-    split_frames,
-)
-from tfpbtool.kinds.profile.work.ops import OpTime
-from tfpbtool.kinds.profile.work.tracks import Spans
+from tfpbtool.kinds.profile.work.causes import LESS_WORK, Cause, find_cause
+from tfpbtool.kinds.profile.work.host import Host
+from tfpbtool.kinds.profile.work.idle import Activity, Bound, TimeBreakdown, TimeUse
+from tfpbtool.kinds.profile.work.pace import StepClasses
+from tfpbtool.kinds.profile.work.tracks import Spans, find_spans_named
 
-_MANY_DISPATCHES = 20  # in one step
-_STALL = 3  # times the median step
+# A verdict names every share above this. A healthy step loses up to as much to its dispatch.
+_NAMED_SHARE = 0.1
+# And it advises on every share above this, from which xprof calls a job highly input-bound.
+_ADVISED_SHARE = 0.2
+# Rare work is listed from this share of what the steps typically take. Less is mostly noise.
+_LISTED_SHARE = 0.01
 
-# Ops that the CPU runs like any other, but that compute nothing of the model.
-_CHORES = {
-    "Python": (words.PYTHON_OP, "The graph calls back into Python. Use ops, or call it less."),
-    "files": (words.FILE_OP, "Read and write less often, or in the background."),
-}
+Occasion = Literal["before", "warm-up", "steps", "validation", "after"]
 
 
-def advise_on_host_code(host: Host, account: TimeBreakdown, top: Activity) -> str:
-    """Say what to try when the device waits for host code.
+class StepShare(NamedTuple):
+    """One part of the typical step. `activity` is the kind of work or wait, or else host code."""
 
-    `top` is what the host did for longest.
-    """
-    steps = host.steps
-    if dispatches := _count_many_dispatches(host, account):
-        return (
-            f"The host starts {dispatches:,} ops one by one. Put the whole step under `jax.jit` "
-            "or `tf.function`."
-        )
-    if steps and steps.longest > _STALL * steps.median and _is_mostly_one_step(host, account):
-        return f"Step {steps.slowest} stalls. Do that work less often, or in the background."
-    if top.name == UNRECORDED:
-        return (
-            "No event says which code that is. Record with python_tracer_level=1, or name the "
-            "step's parts with `tf.profiler.experimental.Trace` or `jax.profiler.TraceAnnotation`."
-        )
-    if words.BLOCKING.search(top.name):
-        return (
-            "The host is waiting too, for other threads or devices. `tfpbtool profile top` "
-            "shows what those did."
-        )
-    if _waits_for_threads(host, account):
-        return (
-            "It waits for another thread or process, which cannot keep up. Speed that up, or add "
-            "workers. `tfpbtool profile top` shows what the threads did."
-        )
-    if top.place or not _is_dispatch(host, top):
-        return "Make it faster, or run it in the background, a step ahead of the device."
-    return "Give each step more work, with larger batches or several steps in one call."
+    use: TimeUse
+    activity: Activity
+    time_ps: int
+    share: float
 
 
-def _waits_for_threads(host: Host, account: TimeBreakdown) -> bool:
-    thread, waiting = host.main_thread, account.parts["host"]
-    if thread is None:
-        return False
-    return (
-        2 * (thread.find_spans(thread.find_named(words.THREAD_WAIT)) & waiting).length
-        > waiting.length
-    )
+class TypicalStep(NamedTuple):
+    """The mean of the typical steps. A profile without steps has its whole window here."""
+
+    count: int  # type: ignore[assignment]
+    time_ps: int
+    busy_share: float
+    shares: list[StepShare]  # the largest first
+    causes: list[tuple[Cause, float]]  # what limits it, and then the other shares that matter
 
 
-def _is_dispatch(host: Host, activity: Activity) -> bool:
-    """Whether it is the framework starting work, rather than something that the user named."""
-    functions = (
-        track.labels[code].name
-        for track in host.threads
-        for code in track.read_usual("tf_function_call")
-    )
-    return bool(words.RUNTIME.search(activity.name)) or activity.name in functions
+class RareWork(NamedTuple):
+    """Something that the typical step does not do."""
 
-
-def _is_mostly_one_step(host: Host, account: TimeBreakdown) -> bool:
-    if not host.steps:
-        return False
-    bounds, waiting = host.steps.bounds, account.parts["host"]
-    return bool(2 * waiting.measure_overlaps(bounds[:-1], bounds[1:]).max() > waiting.length)
-
-
-def _count_many_dispatches(host: Host, account: TimeBreakdown) -> int:
-    """How many ops the host started, if there are so many that this takes its time."""
-    thread, waiting = host.main_thread, account.parts["host"]
-    if thread is None:
-        return 0
-    calls = thread.find_outermost(thread.find_named(words.DISPATCH))
-    calls = calls[account.window.measure_overlaps(thread.starts[calls], thread.ends[calls]) > 0]
-    is_many = len(calls) > _MANY_DISPATCHES * (host.steps.count if host.steps else 3)
-    is_costly = 10 * thread.find_spans(calls).length > waiting.length
-    return len(calls) if is_many and is_costly else 0
+    occasion: Occasion
+    steps: list[int]  # the numbers of the steps that hold it
+    time_ps: int  # beyond what those steps would typically take
+    cause: Cause
 
 
 class Bottleneck(NamedTuple):
-    """What limits a host's steps, and what to try.
+    """What limits a host's steps, and what to try."""
 
-    `share` is the part of the window that goes to `cause`, which is the culprit or holds it.
-    """
-
-    bound: Bound
-    headline: str
-    cause: str
-    share: float
-    culprit: Activity | None
+    cause: Cause
     advice: str
-    is_work: bool = False  # the cause lies in the device's busy time, rather than in the rest
+    typical: TypicalStep | None = None
+    rare: tuple[RareWork, ...] = ()  # the longest first
+    limiting: RareWork | None = None  # the rare work that is the cause, if any is
+    notable: RareWork | None = None  # or else the longest, if it matters
+
+    @property
+    def bound(self) -> Bound:
+        return self.cause.use.bound
 
 
-def judge_unknown(cause: str, advice: str) -> Bottleneck:
-    return Bottleneck("unknown", "Unknown", cause, 0, None, advice)
+def _judge_unknown(text: str, advice: str) -> Bottleneck:
+    return Bottleneck(Cause(TimeUse.UNKNOWN, text, 0, None, advice), advice)
 
 
 def judge_without_work(host: Host) -> Bottleneck:
     if not host.tracks:
         advice = "Start the profiler before the steps run, and stop it after they have finished."
-        return judge_unknown("the profile has no events, so the capture failed", advice)
+        return _judge_unknown("the profile has no events, so the capture failed", advice)
     advice = (
         "If the job uses a GPU or TPU, the profiler did not reach it: look in the job's log "
         "for errors from CUPTI or the TPU's runtime."
     )
     if host.lacks_its_accelerator:
-        return judge_unknown(
-            "the job used an accelerator, but none of its work was recorded", advice
-        )
-    return judge_unknown("no work of a device was recorded, neither kernels nor ops", advice)
+        text = "the job used an accelerator, but none of its work was recorded"
+        return _judge_unknown(text, advice)
+    return _judge_unknown("no work of a device was recorded, neither kernels nor ops", advice)
 
 
-def judge(host: Host, device: Device, account: TimeBreakdown, ops: list[OpTime]) -> Bottleneck:
-    bound = max(account.parts, key=lambda each: account.parts[each].length)
-    time = account.parts[bound]
-    share = time.length / account.window.length
-    if bound == "compute":
-        return _judge_chore(ops, share) or _compute(device, account, ops[0])
-    if host.has_lost_events:
+def judge(spent: TimeBreakdown) -> Bottleneck:
+    """Weigh the typical step against what happens in a few steps."""
+    host, classes = spent.host, spent.host.step_classes
+    window = host.find_window(spent.device)
+    if classes and (usual := classes.steps.find_spans(classes.is_typical) & window):
+        typical = _describe_typical(spent, usual, int(classes.is_typical.sum()), classes.typical_ps)
+        typical_time = typical.time_ps * classes.steps.count
+        rare = sorted(_find_rare_work(spent, classes, usual), key=lambda each: -each.time_ps)
+        rare = [each for each in rare if each.time_ps > _LISTED_SHARE * typical_time]
+    else:
+        typical, rare = _describe_typical(spent, window, 1, window.length), []
+        typical_time = window.length
+    cause = typical.causes[0][0]
+    stalls = [each for each in rare if each.occasion == "steps"]
+    stalled_time = sum(each.time_ps for each in stalls)
+    main_share = sum(each.share for each in typical.shares if each.use is cause.use)
+    if stalls and stalls[0].time_ps > main_share * typical_time:
+        found = Bottleneck(stalls[0].cause, _advise_on_stall(stalls[0]), limiting=stalls[0])
+    else:
+        found = Bottleneck(cause, _advise(typical, stalled_time / (stalled_time + typical_time)))
+        if rare and rare[0].time_ps > _ADVISED_SHARE * (rare[0].time_ps + typical_time):
+            found = found._replace(notable=rare[0])
+            if rare[0].occasion == "steps":
+                more = _advise_for(rare[0].cause, _advise_on_stall(rare[0]))
+                found = found._replace(advice=f"{found.advice} {more}")
+    if found.cause.use is not TimeUse.COMPUTE and host.has_lost_events:
         advice = "Record fewer steps, so that the profiler can keep all their events."
-        return judge_unknown(
+        return _judge_unknown(
             "the profiler dropped events, so the device may only seem idle", advice
         )
-    if bound == "transfer" and words.INFEED.search(ops[0].name):
-        advice = "The host feeds the TPU too slowly. Speed up its input pipeline, and prefetch."
-        infeed = Activity(ops[0].name)
-        return Bottleneck(
-            "input", "Waiting for input", quote_activity(infeed), share, infeed, advice, True
+    if found.cause.use is TimeUse.UNKNOWN:
+        text = f"the {spent.device.platform} is idle, and no host thread was recorded to say why"
+        found = _judge_unknown(text, found.cause.advice)
+    return found._replace(typical=typical, rare=tuple(rare))
+
+
+def _describe_typical(spent: TimeBreakdown, window: Spans, count: int, time: int) -> TypicalStep:
+    parts = {use: spans & window for use, spans in spent.uses.items()}
+    shares = {use: spans.length / window.length for use, spans in parts.items()}
+    main = _choose_limit(spent.host, shares, window)
+    others = [use for use in shares if use is not main and shares[use] > _NAMED_SHARE]
+    causes = []
+    for use in [main, *sorted(others, key=lambda use: -shares[use])]:
+        if use is TimeUse.COMPUTE and use is not main:
+            continue  # the verdict gives the device's busy time anyway
+        cause = find_cause(spent, use, window, count)
+        if use is not main and cause.time_ps <= _NAMED_SHARE * window.length:
+            cause = cause._replace(text=use.label, time_ps=parts[use].length, culprit=None)
+        causes.append((cause, cause.time_ps / window.length))
+    times = {(use, Activity(use.label)): spans.length for use, spans in parts.items()}
+    del times[TimeUse.HOST, Activity(TimeUse.HOST.label)]
+    for activity, own in spent.measure_activities(parts[TimeUse.HOST]).items():
+        times[TimeUse.HOST, activity] = own
+    rows = [
+        StepShare(use, activity, own * time // window.length, own / window.length)
+        for (use, activity), own in sorted(times.items(), key=lambda item: -item[1])
+        if own
+    ]
+    busy = (spent.device.busy & window).length / window.length
+    return TypicalStep(count, time, busy, rows, causes)
+
+
+def _choose_limit(host: Host, shares: dict[TimeUse, float], window: Spans) -> TimeUse:
+    """The largest use of the time. Compute needs most of it, and no input that sets the pace."""
+    work = [TimeUse.COMPUTE, TimeUse.COLLECTIVE]
+    waits = [use for use in shares if use not in work]
+    is_working = 2 * sum(shares[use] for use in work) > 1
+    largest = max(work if is_working else waits, key=shares.__getitem__)
+    if shares[TimeUse.INPUT] > _NAMED_SHARE:
+        # A pipeline that runs beside the rest, and still is waited for, is the slower of the two.
+        feeding = find_spans_named(host.threads, words.INPUT_STAGE) & window
+        if feeding.length > shares[largest] * window.length:
+            return TimeUse.INPUT
+    return largest
+
+
+def _advise(typical: TypicalStep, stalled_share: float) -> str:
+    (main, _), *others = typical.causes
+    computing = sum(each.share for each in typical.shares if each.use is TimeUse.COMPUTE)
+    if main.use is TimeUse.COMPUTE and computing * (1 - stalled_share) >= 1 - _NAMED_SHARE:
+        return f"Only less or cheaper work will help: {LESS_WORK}"
+    further = [_advise_for(each, each.advice) for each, share in others if share > _ADVISED_SHARE]
+    return " ".join([main.advice, *further])
+
+
+def _advise_for(cause: Cause, advice: str) -> str:
+    return f"For {cause.text}: {advice[0].lower()}{advice[1:]}"
+
+
+def _advise_on_stall(stall: RareWork) -> str:
+    if stall.cause.use is TimeUse.COMPILE:
+        return stall.cause.advice
+    if stall.cause.use is TimeUse.INPUT:
+        return (
+            "The input stalls now and then, as when an epoch begins or a file is opened. `repeat` "
+            "the data set before `shuffle`, `interleave` its files, and `prefetch` more."
         )
-    if bound == "host":
-        return _judge_host(host, account, share)
-    if bound == "input":
-        stage = _find_slowest_stage(host, time)
-        advice = (
-            "Give `map` and `interleave` num_parallel_calls=tf.data.AUTOTUNE, `cache` what "
-            "repeats, end with `prefetch`, and keep Python code out of the pipeline."
-        )
-        cause = f"tf.data's `{stage}`" if stage else "tf.data"
-        return Bottleneck(bound, "Waiting for input", cause, share, stage, advice)
-    if bound == "transfer":
-        caller = _find_caller(host, words.STAGING)
-        advice = "Copy less or in a smaller type, keep data on the device, or copy a step ahead."
-        cause = f"copying for {quote_activity(caller)}" if caller else "copying to or from the host"
-        is_work = 2 * (time & device.busy).length > time.length
-        return Bottleneck(bound, "Waiting for copies", cause, share, caller, advice, is_work)
-    if bound == "compile":
-        function = _find_compiled(host)
-        advice = (
-            "If this is not the warm-up, keep shapes and static arguments the same in every "
-            "step: pad the batches, and pass changing numbers as arrays."
-        )
-        cause = f"compiling {quote_activity(function)}" if function else "compiling"
-        return Bottleneck(bound, "Waiting for the compiler", cause, share, function, advice)
-    cause = f"the {device.platform} is mostly idle, and no host thread was recorded to say why"
-    return judge_unknown(cause, "Record again with host_tracer_level=2.")
+    advice = "Do that work less often, or in the background."
+    if stall.cause.culprit is None:
+        return f"{advice} Saving, logging and validating are the usual ones; no event says which."
+    return advice
 
 
-def quote_activity(activity: Activity) -> str:
-    return f"`{activity.name}` ({activity.place})" if activity.place else f"`{activity.name}`"
+def _find_rare_work(spent: TimeBreakdown, classes: StepClasses, usual: Spans) -> Iterator[RareWork]:
+    steps = classes.steps
+    if classes.is_warm_up.any():
+        yield _explain_steps(spent, classes, usual, classes.is_warm_up)._replace(occasion="warm-up")
+    # Steps that are about equally late mostly have one cause, so those are explained together.
+    sizes = np.log2(np.maximum(steps.durations - classes.typical_ps, 1)).astype(int)
+    groups = [classes.is_stalled & (sizes == size) for size in set(sizes[classes.is_stalled])]
+    alike: dict[str, Mask] = defaultdict(lambda: np.zeros(steps.count, bool))
+    for group in groups:
+        alike[_explain_steps(spent, classes, usual, group).cause.text] |= group
+    for group in (classes.is_compiling, *alike.values()):
+        if group.any():
+            yield _explain_steps(spent, classes, usual, group)
+    if steps.validation:
+        cause = Cause(TimeUse.HOST, "validation", steps.validation.length, None, "")
+        yield RareWork("validation", [], cause.time_ps, cause)
+    yield from _explain_outside(spent, classes)
 
 
-def _judge_chore(ops: list[OpTime], busy: float) -> Bottleneck | None:
-    """The verdict if most of the work is one of the `_CHORES`."""
-    for name, (pattern, advice) in _CHORES.items():
-        chores = [op for op in ops if pattern.search(op.name)]
-        if sum(op.share for op in chores) > 0.5:
-            top, share = Activity(chores[0].name), chores[0].share * busy
-            return Bottleneck(
-                "host", f"Bound by {name}", quote_activity(top), share, top, advice, True
-            )
-    return None
-
-
-def _compute(device: Device, account: TimeBreakdown, top: OpTime) -> Bottleneck:
-    window, computing = account.window, device.doing[WorkType.COMPUTE]
-    talking = ((device.doing[WorkType.COLLECTIVE] & window) - computing).length
-    if talking > (computing & window).length:
-        advice = "Look for a slow host or link, or do more work for each exchange."
-        share = talking / window.length
-        return Bottleneck(
-            "compute", "Bound by collectives", "exchanging", share, Activity(top.name), advice, True
-        )
-    share = top.share * account.parts["compute"].length / window.length
-    advice = (
-        "Only less or cheaper work will help: try a lower precision, and start from the top of "
-        "`tfpbtool profile ops`."
+def _explain_steps(
+    spent: TimeBreakdown, classes: StepClasses, usual: Spans, is_chosen: Mask
+) -> RareWork:
+    """Blame the use of time that these steps have most of, beyond what typical steps have."""
+    steps, count = classes.steps, int(is_chosen.sum())
+    window = steps.find_spans(is_chosen)
+    scale = count * classes.typical_ps / usual.length
+    use = max(
+        spent.uses,
+        key=lambda use: (
+            (spent.uses[use] & window).length - scale * (spent.uses[use] & usual).length
+        ),
     )
-    return Bottleneck(
-        "compute", "Bound by compute", f"`{top.name}`", share, Activity(top.name), advice, True
-    )
+    numbers = [steps.numbers[n] for n in np.flatnonzero(is_chosen)]
+    time = max(window.length - count * classes.typical_ps, 0)
+    return RareWork("steps", numbers, time, _find_whole_cause(spent, use, window, count))
 
 
-def _judge_host(host: Host, account: TimeBreakdown, share: float) -> Bottleneck:
-    top, time = account.host_code.most_common(1)[0]
-    is_named = top.name != UNRECORDED and 3 * time > account.parts["host"].length
-    culprit = top if is_named else None
-    cause = quote_activity(top) if is_named else "host code"
-    if is_named:
-        share = time / account.window.length
-    advice = advise_on_host_code(host, account, top)
-    return Bottleneck("host", "Waiting for the host", cause, share, culprit, advice)
+def _find_whole_cause(spent: TimeBreakdown, use: TimeUse, window: Spans, count: int) -> Cause:
+    """A cause that can stand for all of the time, as one op among many cannot."""
+    cause = find_cause(spent, use, window, count)
+    return cause._replace(text="other work of the device") if use is TimeUse.COMPUTE else cause
 
 
-def _find_slowest_stage(host: Host, waiting: Spans) -> Activity | None:
-    """The stage nearest to the source that runs for most of the wait. Later ones wait for it."""
-    times: Counter[str] = Counter()
-    for track in host.threads:
-        positions = track.find_named(words.INPUT_STAGE)
-        overlaps = waiting.measure_overlaps(track.starts[positions], track.ends[positions])
-        times.update(track.sum_by_name(positions, overlaps))
-    slow = [name.split("::") for name, time in times.items() if 2 * time > waiting.length]
-    return Activity(max(slow, key=len)[-1]) if slow else None
-
-
-def _find_caller(host: Host, pattern: re.Pattern[str]) -> Activity | None:
-    """The user's function from which most of such events come."""
-    thread = host.main_thread
+def _explain_outside(spent: TimeBreakdown, classes: StepClasses) -> Iterator[RareWork]:
+    """What the loop's thread did before the first step and after the last, if that took long."""
+    thread, steps = spent.host.main_thread, classes.steps
     if thread is None:
-        return None
-    frames = thread.find_with_codes(split_frames(thread)[0])
-    times = thread.self_times(frames, thread.find_spans(thread.find_named(pattern)))
-    return _find_longest(Counter(thread.sum_by_name(frames, times)))
-
-
-def _find_compiled(host: Host) -> Activity | None:
-    """The function whose calls compile for longest."""
-    times: Counter[str] = Counter()
-    for track in host.threads:
-        for calls in (
-            track.find_outermost(track.find_named(words.JAX_CALL)),
-            find_traced_calls(track),
-        ):
-            overlaps = host.compiling.measure_overlaps(track.starts[calls], track.ends[calls])
-            for name, time in track.sum_by_name(calls, overlaps).items():
-                times[words.JAX_CALL.sub(r"\1", name)] += time
-    return _find_longest(times)
-
-
-def _find_longest(times: Counter[str]) -> Activity | None:
-    return make_activity(times.most_common(1)[0][0]) if times else None
+        return
+    start, end = thread.starts.min(), thread.ends.max()
+    for position in thread.find_named(words.PROFILER):
+        if thread.starts[position] < steps.bounds[0]:
+            start = max(start, thread.ends[position])
+        else:
+            end = min(end, thread.starts[position])
+    sides: dict[Occasion, Spans] = {
+        "before": Spans.between(start, steps.bounds[0]) - steps.validation,
+        "after": Spans.between(steps.bounds[-1], end) - steps.validation,
+    }
+    for occasion, window in sides.items():
+        if window.length > max(classes.typical_ps, _NAMED_SHARE * steps.span.length):
+            use = max(spent.uses, key=lambda use: (spent.uses[use] & window).length)
+            yield RareWork(occasion, [], window.length, _find_whole_cause(spent, use, window, 1))
