@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import tool
+from made_profiles import MS
 
 # Each case's bound, its culprit if that is certain, and its number of steps.
 CASES = {
@@ -21,6 +22,12 @@ CASES = {
     "jax/heavy_unmarked": ("compute", None, 6),
     "jax/loader_unmarked": ("host", "parse_records", 6),
     "jax/unjitted_unmarked": ("host", None, None),
+    "jax/whole_job": ("host", "read_rows", 8),
+    "jax/JAX": ("host", "read_rows", 10),
+    "tensorflow/Keras": ("input", "Generator", 10),
+    "tensorflow/A custom loop": ("input", "Generator", 10),
+    "tensorflow/validates": ("input", "Generator", 10),
+    "tensorflow/validates_slowly": ("input", "Generator", 10),
     "tensorflow/heavy": ("compute", "tower/matmul:MatMul", 6),
     "tensorflow/eager": ("compute", "MatMul", 6),
     "tensorflow/pipeline": ("input", "Map", 6),
@@ -79,7 +86,23 @@ def test_code_without_events_is_not_blamed_on_a_guess(recorded):
     assert summary(recorded / "tensorflow/unnamed")["culprit"] is None
 
 
-def test_the_step_gate_fails_a_stall(recorded):
-    quick, stalled = recorded / "tensorflow/unnamed", recorded / "jax/stall"
-    tool("profile", "diff", quick, stalled, "--step-threshold", "20%", code=1)
-    tool("profile", "diff", stalled, quick, "--step-threshold", "20%")
+def test_what_happens_once_is_listed_apart(recorded):
+    rare = {each["when"]: each for each in summary(recorded / "jax/whole_job")["rare"]}
+    assert rare["before"]["name"].startswith("pause_then")
+    assert rare["warm-up"]["name"].startswith("compiling")
+    assert rare["validation"]["time_ps"] > 12 * 50 * MS
+
+
+def test_a_stall_neither_passes_the_step_gate_nor_hides_a_slower_step(recorded):
+    steady, stalled = recorded / "tensorflow/unnamed", recorded / "jax/stall"
+    assert tool("profile", "diff", steady, stalled, "--step-threshold=20%", code=None).code in (
+        1,
+        3,
+    )
+    tool("profile", "diff", stalled, steady, "--step-threshold", "20%", code=1)
+
+
+@pytest.mark.parametrize(("case", "code"), [("validates_slowly", 0), ("trains_slowly", 1)])
+def test_the_step_gate_judges_the_training_of_keras(recorded, case, code):
+    runs = (recorded / "tensorflow" / name for name in ("validates", case))
+    tool("profile", "diff", *runs, "--step-threshold", "80%", code=code)

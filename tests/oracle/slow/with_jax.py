@@ -9,6 +9,7 @@ import core
 import jax
 import jax.numpy as jnp
 import numpy as np
+import recipes
 
 
 def descend(table, rows):
@@ -104,3 +105,23 @@ for case in (heavy, ahead, loader, stall, shapes, unjitted, upload, callback, na
     record(case.__name__, case)
 for case in (heavy, loader, unjitted):
     record(f"{case.__name__}_unmarked", case, is_marked=False)
+
+
+def pause_then(result, seconds):
+    time.sleep(seconds)
+    return result
+
+
+# From the cold start, with a load before the first step and an evaluation after the fourth.
+train_step = jax.jit(lambda table: descend(table, small))
+with jax.profiler.trace(f"{sys.argv[1]}/whole_job"):
+    table = pause_then(small + 1, 1)
+    for number in range(8):
+        with jax.profiler.StepTraceAnnotation("train", step_num=number):
+            train_step(core.read_rows(table)).block_until_ready()
+        for batch in range(12 * (number == 3)):
+            with jax.profiler.StepTraceAnnotation("eval", step_num=batch):
+                compiled(small, pause_then(small, 0.05)).block_until_ready()
+
+batches = (core.read_rows(small) for _ in range(25))
+recipes.run("JAX", jax=jax, train_step=compiled, state=small, batches=batches)

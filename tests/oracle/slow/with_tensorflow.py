@@ -5,6 +5,7 @@ import sys
 import time
 
 import keras
+import recipes
 import tensorflow as tf
 
 small, large = tf.ones([16, 16]), tf.ones([700, 700])
@@ -108,3 +109,35 @@ def fit(name, rows, callbacks):
 
 fit("keras_pipeline", slow_rows(), [])
 fit("keras_callback", tf.data.Dataset.from_tensors(small).repeat(), [Uploader()])
+
+
+def make_pairs(count, pause):
+    def generate():
+        for _ in range(count):
+            time.sleep(pause)
+            yield small, small
+
+    return tf.data.Dataset.from_generator(generate, output_signature=(tf.TensorSpec([16, 16]),) * 2)
+
+
+def make_model():
+    model = keras.Sequential([keras.Input([16]), keras.layers.Dense(16)])
+    model.compile("sgd", "mse", jit_compile=False)
+    return model
+
+
+def fit_and_validate(name, training_pause, validation_pause):
+    """From the cold start, and without markers."""
+    model, validation = make_model(), make_pairs(6, validation_pause)
+    with profiling(name):
+        pairs = make_pairs(5, training_pause)
+        model.fit(pairs, epochs=2, validation_data=validation, verbose=0, shuffle=False)
+
+
+fit_and_validate("validates", 0.06, 0.02)
+fit_and_validate("validates_slowly", 0.06, 0.2)
+fit_and_validate("trains_slowly", 0.2, 0.02)
+
+pairs = make_pairs(25, 0.03)
+recipes.run("Keras", tf=tf, model=make_model(), dataset=pairs)
+recipes.run("A custom loop", tf=tf, train_step=lambda pair: project(pair[0]), dataset=pairs)

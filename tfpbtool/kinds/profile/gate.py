@@ -208,7 +208,7 @@ def _compare_steps(old: StepPace, new: StepPace, threshold: float | None) -> Ste
     mean = StepChange("mean step, with its stalls,", old.mean_ps, new.mean_ps)
     if is_mean_slower and len(new.stalls) > 1:
         return mean._replace(is_regressed=True)
-    if is_mean_slower and has_grown(old.stalled_ps, new.stalled_ps):
+    if is_mean_slower and new.stalls and has_grown(old.stalled_ps, new.stalled_ps):
         doubt = (
             f"stalls in step {new.stalls[0]}, and one stall does not show how often that happens"
         )

@@ -134,6 +134,15 @@ def find_named_validation(rounds: Rounds, main: Rounds) -> Rounds:
     return [each for own in groups for each in own]
 
 
+def keep_interrupting(rounds: Rounds, main: Rounds) -> Rounds:
+    """The rounds for which the main loop pauses: not those around it, or on a thread beside it."""
+    starts, ends, main_starts = list_starts(rounds), list_ends(rounds), list_starts(main)
+    is_around = np.searchsorted(main_starts, ends) > np.searchsorted(main_starts, starts)
+    is_elsewhere = np.array([each.track is not main[0].track for each in rounds], bool)
+    is_beside = is_elsewhere & find_spans(main).meets(starts, ends)
+    return keep_where(rounds, ~(is_around | is_beside))
+
+
 def find_device_markers(device: Device) -> Rounds:
     """The events of an accelerator's line `Steps`."""
     lines = [track for track in device.tracks if track.resource.recorded_name == "Steps"]

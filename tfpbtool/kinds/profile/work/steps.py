@@ -12,7 +12,7 @@ from tfpbtool.kinds.profile.intervals import Mask
 from tfpbtool.kinds.profile.work import loops
 from tfpbtool.kinds.profile.work.devices import Device
 from tfpbtool.kinds.profile.work.loops import Loop, Rounds, list_ends, list_starts
-from tfpbtool.kinds.profile.work.tracks import Spans, Track
+from tfpbtool.kinds.profile.work.tracks import EVER, Spans, Track
 
 
 @dataclass
@@ -131,8 +131,11 @@ class StepFinder:
         if loops.is_validation(main[0].name):
             return Spans.between(0, 0)
         marked = [each for each in self._markers if loops.is_validation(each.name)]
-        named = loops.find_named_validation(self._runs + self._calls, main)
-        return loops.find_spans(marked + named + self._graphs.rounds)
+        on_host = marked + loops.find_named_validation(self._calls, main)
+        if main[0].track in self._threads:
+            on_host = loops.keep_interrupting(on_host, main)
+        runs = loops.find_named_validation(self._runs, main)
+        return loops.find_spans(on_host + runs + self._graphs.rounds)
 
     def _read_device_steps(self, device: Device) -> Steps | None:
         markers = loops.find_device_markers(device)
@@ -221,7 +224,7 @@ class StepFinder:
         if not launches:
             return None
         starts, ends = list_starts(rounds), list_ends(rounds)
-        limits = validating.find_next_starts(starts)
+        limits = _find_limits(rounds, validating)
         # What is launched long after the last round, such as an evaluation, is no part of it.
         limits[-1] = min(limits[-1], ends[-1] + _measure_usual_gap(starts[1:] - ends[:-1]) + 1)
         for track in (work.track for device in gpus for work in device.work):
@@ -237,6 +240,7 @@ class StepFinder:
 def _make_steps(loop: Loop, ends: Ints, validating: Spans, source: str) -> Steps:
     """Steps around rounds that are only a part of them. `ends` are those of the rounds' work."""
     rounds = loop.rounds
+    ends = np.maximum.accumulate(ends)  # a round can end inside one that another thread began
     numbers = [n if each.number is None else each.number for n, each in enumerate(rounds)]
     validation = _widen_validation(rounds, ends, validating)
     bounds = _add_lead(rounds, ends, validation)
@@ -302,11 +306,22 @@ def _add_lead(rounds: Rounds, ends: Ints, validation: Spans) -> Ints:
     return bounds
 
 
+def _find_limits(rounds: Rounds, validating: Spans) -> Ints:
+    """Until when work can begin for each round: up to the next, unless validation comes first.
+
+    Setting that up runs ops too, so there a round has only as long as is usual.
+    """
+    starts, ends = list_starts(rounds), list_ends(rounds)
+    following, validations = np.append(starts[1:], EVER), validating.find_next_starts(starts)
+    usual_ends = ends + _measure_usual_gap(starts[1:] - ends[:-1]) + 1
+    return np.where(validations < following, np.minimum(validations, usual_ends), following)
+
+
 def _find_followed_until(rounds: Rounds, busy: Spans, validating: Spans) -> Ints:
     """When the work after each round ends. The last round gets as long as the longest had."""
     starts = list_starts(rounds)
     longest = np.diff(starts).max() if len(rounds) > 1 else busy.hull.length
-    limits = np.append(starts[1:], starts[-1] + longest)
-    limits = np.minimum(limits, validating.find_next_starts(starts))
+    limits = _find_limits(rounds, validating)
+    limits[-1] = min(limits[-1], starts[-1] + longest)
     last_ends = np.append(starts[0], busy.ends)[np.searchsorted(busy.starts, limits)]
     return np.maximum(list_ends(rounds), np.minimum(last_ends, limits))

@@ -13,7 +13,7 @@ from tfpbtool.kinds.profile import intervals
 from tfpbtool.kinds.profile.listing import encode_column, sum_by, track
 from tfpbtool.kinds.profile.resources import Events, Resource
 
-_EVER = 2**62
+EVER = 2**62
 
 _LATEST = 2**60  # 13 days; only damage gives more, and sums of such times must fit 64 bits
 
@@ -54,7 +54,7 @@ class Spans:
         return len(self.starts) > 0
 
     def __invert__(self) -> "Spans":
-        return Spans(np.append(-_EVER, self.ends), np.append(self.starts, _EVER))
+        return Spans(np.append(-EVER, self.ends), np.append(self.starts, EVER))
 
     def __and__(self, other: "Spans") -> "Spans":
         if len(self.starts) > len(other.starts):
@@ -70,7 +70,7 @@ class Spans:
     def __sub__(self, other: "Spans") -> "Spans":
         return self & ~other if other else self
 
-    @property
+    @cached_property
     def length(self) -> int:
         return int((self.ends - self.starts).sum())
 
@@ -83,7 +83,7 @@ class Spans:
         """How much of the set precedes each time: a clock that runs only within the set."""
         begun = np.searchsorted(self.starts, times, "right")
         totals = np.append(0, np.cumsum(self.ends - self.starts))
-        still_to_run = np.maximum(np.append(-_EVER, self.ends)[begun] - times, 0)
+        still_to_run = np.maximum(np.append(-EVER, self.ends)[begun] - times, 0)
         found: Ints = totals[begun] - still_to_run
         return found
 
@@ -93,12 +93,12 @@ class Spans:
 
     def find_next_starts(self, times: Ints) -> Ints:
         """When the first interval after each time begins, or else a time that never comes."""
-        return np.append(self.starts, _EVER)[np.searchsorted(self.starts, times, "right")]
+        return np.append(self.starts, EVER)[np.searchsorted(self.starts, times, "right")]
 
     def meets(self, starts: Ints, ends: Ints) -> intervals.Mask:
         """Which of these intervals reach into the set, or lie in it with no length."""
         following = np.searchsorted(self.ends, starts, "right")
-        found: intervals.Mask = np.append(self.starts, _EVER)[following] < ends
+        found: intervals.Mask = np.append(self.starts, EVER)[following] < ends
         return found
 
 
@@ -112,6 +112,7 @@ class Track:
         self.resource = resource
         kinds, self.codes = encode_column(events.kinds)
         self.labels = [events.labels[kind] for kind in kinds]
+        self._names = [label.name for label in self.labels]
         self._found: dict[re.Pattern[str], list[int]] = {}
         self._usual: dict[str, dict[int, str]] = {}
         self.aggregates = events.aggregates
@@ -133,7 +134,7 @@ class Track:
     def find_codes_named(self, pattern: re.Pattern[str]) -> list[int]:
         """Those in whose name the pattern is found."""
         if pattern not in self._found:
-            matches = map(pattern.search, (label.name for label in self.labels))
+            matches = map(pattern.search, self._names)
             self._found[pattern] = list(compress(count(), matches))
         return self._found[pattern]
 

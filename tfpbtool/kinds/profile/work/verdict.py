@@ -1,6 +1,6 @@
 """A host's time, step by step: the typical step, what happens rarely, and which of them limits."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -92,19 +92,19 @@ def judge(spent: TimeBreakdown) -> Bottleneck:
     if classes and (usual := classes.steps.find_spans(classes.is_typical) & window):
         typical = _describe_typical(spent, usual, int(classes.is_typical.sum()), classes.typical_ps)
         typical_time = typical.time_ps * classes.steps.count
-        rare = sorted(_find_rare_work(spent, classes, usual), key=lambda each: -each.time_ps)
+        rare = sorted(_find_rare_work(spent, classes, typical), key=lambda each: -each.time_ps)
         rare = [each for each in rare if each.time_ps > _LISTED_SHARE * typical_time]
     else:
         typical, rare = _describe_typical(spent, window, 1, window.length), []
         typical_time = window.length
     cause = typical.causes[0][0]
     stalls = [each for each in rare if each.occasion == "steps"]
-    stalled_time = sum(each.time_ps for each in stalls)
+    rare_time = sum(each.time_ps for each in rare)
     main_share = sum(each.share for each in typical.shares if each.use is cause.use)
     if stalls and stalls[0].time_ps > main_share * typical_time:
         found = Bottleneck(stalls[0].cause, _advise_on_stall(stalls[0]), limiting=stalls[0])
     else:
-        found = Bottleneck(cause, _advise(typical, stalled_time / (stalled_time + typical_time)))
+        found = Bottleneck(cause, _advise(typical, rare_time / (rare_time + typical_time or 1)))
         if rare and rare[0].time_ps > _ADVISED_SHARE * (rare[0].time_ps + typical_time):
             found = found._replace(notable=rare[0])
             if rare[0].occasion == "steps":
@@ -161,10 +161,10 @@ def _choose_limit(host: Host, shares: dict[TimeUse, float], window: Spans) -> Ti
     return largest
 
 
-def _advise(typical: TypicalStep, stalled_share: float) -> str:
+def _advise(typical: TypicalStep, rare_share: float) -> str:
     (main, _), *others = typical.causes
     computing = sum(each.share for each in typical.shares if each.use is TimeUse.COMPUTE)
-    if main.use is TimeUse.COMPUTE and computing * (1 - stalled_share) >= 1 - _NAMED_SHARE:
+    if main.use is TimeUse.COMPUTE and computing * (1 - rare_share) >= 1 - _NAMED_SHARE:
         return f"Only less or cheaper work will help: {LESS_WORK}"
     further = [_advise_for(each, each.advice) for each, share in others if share > _ADVISED_SHARE]
     return " ".join([main.advice, *further])
@@ -188,8 +188,13 @@ def _advise_on_stall(stall: RareWork) -> str:
     return advice
 
 
-def _find_rare_work(spent: TimeBreakdown, classes: StepClasses, usual: Spans) -> Iterator[RareWork]:
+def _find_rare_work(
+    spent: TimeBreakdown, classes: StepClasses, typical: TypicalStep
+) -> Iterator[RareWork]:
     steps = classes.steps
+    usual = Counter(dict.fromkeys(TimeUse, 0))
+    for part in typical.shares:
+        usual[part.use] += part.time_ps
     if classes.is_warm_up.any():
         yield _explain_steps(spent, classes, usual, classes.is_warm_up)._replace(occasion="warm-up")
     # Steps that are about equally late mostly have one cause, so those are explained together.
@@ -208,18 +213,12 @@ def _find_rare_work(spent: TimeBreakdown, classes: StepClasses, usual: Spans) ->
 
 
 def _explain_steps(
-    spent: TimeBreakdown, classes: StepClasses, usual: Spans, is_chosen: Mask
+    spent: TimeBreakdown, classes: StepClasses, usual: Counter[TimeUse], is_chosen: Mask
 ) -> RareWork:
     """Blame the use of time that these steps have most of, beyond what typical steps have."""
     steps, count = classes.steps, int(is_chosen.sum())
     window = steps.find_spans(is_chosen)
-    scale = count * classes.typical_ps / usual.length
-    use = max(
-        spent.uses,
-        key=lambda use: (
-            (spent.uses[use] & window).length - scale * (spent.uses[use] & usual).length
-        ),
-    )
+    use = max(usual, key=lambda use: (spent.uses[use] & window).length - count * usual[use])
     numbers = [steps.numbers[n] for n in np.flatnonzero(is_chosen)]
     time = max(window.length - count * classes.typical_ps, 0)
     return RareWork("steps", numbers, time, _find_whole_cause(spent, use, window, count))

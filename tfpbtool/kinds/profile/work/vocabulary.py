@@ -43,7 +43,7 @@ PYTHON_FRAME = re.compile(r"^\$(?:.*[/\\])?([^/\\]+):(\d+) (.+)$")
 
 # The work
 TF_OP = re.compile(r"^([^\s:]+):(_?[A-Z]\w*)$")
-GRADIENT_OP = re.compile(r"(^|/)(gradient_tape|gradients(_\d+)?)/")
+GRADIENT_OP = re.compile(r"gradient(_tape|s(_\d+)?)/")
 TF_WRAPPER = re.compile(r":(Stateful|Stateless)?(PartitionedCall|While|If|Case)$")
 TF_XLA_LAUNCH = re.compile(r":(XlaLaunch|_XlaRun|_XlaCompile)$")
 TF_INPUT_OP = re.compile(r": ?(\w*(Iterator|Dataset)\w*|Optional\w+)$")
