@@ -1,5 +1,6 @@
 """`profile summary` finds the cause that was planted in programs recorded just now."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -46,10 +47,11 @@ CASES = {
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slow")
+    env = os.environ | {"TF_ENABLE_ONEDNN_OPTS": "0"}  # on some CPUs, oneDNN renames the ops
     for framework in ("jax", "tensorflow"):
         program = Path(__file__).parent / "slow" / f"with_{framework}.py"
         command = [sys.executable, program, folder / framework]
-        subprocess.run(command, check=True, capture_output=True, timeout=600)
+        subprocess.run(command, check=True, capture_output=True, timeout=600, env=env)
     return folder
 
 

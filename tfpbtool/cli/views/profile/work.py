@@ -110,8 +110,8 @@ class ProfileSummaryView(View[ProfileSummary]):
             _show_rare(screen, summary.verdict.rare)
         if summary.devices:
             screen.say()
-            if any(work.steps for work in summary.verdict.rare):
-                screen.say(("Over all steps, typical or not:", "dim"))
+            if summary.verdict.rare:
+                screen.say(("Over the whole window, not only the typical steps:", "dim"))
             _show_devices(screen, summary.devices, len(summary.hosts) > 1)
         if summary.ops.ops:
             screen.say()

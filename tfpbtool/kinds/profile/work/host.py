@@ -143,9 +143,7 @@ class Host:
         if self.steps and (marked := find_device_markers(device)):
             whole = Spans.between(marked[0].start, max(each.end for each in marked))
             return whole - self.steps.validation
-        if self.steps and device is self.main_device:
-            return device.busy.hull & self.steps.span
-        return device.busy.hull
+        return device.busy.hull - self.steps.validation if self.steps else device.busy.hull
 
 
 def find_traced_calls(track: Track) -> Ints:
