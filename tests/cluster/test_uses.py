@@ -59,6 +59,8 @@ def findings(name, text, *options):
         (f"{MW}\n{SET}\ntf.estimator.RunConfig(train_distribute=s)", ""),
         (f"s = MultiWorkerMirroredStrategy(cluster_resolver=r)\n{SET}", ""),
         (f"os.putenv('TF_CONFIG', '{J}')\n{MW}", "never-delivered"),
+        (f"TF_CONFIG = json.dumps({J})\n{MW}", "never-delivered?"),
+        (f"c = {J}\nutil.set_config(json.dumps(c))\n{MW}", ""),
         (f"{NO_TASK}\n{MW}", "missing-task"),
         (f"{NO_TASK}\nMultiWorkerMirroredStrategy(communication_options=o)", "missing-task"),
         (f"def main():\n  {NO_TASK}\n  {MW}", "missing-task"),
@@ -123,6 +125,8 @@ def test_notebook(cells, wanted):
 EXPORT = f"export TF_CONFIG='{J}'"
 BY_RANK = EXPORT.replace("0}", "'$SLURM_PROCID'}")
 IN_TASK = 'TF_CONFIG="' + J.replace('"', '\\"').replace("0}", "$SLURM_PROCID}") + '"'
+TEMPLATE = J.replace("0}", "@I@}")
+FILL = "export TF_CONFIG=${TF_CONFIG/@I@/$SLURM_PROCID}; python a.py"
 TWO = "#SBATCH --nodes=2\n"
 
 
@@ -156,6 +160,9 @@ TWO = "#SBATCH --nodes=2\n"
         ("a.sh", f"{TWO}{IN_TASK} srun python a.py", "same-index"),
         ("a.sh", "export TF_CONFIG=$(make $SLURM_NODEID)\nsrun -n 4 python a.py", "same-index"),
         ("a.sh", f"{TWO}srun bash -c 'export {IN_TASK}; python a.py'", ""),
+        ("a.sh", f"{TWO}export TF_CONFIG='{TEMPLATE}'\nsrun bash -c '{FILL}'", ""),
+        ("Dockerfile", f"FROM x\nENV TF_CONFIG='{TEMPLATE}'\nCMD {FILL}", ""),
+        ("pod.yaml", f"args: ['{FILL}']\nenv:\n- {{name: TF_CONFIG, value: '{TEMPLATE}'}}", ""),
         ("a.sh", f"{TWO}{BY_RANK}\nsrun hostname\npython a.py", ""),
         ("a.sh", f"{TWO}{EXPORT}\nsrun python a.py -n 1", "same-index?"),
         ("a.sh", f"{EXPORT}\nmpirun -np 2 python a.py", "same-index?"),

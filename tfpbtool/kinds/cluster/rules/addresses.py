@@ -26,7 +26,7 @@ _GLUED = r"[^:]:[0-9]{2,}[^:].*:[0-9]+$"
 def _make_address_rule(code: str, severity: Severity, fault: str, effect: str, fix: str) -> Rule:
     def describe(address: str) -> str:
         if code == "bad-host" and re.search(_GLUED, address):
-            return f"'{address}' looks like two addresses without a comma between them"
+            return f"'{address}' looks like two addresses, which need a comma between them"
         return f"'{address}' {fault}"
 
     def find(subject: Subject) -> Hits:

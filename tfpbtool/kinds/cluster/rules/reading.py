@@ -47,7 +47,7 @@ RULES = [
         "never-delivered",
         (E, E, E),
         "TF_CONFIG is set where the program cannot get it, as on a recipe line of its own. "
-        "Only a warning before ssh, sudo or docker, which can be set up to pass it on",
+        "Only a warning where something outside the file may pass it on, as with ssh or sudo",
         "The program trains alone without a word",
         "Set it in the command that starts the program, or in Python, in os.environ.",
     ),

@@ -1,6 +1,8 @@
 """One place where a file defines a cluster."""
 
 import json
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -96,6 +98,21 @@ Found = Definition | Mistake | NotJudged
 Noted = Found | Misuse
 
 CHANGED_BEFORE_USE = "the value may be changed before it is used"
+# A shell assignment that makes a new TF_CONFIG of the old one, by substitution or through a filter.
+REWRITING = r"\bTF_CONFIG=.*(\$\{TF_CONFIG[/%#]|\$\{?TF_CONFIG\b.*\||<<< *\"?\$\{?TF_CONFIG\b)"
+
+
+def set_rewritten_aside(noted: list[Noted], source: Traced) -> list[Noted]:
+    """Take the last value before each rewriting in a script as a template, and do not judge it."""
+    noted = sorted(noted, key=lambda each: each.offset)
+    for rewriting in re.finditer(REWRITING, source.text):
+        offset = source.find_offset(rewriting.start())
+        last = bisect_left(noted, offset, key=lambda each: each.offset) - 1
+        while last >= 0 and isinstance(noted[last], Misuse):
+            last -= 1
+        if last >= 0 and isinstance(noted[last], Definition | Mistake):
+            noted[last] = NotJudged(noted[last].offset, CHANGED_BEFORE_USE)
+    return noted
 
 
 def define_variable(offset: int, content: Traced) -> Found:

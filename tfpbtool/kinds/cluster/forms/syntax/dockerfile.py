@@ -11,6 +11,7 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     Noted,
     NotJudged,
     define_variable,
+    set_rewritten_aside,
 )
 from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 from tfpbtool.kinds.cluster.forms.syntax.words import Variables, read_word
@@ -23,6 +24,10 @@ _NAME = re.compile(r"[ \t]*(\w+)(=|[ \t]+)")
 
 def find_definitions(source: Traced) -> Iterator[Noted]:
     source = source.mark_unknown().decode(_CONTINUATION, lambda _: "")
+    yield from set_rewritten_aside(list(_find_in_instructions(source)), source)
+
+
+def _find_in_instructions(source: Traced) -> Iterator[Noted]:
     variables = Variables(source)
     for instruction in re.finditer(_INSTRUCTION, source.text):
         keyword = instruction[1].upper()

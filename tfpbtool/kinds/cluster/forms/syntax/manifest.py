@@ -11,7 +11,9 @@ import yaml
 from tfpbtool.errors import MAX_DEPTH, OverLimit
 from tfpbtool.kinds.cluster.forms.syntax.definition import (
     CHANGED_BEFORE_USE,
+    REWRITING,
     Definition,
+    Mistake,
     Misuse,
     Noted,
     NotJudged,
@@ -38,7 +40,6 @@ _KUBERNETES_VARIABLE = r"\$\([\w.-]+\)"
 # Kubernetes leaves `$NAME` as it is, but a manifest that has one is meant for envsubst.
 _ANY_VARIABLE = r"(?<!\$)\$(?:\w+|\{[^}]*\}|\([\w.-]+\))"
 _REFERENCE = r"(?<!\$)\$\(([\w.-]+)\)"
-_REWRITING = r"\bTF_CONFIG=.*(\$\{TF_CONFIG[/%#]|\$\{?TF_CONFIG\b.*\||<<< *\"?\$\{?TF_CONFIG\b)"
 
 
 def parse_documents(text: str) -> list[yaml.Node]:
@@ -185,10 +186,11 @@ class _Manifest:
         is_rewritten = _rewrites_variable(members)
         has_ended = _has_ended(members)
         for name, each in self._find_in_members(node, key, _runs_bash(members)):
-            if not isinstance(each, Definition):
-                yield each
-            elif is_rewritten and name in ("env", "environment"):
+            is_changed = is_rewritten and name in ("env", "environment")
+            if is_changed and isinstance(each, Definition | Mistake):
                 yield NotJudged(each.offset, CHANGED_BEFORE_USE)
+            elif not isinstance(each, Definition):
+                yield each
             elif name == "initContainers":
                 yield replace(each, stage=Stage.BEFORE)
             elif has_ended and each.stage is Stage.DURING:
@@ -290,7 +292,7 @@ def _rewrites_variable(container: dict[str, yaml.Node]) -> bool:
     """Whether a container's command makes a new TF_CONFIG of the one that it is given."""
     parts = [container.get(key) for key in ("entrypoint", "command", "args")]
     words = (_get_text(word) for part in parts for word in (part, *_get_items(part)))
-    return any(re.search(_REWRITING, word) for word in words)
+    return any(re.search(REWRITING, word) for word in words)
 
 
 def _has_ended(pod: dict[str, yaml.Node]) -> bool:

@@ -29,6 +29,8 @@ from tfpbtool.kinds.cluster.forms.syntax.traced import (
 )
 
 _SETTERS = ("setdefault", "putenv", "setenv")
+# Calls that cannot put their argument in the environment.
+_KEEPING = ("print", "dumps", "len")
 
 
 def find_definitions(source: Traced) -> Iterator[Noted]:
@@ -79,6 +81,8 @@ class _Finder:
         if not self._list_calls("RunConfig"):
             self._add_resolved_strategies(by_use)
             yield from self._follow_stores(by_use)
+        if not by_use:
+            yield from self._find_never_stored(by_shape)
         if by_shape and not all(map(_is_known, (*by_use.values(), *by_shape.values()))):
             self._set_ingredients_aside(by_shape, by_use)
         yield from by_use.values()
@@ -134,6 +138,26 @@ class _Finder:
             is_spare = isinstance(found, Definition) and node not in final
             if is_spare and not all(map(_is_known, others)):
                 by_shape[node] = NotJudged(found.offset, CHANGED_BEFORE_USE)
+
+    def _find_never_stored(self, by_shape: dict[ast.expr, Found]) -> Iterator[Misuse]:
+        """A dict that the program keeps to itself, though its strategy reads the variable."""
+        strategies = filter(name_strategy, self._calls)
+        if all(get_argument(call, 0, "cluster_resolver") for call in strategies):
+            return
+        if any(
+            isinstance(node, ast.Constant) and self._is_variable(node) for node in self._names.nodes
+        ):
+            return
+        takers = (call for call in self._calls if get_called_name(call.func) not in _KEEPING)
+        given = (
+            value for call in takers for value in (*call.args, *(k.value for k in call.keywords))
+        )
+        handed_on = {part for value in given for part in ast.walk(self._resolve(value))}
+        handed_on |= {self._resolve(part) for part in handed_on if isinstance(part, ast.Name)}
+        for node, found in by_shape.items():
+            if node not in handed_on:
+                fault = "this value is never stored in os.environ, which the strategy reads"
+                yield Misuse(found.offset, "never-delivered", fault, is_sure=False)
 
     def _add_servers(self, by_use: dict[ast.expr, Found]) -> None:
         for call in self._calls:

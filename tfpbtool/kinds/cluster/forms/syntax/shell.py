@@ -14,6 +14,7 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     Noted,
     NotJudged,
     define_variable,
+    set_rewritten_aside,
 )
 from tfpbtool.kinds.cluster.forms.syntax.shell_tree import Script
 from tfpbtool.kinds.cluster.forms.syntax.shell_uses import find_misuses, is_never_exported
@@ -71,7 +72,7 @@ def find_in_script(
         fault = "TF_CONFIG is set but never exported"
         offsets = [each.offset for each in found if isinstance(each, Definition | NotJudged)]
         found += (Misuse(offset, "not-exported", fault, is_sure=False) for offset in offsets)
-    yield from sorted(found, key=lambda each: each.offset)
+    yield from set_rewritten_aside(found, source)
 
 
 def _describe_rejection(script: Script, error_index: int) -> Found:

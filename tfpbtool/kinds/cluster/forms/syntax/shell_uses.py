@@ -1,7 +1,9 @@
 """Whether the TF_CONFIG that a shell script sets reaches the program, and each task its own."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -27,6 +29,23 @@ _NODES = r"\s(?:-N *|--nodes[= ] *)(\S+)"
 _CHOSEN_NODES = r"\s(-w|-r|--nodelist|--relative|--multi-prog)"
 
 
+class _Commands:
+    """A script's commands in order, sorted by what they can do with the variable."""
+
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.all = [node for node in script.commands if node.type == "command"]
+        self.programs = [node for node in self.all if re.search(_PYTHON, script.get_text(node))]
+        self.users = [node for node in self.all if not _is_preparing(script, node)]
+        self.receivers = [node for node in self.users if not _drops_environment(script, node)]
+        self.last_mention = script.source.text.rfind("TF_CONFIG")
+
+    @cached_property
+    def directives(self) -> str:
+        """The options in the script's #SBATCH lines."""
+        return " ".join(re.findall(r"(?m)^#SBATCH( [^#\n]*)", self.script.source.text))
+
+
 def is_never_exported(script: Script) -> bool:
     """Whether it only assigns the variable, hands it on in no way, and then starts Python."""
     assignments = [
@@ -37,7 +56,7 @@ def is_never_exported(script: Script) -> bool:
     code = re.sub(_COMMENT_OR_ECHO, "", script.source.text)
     if not assignments or code.count("TF_CONFIG") != len(assignments):
         return False
-    starts_python = bool(_list_programs(script, assignments[0].end_byte))
+    starts_python = _find_next(_Commands(script).programs, assignments[0]) is not None
     return starts_python and not re.search(_EXPORTING_ALL, code)
 
 
@@ -47,11 +66,16 @@ def find_misuses(script: Script, ending: str | None) -> Iterator[Misuse]:
     `ending` names what ends the script's shell, where a reader may think that it goes on.
     """
     settings = _list_settings(script)
+    commands = _Commands(script)
     for setting in settings:
-        yield from _find_undelivered(script, setting, ending)
-    for command in script.commands:
+        yield from _find_undelivered(commands, setting, ending)
+    lasting = [node for node in settings if not _is_prefix(node)]
+    prefixes = {node.parent: node for node in settings if _is_prefix(node)}
+    for command in commands.programs:
         if _get_name(script, command) in _LAUNCHERS:
-            yield from _find_shared_index(script, command, settings)
+            earlier = bisect_left(lasting, command.start_byte, key=_get_start)
+            in_force = prefixes.get(command) or (lasting[earlier - 1] if earlier else None)
+            yield from _find_shared_index(commands, command, in_force)
 
 
 def _list_settings(script: Script) -> list[Node]:
@@ -68,33 +92,33 @@ def _get_name(script: Script, command: Node | None) -> str:
     return script.get_text(name).rpartition("/")[2]
 
 
-def _list_commands(script: Script, start: int) -> list[Node]:
-    return [node for node in script.commands if node.type == "command" and node.start_byte >= start]
+def _get_start(node: Node) -> int:
+    return node.start_byte
 
 
-def _list_programs(script: Script, start: int) -> list[Node]:
-    """The commands from `start` on that run Python."""
-    commands = _list_commands(script, start)
-    return [node for node in commands if re.search(_PYTHON, script.get_text(node))]
+def _find_next(commands: list[Node], setting: Node) -> Node | None:
+    """The first of the commands that comes after a setting."""
+    number = bisect_left(commands, setting.end_byte, key=_get_start)
+    return commands[number] if number < len(commands) else None
 
 
-def _find_undelivered(script: Script, setting: Node, ending: str | None) -> Iterator[Misuse]:
+def _find_undelivered(commands: _Commands, setting: Node, ending: str | None) -> Iterator[Misuse]:
+    script = commands.script
     offset = script.source.find_offset(setting.start_byte)
-    programs = _list_programs(script, setting.end_byte)
-    later = _list_commands(script, setting.end_byte)
-    users = [command for command in later if not _is_preparing(script, command)]
-    is_named_again = "TF_CONFIG" in script.source.text[setting.end_byte :]
+    following, user = _find_next(commands.all, setting), _find_next(commands.users, setting)
+    program = _find_next(commands.programs, setting)
+    is_named_again = commands.last_mention >= setting.end_byte
     if _is_prefix(setting):
-        if programs and setting.parent and _is_preparing(script, setting.parent):
+        if program and setting.parent and _is_preparing(script, setting.parent):
             fault = f"TF_CONFIG is set only for `{_get_name(script, setting.parent)}`"
             yield Misuse(offset, "never-delivered", fault)
     elif subshell := _find_subshell(setting):
-        if programs and later[0].start_byte >= subshell.end_byte:
+        if program and following and following.start_byte >= subshell.end_byte:
             yield Misuse(offset, "never-delivered", "TF_CONFIG is lost when its subshell ends")
-    elif ending and not users and not (later and is_named_again):
+    elif ending and not user and not (following and is_named_again):
         yield Misuse(offset, "never-delivered", f"TF_CONFIG is lost when {ending} ends")
-    elif programs and not is_named_again and _all_drop_environment(script, users):
-        fault = f"`{_get_name(script, users[0])}` is not told to pass TF_CONFIG on"
+    elif program and user and not is_named_again and not _find_next(commands.receivers, setting):
+        fault = f"`{_get_name(script, user)}` is not told to pass TF_CONFIG on"
         yield Misuse(offset, "never-delivered", fault, is_sure=False)
 
 
@@ -111,29 +135,19 @@ def _find_subshell(node: Node | None) -> Node | None:
     return node
 
 
-def _all_drop_environment(script: Script, commands: list[Node]) -> bool:
-    for command in commands:
-        keeping = _KEEPING_OPTIONS.get(_get_name(script, command))
-        if keeping is None or re.search(keeping, script.get_text(command)):
-            return False
-    return bool(commands)
+def _drops_environment(script: Script, command: Node) -> bool:
+    keeping = _KEEPING_OPTIONS.get(_get_name(script, command))
+    return keeping is not None and not re.search(keeping, script.get_text(command))
 
 
-def _find_shared_index(script: Script, launch: Node, settings: list[Node]) -> Iterator[Misuse]:
+def _find_shared_index(commands: _Commands, launch: Node, setting: Node | None) -> Iterator[Misuse]:
     """The script's own shell expands a value once, before the launcher starts any task."""
-    program = re.search(_PYTHON, script.get_text(launch))
+    script = commands.script
     words = [word.text for word in script.list_words(launch)]
-    values = [word for word in words if "TF_CONFIG=" in word]
-    earlier = [
-        node
-        for node in settings
-        if node.parent == launch or (node.end_byte <= launch.start_byte and not _is_prefix(node))
-    ]
-    if not program or not (values or earlier):
-        return
-    value = values[-1] if values else script.trace_value(earlier[-1]).text
+    inherited = script.trace_value(setting).text if setting else ""
+    value = next((word for word in reversed(words) if "TF_CONFIG=" in word), inherited)
     name = _get_name(script, launch)
-    count = _count_tasks(script, name, re.split(_PYTHON, " ".join(words) + " ")[0])
+    count = _count_tasks(commands.directives, name, re.split(_PYTHON, " ".join(words) + " ")[0])
     offset = script.source.find_offset(launch.start_byte)
     rank = re.search(_RANK, " ".join(find_unknowns(value)))
     if rank and count != 1:
@@ -144,13 +158,12 @@ def _find_shared_index(script: Script, launch: Node, settings: list[Node]) -> It
         yield Misuse(offset, "same-index", fault, is_sure=False)
 
 
-def _count_tasks(script: Script, launcher: str, options: str) -> int | None:
+def _count_tasks(directives: str, launcher: str, options: str) -> int | None:
     """How many tasks a launcher starts at least, or None if the script does not say."""
     given = re.search(_TASKS, options) or re.search(_NODES, options)
     if not given and launcher == "srun":
         if re.search(_CHOSEN_NODES, options):
             return 1
-        directives = " ".join(re.findall(r"(?m)^#SBATCH( [^#\n]*)", script.source.text))
         given = re.search(_TASKS, directives) or re.search(_NODES, directives)
         per_node = re.search(r"--ntasks-per-node[= ] *([0-9]{1,9})\b", options + directives)
         if per_node and int(per_node[1]) > 1:
