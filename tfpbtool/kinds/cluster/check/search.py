@@ -19,7 +19,7 @@ from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.cluster.check.judging import judge_container, judge_whole_file, list_unread
 from tfpbtool.kinds.cluster.check.report import FileVerdict, Unjudged
-from tfpbtool.kinds.cluster.check.unread import has_unread_way
+from tfpbtool.kinds.cluster.check.unread import HOST_FLAG
 from tfpbtool.kinds.cluster.cluster import CLUSTER_FIELDS, get_cluster
 from tfpbtool.kinds.cluster.forms.detection import read_text
 from tfpbtool.kinds.cluster.forms.lines import Lines
@@ -86,6 +86,11 @@ _JOB_KEY = r"""["'](?:worker|chief|ps|master|evaluator)\\?["']\s*:\s*[\[{]"""
 _CLUSTER_KEY = re.compile(rb"""cluster(?:\\?["']\s*:|=(?:\{|dict\())""")
 _JOB_IN_JSON = re.compile(rb'"(?:(?:worker|chief|ps|master)"\s*:\s*[\[{]|job"\s*:\s*\[)')
 _JOB_IN_MESSAGE = re.compile(rb"job\s*:?\s*[{<\[]|\n.\w+\x12.(?:\x08..?)?\x12", re.S)
+# Every file meets these, so each starts with a rare character, which makes it quick to look for.
+_VARIABLE_OR_TFJOB = re.compile(rb"TF(?:_CONFIG|Job)")
+_HOST_FLAG = re.compile(HOST_FLAG.encode())
+_CLUSTER_CLASS = re.compile(rb"Cluster(?:Spec|Resolver\(|Def[(.])")
+_SERVER_CALL = re.compile(rb"Server\((?:(?<=train\.Server\()|(?<=distribute\.Server\())")
 _MESSAGE_HEAD = 1 << 12
 
 _FIRST_READ_BYTES = 1 << 16  # most source files are shorter, and take one read
@@ -110,16 +115,13 @@ def mentions_cluster(name: str, head: bytes) -> bool:
     head = _as_utf8(head)
     if "." not in name and not head.startswith((b"#!", b"{")) and not choose_syntax_by_name(name):
         return False  # such as a README
-    if head.rfind(b"TF_CONFIG") >= 0:  # backwards, since that skips further at each step
-        return True
-    has_cluster_word = head.rfind(b"luster") >= 0
-    if has_unread_way(head, has_cluster_word):
+    if _VARIABLE_OR_TFJOB.search(head) or _HOST_FLAG.search(head):
         return True
     if name.endswith(".sh"):
         return False
-    if name.endswith((".py", ".ipynb")) and head.rfind(b".Server(") >= 0:
+    if name.endswith((".py", ".ipynb")) and _SERVER_CALL.search(head):
         return True
-    if has_cluster_word and (b"ClusterSpec" in head or _CLUSTER_KEY.search(head)):
+    if b"luster" in head and (_CLUSTER_CLASS.search(head) or _CLUSTER_KEY.search(head)):
         return True
     return name.endswith(".json") and bool(_JOB_IN_JSON.search(head) or is_named_tf_config(name))
 

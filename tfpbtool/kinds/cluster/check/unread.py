@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from tfpbtool.kinds.cluster.forms.lines import Lines
 from tfpbtool.kinds.cluster.forms.syntax.definition import NotJudged
@@ -11,30 +10,17 @@ from tfpbtool.kinds.cluster.forms.syntax.traced import Traced
 _QUOTE = r"""\\?["']"""
 
 
-class _Way(NamedTuple):
-    """A way to define a cluster. Each match of `pattern` has `word`, which is quicker to find."""
-
-    word: str
-    pattern: str
-    reason: str
-
-
-_FLAGS = "its hosts are flags, which only the program can read"
-_WAYS = [
-    _Way("hosts", r"--(?:ps|workers?|chief|master|evaluator)[_-]hosts\b", _FLAGS),
-    _Way("--cluster", r"--cluster[_-](?:spec|def)\b", _FLAGS),
-    _Way(
-        "TFJob",
-        rf"\bkind(?:{_QUOTE})? *[:=] *(?:{_QUOTE})?TFJob\b|V1TFJob\(",
-        "the operator of a TFJob writes TF_CONFIG, so check its pods",
+HOST_FLAG = r"--(?:(?:ps|workers?|chief|master|evaluator)[_-]hosts|cluster[_-](?:spec|def))\b"
+_RESOLVER = r"(?<!class )\b(?!TFConfig|Simple|Union)[A-Z]\w*ClusterResolver\("
+_CLUSTER_DEF = r"\bClusterDef(?:\(|\.newBuilder)"
+_REASONS = {
+    HOST_FLAG: "its hosts are flags, which only the program can read",
+    rf"\bkind(?:{_QUOTE})? *[:=] *(?:{_QUOTE})?TFJob\b|V1TFJob\(": (
+        "the operator of a TFJob writes TF_CONFIG, so check its pods"
     ),
-    _Way(
-        "ClusterResolver(",
-        r"(?<!class )\b(?!TFConfig|Simple|Union)[A-Z]\w*ClusterResolver\(",
-        "a resolver makes the cluster at run time",
-    ),
-    _Way("ClusterDef", r"\bClusterDef(?:\(|\.newBuilder)", "the program builds a ClusterDef"),
-]
+    _RESOLVER: "a resolver makes the cluster at run time",
+    _CLUSTER_DEF: "the program builds a ClusterDef",
+}
 
 # These are read in the usual places, so they count only in a file where nothing was found.
 _OTHER_SETTING = re.compile(
@@ -55,15 +41,6 @@ _ONLY_READING = re.compile(
 _CONTEXT = 200
 
 
-def has_unread_way(head: bytes, has_cluster_word: bool) -> bool:
-    """A quick look at a file. `has_cluster_word` says that it has "luster", as most ways do."""
-    for word, pattern, _ in _WAYS:
-        is_possible = has_cluster_word or "luster" not in word
-        if is_possible and head.rfind(word.encode()) >= 0 and re.search(pattern.encode(), head):
-            return True
-    return False
-
-
 def find_unread_places(
     source: Traced, lines: Lines, found_lines: Collection[int]
 ) -> Iterator[NotJudged]:
@@ -72,8 +49,8 @@ def find_unread_places(
     `found_lines` are those on which the reader of the file's syntax has found a place.
     """
     code = source.text
-    for word, pattern, reason in _WAYS:
-        for match in re.finditer(pattern, code) if word in code else ():
+    for pattern, reason in _REASONS.items():
+        for match in re.finditer(pattern, code):
             yield NotJudged(source.find_offset(match.start()), reason)
     for match in (_OTHER_VALUE if found_lines else _OTHER_SETTING).finditer(code):
         before = code[max(match.start() - _CONTEXT, 0) : match.start()].rpartition("\n")[2]
