@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
@@ -17,6 +18,8 @@ import pytest
 
 class Server(ThreadingHTTPServer):
     """`refusal` gives the status with which a request fails, if it does."""
+
+    request_queue_size = 64
 
     def __init__(self, handler, **settings):
         super().__init__(("127.0.0.1", 0), handler)
@@ -91,10 +94,15 @@ class Files(Counting, SimpleHTTPRequestHandler):
             target.write(piece)
 
 
-def web_server(root, **settings):
+@contextmanager
+def web_server(root, handler=Files, **settings):
     pytest.importorskip("aiohttp")
     usual = {"ranges": True, "lengths": True, "longest_range": None, "cut_at": None, "pause": 0}
-    return running(Server(Files, root=os.fspath(root), **{**usual, **settings}))
+    with (
+        mock.patch("tfpbtool.files.remote.http.RETRY_SECONDS", (0, 0, 0)),
+        running(Server(handler, root=os.fspath(root), **{**usual, **settings})) as server,
+    ):
+        yield server
 
 
 class Relay(Counting):
@@ -153,7 +161,9 @@ def s3_server():
         patch.setattr(s3fs.S3FileSystem, "retries", 1)
         client = pytest.importorskip("boto3").client("s3", endpoint_url=f"http://127.0.0.1:{port}")
         client.create_bucket(Bucket="bucket")
-        front.put = lambda key, data: client.put_object(Bucket="bucket", Key=key, Body=data)
+        front.put = lambda key, data, **more: client.put_object(
+            Bucket="bucket", Key=key, Body=data, **more
+        )
         try:
             yield front
         finally:

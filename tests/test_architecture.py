@@ -9,7 +9,7 @@ from harness import EXAMPLES, ROOT
 
 from tfpbtool.document.kind import Catalog, FileType, Kind, grade
 from tfpbtool.document.loading import Loader
-from tfpbtool.document.verify import verify
+from tfpbtool.document.verify import Verification, VerifyOptions
 from tfpbtool.files.source import Source
 from tfpbtool.kinds import CATALOG
 from tfpbtool.kinds.cluster.forms import literal
@@ -55,7 +55,8 @@ def test_a_new_kind_is_detected_and_verified_from_its_declaration(monkeypatch):
     loader = Loader(Catalog(["tfpbtool.kinds:SaverKind"]))
     Path("a.saver").write_bytes(b"\x12\x04save")
     assert loader.load_one(".").message.save_tensor_name == "save"
-    assert [verdict.is_ok for verdict in verify(loader, ["."]).verdicts] == [True]
+    results = Verification(loader, ["."], VerifyOptions()).iter_results()
+    assert [result.is_ok for result in results] == [True]
 
 
 def test_a_tf_config_is_parsed_once(monkeypatch):

@@ -98,3 +98,24 @@ def test_proxy_variables_are_used(s3, monkeypatch):
         tool("show", "s3://bucket/cluster.pb")
         forget_clients()
     assert len(proxy.requests) == len(s3.requests) > 0
+
+
+@pytest.mark.parametrize("folder", ["run?lr=0.1", "a//b"])
+def test_a_key_may_hold_a_question_mark_or_two_slashes(s3, folder):
+    for file in (EXAMPLES / "job/checkpoints").iterdir():
+        s3.put(f"odd{len(folder)}/{folder}/{file.name}", file.read_bytes())
+    for place in (f"s3://bucket/odd{len(folder)}", f"s3://bucket/odd{len(folder)}/{folder}"):
+        rows = tool("verify", place).rows
+        assert len(rows) == 3 and all(f"/{folder}/" in row[0] for row in rows)
+
+
+def test_a_listed_small_object_takes_one_request(s3):
+    for number in range(5):
+        s3.put(f"listed/part-{number}", (EXAMPLES / "job/data/train.tfrecord").read_bytes())
+    assert len(tool("verify", "s3://bucket/listed/part-*").rows) == 5
+    assert sum("/part-" in path for _, path in s3.requests) == 5
+
+
+def test_an_archived_object_is_named_as_such(s3):
+    s3.put("cold.pb", (EXAMPLES / "cluster.pb").read_bytes(), StorageClass="GLACIER")
+    assert "archived" in tool("verify", "s3://bucket/cold.pb", code=2).err

@@ -1,14 +1,17 @@
 """Web servers: failures, listings, proxies, signed URLs, and how much is fetched."""
 
+import gzip
+import io
 import os
 import random
 import shutil
+import time
 import traceback
 from pathlib import Path
 
 import pytest
 from harness import EXAMPLES, tool
-from servers import proxy_server, web_server
+from servers import Files, proxy_server, web_server
 
 from tfpbtool.encoding.records import tfrecord
 from tfpbtool.errors import Inaccessible
@@ -69,7 +72,9 @@ def test_a_folder_with_a_dot_is_found_without_its_slash(web):
 def test_a_refusal_is_not_a_silent_no(web):
     web.refusal = lambda request: 403
     with pytest.warns(UserWarning, match="cannot tell whether it exists.*403"):
-        assert not places.exists(f"{web.url}/cluster.pb")
+        assert not places.seems_to_exist(f"{web.url}/cluster.pb")
+    with pytest.raises(Inaccessible, match="403"):
+        places.exists(f"{web.url}/cluster.pb")
 
 
 def test_a_broken_connection_is_not_a_damaged_file(web):
@@ -92,7 +97,8 @@ def test_links_on_the_server_do_not_loop_or_vanish(web):
     os.symlink("gone", "www/job/w2")
     found = places.list_folder(f"{web.url}/job")
     assert found.files == places.list_folder("www/job").files
-    assert [link.file for link in found.unseen] == [f"{web.url}/job/{n}" for n in ("again/", "w2")]
+    assert [link.file for link in found.unseen] == [f"{web.url}/job/again/"]
+    assert "job/w2: no such file" in tool("verify", f"{web.url}/job", code=2).err
 
 
 def test_odd_names_are_listed_and_read(web):
@@ -257,3 +263,111 @@ def test_a_signature_changes_no_answer_or_message(web, line):
         return tool(*words, code=None)
 
     assert answer(web.url.replace("//", "//me:SECRET@"), QUERY) == answer(web.url, "")
+
+
+def test_a_busy_server_is_asked_again_but_not_for_ever(web):
+    failures = iter([503, 429, 500])
+    web.refusal = lambda request: request.command == "GET" and next(failures, None)
+    tool("verify", f"{web.url}/cluster.pb")
+    web.requests, web.refusal = [], lambda request: 503
+    assert "503" in tool("verify", f"{web.url}/cluster.pb", code=2).err
+    assert len(web.gets) == 4
+
+
+class Patient(Files):
+    """Asks for a wait, and notes when each request comes."""
+
+    def send_head(self):
+        self.server.times.append(time.monotonic())
+        if len(self.server.times) > 1:
+            return super().send_head()
+        self.send_response(429)
+        self.send_header("Retry-After", "1")
+        self.end_headers()
+
+
+def test_retry_after_is_honoured():
+    with web_server(EXAMPLES, Patient, times=[]) as server:
+        assert Source(f"{server.url}/cluster.pb").read() == (EXAMPLES / "cluster.pb").read_bytes()
+    assert server.times[1] - server.times[0] >= 1
+
+
+def test_a_broken_download_goes_on(web):
+    cuts = iter([100])
+    web.refusal = lambda request: setattr(web, "cut_at", next(cuts, None))
+    assert Source(f"{web.url}/data").read() == DATA
+
+
+def test_a_refused_shard_is_not_called_missing(web):
+    web.refusal = lambda request: ".data-" in request.path and 403
+    for place in ("model", "model/variables/variables"):
+        result = tool("verify", f"{web.url}/{place}", code=2)
+        assert "permission denied" in result.err and "missing" not in result.out
+
+
+def test_a_listed_file_takes_one_request_and_a_glob_picks_files(web):
+    Path("www/set").mkdir()
+    for number in range(12):
+        shutil.copy(EXAMPLES / "job/data/train.tfrecord", f"www/set/part-{number}")
+    for command in ("verify", "show"):
+        web.requests = []
+        assert len(tool(command, f"{web.url}/set/").rows) == 12
+        assert sum("/part-" in path for _, path in web.requests) == 12
+    assert len(tool("verify", f"{web.url}/se*/part-1*").rows) == 3
+    assert "nothing matches" in tool("verify", f"{web.url}/set/x*", code=2).err
+
+
+class Gzipping(Files):
+    """Compresses every answer, whatever the client accepts."""
+
+    def send_head(self):
+        path = Path(self.translate_path(self.path))
+        if not path.is_file():
+            return super().send_head()
+        body = gzip.compress(path.read_bytes())
+        self.send_response(200)
+        self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", len(body))
+        self.end_headers()
+        return io.BytesIO(body)
+
+
+def test_content_encoding_is_no_damage():
+    with web_server(EXAMPLES, Gzipping) as server:
+        rows = tool("verify", f"{server.url}/model/").rows
+    assert [row[1:] for row in rows] == [row[1:] for row in tool("verify", EXAMPLES / "model").rows]
+
+
+class Paged(Files):
+    """Lists one file on each page."""
+
+    def list_directory(self, path):
+        names = sorted(os.listdir(path))
+        number = int(self.path.partition("=")[2] or 0)
+        page = f'<a href="{names[number]}">{names[number]}</a>'
+        page += self.server.link.format(number + 1) * (number + 1 < len(names))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        return io.BytesIO(page.encode())
+
+
+@pytest.mark.parametrize(
+    "link, code",
+    [
+        ('<a href="?page={}">Next &raquo;</a>', 0),
+        ('<link rel="next" href="?page={}">', 0),
+        ('<a rel="next" href="/elsewhere/{}">2</a>', 2),
+    ],
+)
+def test_a_listing_with_a_next_page_is_followed_or_not_vouched_for(link, code):
+    with web_server(EXAMPLES, Paged, link=link) as server:
+        assert len(tool("verify", f"{server.url}/job/data/", code=code).rows) == 2 - code
+
+
+@pytest.mark.parametrize("content", [bytes(80), b'model_checkpoint_path: "ck'])
+def test_a_state_file_gets_the_verdict_that_it_has_locally(copy, content):
+    (copy("job") / "checkpoints/checkpoint").write_bytes(content)
+    with web_server(Path.cwd()) as server:
+        rows = tool("verify", f"{server.url}/job/", code=1).rows
+    assert [row[1:3] for row in rows] == [row[1:3] for row in tool("verify", "job", code=1).rows]

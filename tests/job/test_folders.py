@@ -44,9 +44,9 @@ def test_verify_names_what_it_passes_over_and_fails_on_it_when_it_is_named(copy)
     assert all(name in result.err for name in others)
 
 
-def test_a_pointer_in_place_of_records_is_trouble(copy):
+def test_a_pointer_in_place_of_records_is_damage(copy):
     (copy("job") / "data/train.tfrecord").write_text("version https://git-lfs.example/spec")
-    assert "LFS pointer" in tool("verify", "job", code=2).err
+    assert "LFS pointer" in tool("verify", "job", code=1).out
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it has no named pipes among files")
@@ -65,7 +65,7 @@ def test_a_folder_with_nothing_known_is_trouble(command):
 
 
 def test_finite_says_where_it_did_not_look():
-    assert "`debug nan`" in tool("verify", EXAMPLES / "dump", "--finite").err
+    assert "debug nan" in tool("verify", EXAMPLES / "dump", "--finite", code=3).out
     assert tool("verify", JOB, "--finite", code=1).err == ""
 
 
@@ -103,9 +103,9 @@ def test_shards_are_judged_as_a_set(name):
     records = (JOB / "data/test.tfrecord.gz").read_bytes()
     first.write_bytes(records)
     third.write_bytes(b"")
-    assert (
-        "2 of 3 shards are there; the first that is missing is number 1" in tool("verify", ".").err
-    )
+    missing = "2 of 3 shards are there; the first that is missing is number 1"
+    assert missing in tool("verify", ".", code=1).out
+    tool("verify", ".", "--partial")
     second.write_bytes(b"\xff" * 4 + records[4:])
     result = tool("verify", ".", code=1)
     assert [row[1] for row in result.rows] == ["true", "false", "true"]

@@ -1,14 +1,16 @@
 """Checkpoints, Examples, event files and models that TensorFlow writes, and what it reads there."""
 
+import gzip
 import math
 import shutil
+import zlib
 from pathlib import Path
 from tempfile import mkdtemp
 
 import numpy as np
 import pytest
 import tensorflow as tf
-from harness import tool
+from harness import EXAMPLES, tool
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
@@ -288,3 +290,17 @@ def test_a_repaired_model_that_has_lost_functions_or_objects_does_not_serve(copy
     tool("verify", "1", code=1)
     with pytest.raises((LookupError, AttributeError, ValueError, TypeError, tf.errors.OpError)):
         tf.saved_model.load("1").signatures["serve"](features=tf.ones([1, 4]))
+
+
+@pytest.mark.parametrize("compression", ["GZIP", "ZLIB"])
+def test_joined_files_are_ok_exactly_if_tensorflow_reads_all_records(compression):
+    pack = gzip.compress if compression == "GZIP" else zlib.compress
+    parts = {"R": pack((EXAMPLES / "job/data/train.tfrecord").read_bytes()), "E": pack(b"")}
+    for layout in ("R", "RR", "RE", "ER", "RER", "R0", "R0R", "RE0", "RRE"):
+        Path(layout).write_bytes(b"".join(parts.get(letter, bytes(20)) for letter in layout))
+        try:
+            count = sum(1 for _ in tf.data.TFRecordDataset(layout, compression))
+        except tf.errors.DataLossError:
+            count = None
+        is_ok = tool("verify", layout, code=None).code == 0
+        assert is_ok == (count == 40 * layout.count("R")), layout

@@ -71,10 +71,16 @@ def run(arguments: Sequence[str] | None = None) -> int:
     from tfpbtool.cli import root
     from tfpbtool.cli.options import Choices
     from tfpbtool.cli.output.messages import Messages
+    from tfpbtool.files.places import remember_listings
 
     choices = Choices()
     messages = Messages(lambda: choices.color, lambda: choices.pretty)
-    with warnings.catch_warnings(), progress.report_to(messages), guard_inputs():
+    with (
+        warnings.catch_warnings(),
+        progress.report_to(messages),
+        guard_inputs(),
+        remember_listings(),
+    ):
         warnings.simplefilter("ignore")
         warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: messages.warning(str(message))

@@ -110,6 +110,8 @@ class Choices:
     allow_loss: bool = False
     compression: str | None = None
     schemas: tuple[str, ...] = ()
+    jobs: int | None = None
+    scheduler: str | None = None
 
     def make_loader(self) -> Loader:
         encoding = CATALOG.encodings.get(self.from_encoding or "")
@@ -121,6 +123,13 @@ class Choices:
             self.output, self.in_place, self.dry_run, encoding, self.allow_loss, self.compression
         )
 
+    def make_parallelism(self) -> object:
+        from tfpbtool.document.parallel import Parallelism
+
+        if self.jobs and self.scheduler:
+            raise click.UsageError("--jobs and --scheduler cannot be used together.")
+        return Parallelism(self.jobs, self.scheduler)
+
     def make_editor(self) -> object:
         from tfpbtool.document.editing.editor import Editor  # here, so that reading starts sooner
 
@@ -131,7 +140,7 @@ def _declare_shared(*names: str, **attributes: Any) -> Callable[[F], F]:
     """An option whose value goes to the `Choices`, and not to the command's arguments."""
 
     def keep(context: click.Context, option: click.Parameter, value: object) -> None:
-        if isinstance(value, str | tuple) or value is True:
+        if isinstance(value, str | tuple) or value is True or type(value) is int:
             setattr(context.ensure_object(Choices), str(option.name), value)
 
     return click.option(*names, callback=keep, expose_value=False, **attributes)
@@ -232,6 +241,18 @@ knows_types = combine(schema, _pass_argument("loader", Choices.make_loader))
 # These give it a `destination`.
 output = combine(_output, _pass_argument("destination", Choices.make_destination))
 to = combine(_to, _pass_argument("destination", Choices.make_destination))
+# This gives it a `parallelism`.
+shares_work = combine(
+    _declare_shared(
+        "-j",
+        "--jobs",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Read in N processes; else in up to 8, where that pays.",
+    ),
+    _declare_shared("--scheduler", metavar="ADDR", help="Read on this Dask scheduler's workers."),
+    _pass_argument("parallelism", Choices.make_parallelism),
+)
 # These give it an `editor`.
 creates = combine(
     _output, _to, _dry_run, _allow_loss, _pass_argument("editor", Choices.make_editor)

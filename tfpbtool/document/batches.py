@@ -1,21 +1,21 @@
 """A file's messages, many at a time, for work that would be slow one by one."""
 
+import math
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain
+from functools import cached_property
 
 from google.protobuf.message import DecodeError, Message
 
 from tfpbtool.document.document import Document
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.records import tfrecord
+from tfpbtool.encoding.records.tfrecord import RecordRun
 from tfpbtool.errors import Unreadable, about, plural, warn
 from tfpbtool.schema.pool import Descriptor, get_class
-from tfpbtool.schema.varints import encode_varint
 
-_MAX_MESSAGES = 256  # in a batch: enough to spread the cost of a step, and little memory
+_MAX_MESSAGES = 1024  # in a batch: enough to spread the cost of a step, and little memory
 
 
 @dataclass
@@ -27,8 +27,13 @@ class MessageBatch:
 
     position: int
     messages: Iterable[Message]
-    payloads: Sequence[bytes] = ()
+    run: RecordRun | None = None  # if they are TFRecords
     merged: Message | None = None
+
+    @cached_property
+    def payloads(self) -> list[bytes]:
+        """The records' bytes, if they are TFRecords."""
+        return self.run.cut_payloads() if self.run else []
 
 
 class TfRecordScan:
@@ -46,52 +51,54 @@ class TfRecordScan:
     def read_batches(self) -> Iterator[MessageBatch]:
         source = self._document.source
         with about(source.name):
-            for item in tfrecord.split_batches(source.read_with_progress(), source.size):
+            for item in tfrecord.split_runs(source.read_with_progress(), source.size):
                 if isinstance(item, Damage):
                     self._note(item)
                 else:
-                    yield from self._parse_run(item.offset, item.payloads)
+                    yield from self._parse_run(item)
         if misfits := self._misfits:
             warn(
                 f"{source.name}: record {misfits[0]} is whole, but no "
                 f"{self._document.descriptor.name} ({plural(len(misfits), 'such record')} in all)"
             )
 
-    def _parse_run(self, offset: int, run: list[bytes]) -> Iterator[MessageBatch]:
-        for start in range(0, len(run), _MAX_MESSAGES):
-            payloads = run[start : start + _MAX_MESSAGES]
+    def _parse_run(self, whole: RecordRun) -> Iterator[MessageBatch]:
+        parts = math.ceil(len(whole) / _MAX_MESSAGES)
+        size = math.ceil(len(whole) / parts)  # alike, since a short one is slower for each record
+        for start in range(0, len(whole), size):
+            run = whole.take(start, size)
             try:
-                batch = self._parse_batch(payloads)
+                batch = self._parse_batch(run)
             except (DecodeError, UnicodeDecodeError):
-                yield from self._parse_one_by_one(offset, payloads)
+                yield from self._parse_one_by_one(run)
             else:
-                yield self._count(batch)
-            offset += sum(map(len, payloads)) + len(payloads) * tfrecord.OVERHEAD
+                yield self._count(batch, len(run))
 
-    def _parse_batch(self, payloads: list[bytes]) -> MessageBatch:
-        """Raises if any record does not parse."""
-        messages = map(self._parse, payloads)
+    def _parse_batch(self, run: RecordRun) -> MessageBatch:
+        """Parse some records. Raises if any does not parse."""
         if self._merged_view is None:
-            return MessageBatch(self._position, list(messages), payloads)
-        headers = map(_make_header_of_field_1, map(len, payloads))
-        data = b"".join(chain.from_iterable(zip(headers, payloads, strict=True)))
-        merged = get_class(self._merged_view).FromString(data)
-        return MessageBatch(self._position, messages, payloads, merged)
+            return MessageBatch(self._position, list(self._parse_each(run)), run)
+        merged = get_class(self._merged_view).FromString(run.join_as_field_1())
+        return MessageBatch(self._position, self._parse_each(run), run, merged)
 
-    def _parse_one_by_one(self, offset: int, payloads: list[bytes]) -> Iterator[MessageBatch]:
-        for payload in payloads:
-            length = len(payload) + tfrecord.OVERHEAD
+    def _parse_each(self, run: RecordRun) -> Iterator[Message]:
+        yield from map(self._parse, run.cut_payloads())
+
+    def _parse_one_by_one(self, run: RecordRun) -> Iterator[MessageBatch]:
+        for number, payload in enumerate(run.cut_payloads()):
+            one = run.take(number, 1)
             try:
                 message = self._document.parse(payload)
             except Unreadable as error:
-                self._note_misfit(Damage(offset, length, f"a record does not parse: {error.cause}"))
+                length = len(payload) + tfrecord.OVERHEAD
+                fault = f"a record does not parse: {error.cause}"
+                self._note_misfit(Damage(one.offset, length, fault))
             else:
-                yield self._count(MessageBatch(self._position, [message], [payload]))
-            offset += length
+                yield self._count(MessageBatch(self._position, [message], one), 1)
 
-    def _count(self, batch: MessageBatch) -> MessageBatch:
-        self._position += len(batch.payloads)
-        self.records += len(batch.payloads)
+    def _count(self, batch: MessageBatch, records: int) -> MessageBatch:
+        self._position += records
+        self.records += records
         return batch
 
     def _note_misfit(self, damage: Damage) -> None:
@@ -109,11 +116,6 @@ class TfRecordScan:
     def _note(self, damage: Damage) -> None:
         self.damage.append(damage)
         self._position += damage.records
-
-
-@lru_cache(maxsize=1 << 14)
-def _make_header_of_field_1(length: int) -> bytes:
-    return b"\n" + encode_varint(length)
 
 
 def iter_single_batches(document: Document) -> Iterator[MessageBatch]:

@@ -112,7 +112,15 @@ def inspect(loader: Loader, source: Source) -> Inspection:
             raise detection.fault
     inspection = Inspection(loader.catalog, stored, source, detection, damage=broken)
     inspection.saved_bytes = sum(map(len, inspection.iter_intact_pieces()))
+    if detection.encoding == TFRECORD:
+        inspection.damage += find_early_stop(source)
     return inspection
+
+
+def find_early_stop(source: Source) -> list[Damage]:
+    """Give the place at which TensorFlow would stop in a file that has been read to its end."""
+    stop = source.early_stop
+    return [Damage(stop.offset, 0, stop.cause, records=0)] if stop else []
 
 
 def _read_to_break(source: Source) -> tuple[bytes, list[Damage]]:

@@ -212,6 +212,10 @@ class Kind:
         """What holds a NaN or an infinity in a file's messages. None says that it did not look."""
         return None
 
+    def describe_unread_values(self, document: Document) -> str | None:
+        """Say which values of a run the file holds that `find_not_finite` does not look at."""
+        return None
+
     def belongs_in_folder(self, file: str) -> bool:
         """Whether the file is of no use alone, so that an edit's result is a whole folder."""
         return False
@@ -244,11 +248,11 @@ class Catalog:
     """The kinds with these names, as module:class. Each is imported when it is first asked."""
 
     def __init__(self, kind_classes: Sequence[str]) -> None:
-        self._kind_classes = kind_classes
+        self.kind_classes = kind_classes
 
     @cached_property
     def kinds(self) -> list[Kind]:
-        return [resolve_name(name)() for name in self._kind_classes]
+        return [resolve_name(name)() for name in self.kind_classes]
 
     @cached_property
     def types(self) -> dict[str, AnyFileType]:

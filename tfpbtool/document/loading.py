@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from tfpbtool.document.detection.detect import LoadOptions, identify
 from tfpbtool.document.detection.result import Detection, SomethingElse
@@ -12,6 +13,15 @@ from tfpbtool.errors import Trouble, Unreadable, about, warn
 from tfpbtool.files import guard
 from tfpbtool.files.source import Source
 from tfpbtool.schema.pool import Descriptor, get_short_name
+
+
+class LoaderRecipe(NamedTuple):
+    """A loader as plain data, from which another process can make the same."""
+
+    kind_classes: tuple[str, ...]
+    type_name: str | None
+    encoding_name: str | None
+    schemas: tuple[str, ...]
 
 
 class Loader(LoadOptions):
@@ -29,12 +39,26 @@ class Loader(LoadOptions):
 
         `schemas` are the files that have the user's own types.
         """
-        loader = cls(catalog, None, encoding)
+        loader = cls(catalog, None, encoding, schemas=schemas)
         if schemas:
             from tfpbtool.document.user_schema import load_types
 
             loader = replace(loader, user_types=[t for file in schemas for t in load_types(file)])
         return replace(loader, forced_type=loader.find_type(type_name)) if type_name else loader
+
+    @classmethod
+    def from_recipe(cls, recipe: LoaderRecipe) -> "Loader":
+        catalog = Catalog(recipe.kind_classes)
+        encoding = catalog.encodings.get(recipe.encoding_name or "")
+        return cls.from_options(catalog, recipe.type_name, encoding, recipe.schemas)
+
+    def make_recipe(self) -> LoaderRecipe:
+        return LoaderRecipe(
+            tuple(self.catalog.kind_classes),
+            self.forced_type.full_name if self.forced_type else None,
+            self.encoding.name if self.encoding else None,
+            tuple(self.schemas),
+        )
 
     def drop_options(self) -> "Loader":
         """A loader for a second input, to which --type and --from do not apply."""

@@ -171,7 +171,7 @@ def _describe_change(damage: Damage) -> str:
         return f"dropped {plural(damage.length, 'byte')} at {damage}"
     if damage.may_hide_data:
         return f"what was kept may be incomplete or altered, because of the damage at {damage}"
-    return f"kept all that inflates up to {damage}"
+    return f"kept all that inflates, around {damage}"
 
 
 def _warn_of_changes(editor: Editor, inspection: Inspection) -> None:

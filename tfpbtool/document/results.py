@@ -53,6 +53,11 @@ class VerifyResult(NamedTuple):
             not_finite=[],
         )
 
+    @classmethod
+    def unusable(cls, file: str, fault: str) -> "VerifyResult":
+        """Make the result of a file of which nothing can be used."""
+        return cls(file, 0, [make_whole_file_damage(fault)], not_finite=[])
+
     @property
     def is_bad(self) -> bool:
         return bool(self.damage or self.not_finite)

@@ -3,21 +3,25 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tfpbtool import progress
 from tfpbtool.document.detection.result import Detection
 from tfpbtool.document.kind import Catalog
 from tfpbtool.document.results import FileSet
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.errors import Inaccessible
 from tfpbtool.files import places
+from tfpbtool.files.urls import MISSING
 
-_FEW_FILES = 10
 _VERSION_CONTROL = {".git", ".hg", ".svn"}
 
 _SHARD_NAME = re.compile(r"(.*)-(\d{1,9})-of-(\d{1,9})(\D.*)?", re.S)
+_NUMBERED_NAME = re.compile(r"(.*[-_.])0\d{2,8}((?:\.[a-z]+)*)", re.S)  # part-00001.tfrecord
+# What Hadoop, macOS, DVC and Windows keep beside a file, under a name made from its own.
+_SIDECAR = re.compile(r"\._.*|.*\.(crc|dvc)|.*[:\uf03a]zone\.identifier", re.S | re.I)
+
+Entry = FileSet | str
 
 
 class Survey(NamedTuple):
@@ -29,31 +33,47 @@ class Survey(NamedTuple):
     """
 
     files: list[str]
-    entries: list[FileSet | str]
+    entries: list[Entry]
     unseen: list[Inaccessible]
-
-    def track_entries(self, description: str) -> Iterator[FileSet | str]:
-        """The entries, with progress. Where there are few, each shows its own instead."""
-        if len(self.entries) <= _FEW_FILES:
-            yield from self.entries
-            return
-        with progress.task(description, len(self.entries)) as advance:
-            for entry in self.entries:
-                yield entry
-                advance(1)
+    sidecars: list[str]  # which are not among `files`
 
 
 def survey(catalog: Catalog, folder: str) -> Survey:
-    """The files below a folder, without those of version control."""
+    """List the files below a folder, without those of version control."""
     listed = places.list_folder(folder)
     names = (name for name in listed.files if _VERSION_CONTROL.isdisjoint(name.split("/")))
-    files = [places.join(folder, name) for name in names]
+    files: list[str] = []
+    sidecars: list[str] = []
+    for name in names:
+        (sidecars if is_sidecar(name) else files).append(places.join(folder, name))
     file_sets = [found for kind in catalog.kinds for found in kind.find_file_sets(files)]
     taken = {part for file_set in file_sets for part in file_set.parts}
-    entries: dict[str, FileSet | str] = {file: file for file in files if file not in taken}
+    entries: dict[str, Entry] = {file: file for file in files if file not in taken}
     entries.update((file_set.place, file_set) for file_set in file_sets)
     in_order = [entries[name] for name in sorted(entries, key=make_sort_key)]
-    return Survey(files, in_order, listed.unseen)
+    return Survey(files, in_order, listed.unseen, sidecars)
+
+
+def is_sidecar(file: str) -> bool:
+    """Whether a file is another tool's note about the file beside it."""
+    return _SIDECAR.fullmatch(places.get_base_name(file)) is not None
+
+
+def get_place(entry: Entry) -> str:
+    return entry.place if isinstance(entry, FileSet) else entry
+
+
+def list_parts(entry: Entry) -> Sequence[str]:
+    """List the files that make up an entry."""
+    return (entry.parts or [entry.place]) if isinstance(entry, FileSet) else [entry]
+
+
+def has_vanished(entry: Entry) -> bool:
+    """Whether a file of an entry has been deleted since the folder was listed."""
+    try:
+        return not all(map(places.is_still_listed, list_parts(entry)))
+    except Inaccessible as trouble:
+        return trouble.code == MISSING  # which its whole folder is
 
 
 def make_sort_key(file: str) -> tuple[str, str, str]:
@@ -96,10 +116,21 @@ class ShardSet(NamedTuple):
 
 
 def find_shard_sets(files: Iterable[str]) -> list[ShardSet]:
+    """Group the files whose names state how many shards their set has."""
     found: dict[tuple[str, int], dict[int, str]] = defaultdict(dict)
     for file in files:
         if match := _SHARD_NAME.fullmatch(places.get_base_name(file)):
-            stem, number, total, suffix = match.groups("")
-            pattern = places.join(places.get_parent(file), f"{stem}-*-of-{total}{suffix}")
-            found[places.show_location(pattern), int(total)][int(number)] = file
+            found[str(find_shard_pattern(file)), int(match[3])][int(match[2])] = file
     return [ShardSet(pattern, total, shards) for (pattern, total), shards in found.items()]
+
+
+def find_shard_pattern(file: str) -> str | None:
+    """Give the glob for all shards of this file's set, if its name numbers it as one."""
+    name = places.get_base_name(file)
+    if match := _SHARD_NAME.fullmatch(name):
+        pattern = f"{match[1]}-*-of-{match[3]}{match[4] or ''}"
+    elif match := _NUMBERED_NAME.fullmatch(name):
+        pattern = f"{match[1]}*{match[2]}"
+    else:
+        return None
+    return places.show_location(places.join(places.get_parent(file), pattern))

@@ -48,6 +48,13 @@ class Break(NamedTuple):
     is_bad_checksum: bool = False  # all was inflated, but a byte of it may be wrong
 
 
+class EarlyStop(NamedTuple):
+    """Where in sound compressed data TensorFlow's reader stops or fails, though others read on."""
+
+    offset: int  # in the content
+    cause: str
+
+
 Chunk = bytes | Break
 
 _SUFFIXES = {
@@ -119,12 +126,23 @@ def compress(chunks: Iterable[bytes], compression: Compression | None) -> Iterat
     yield compressor.flush()
 
 
-def inflate(stream: IO[bytes], compression: Compression, size: int) -> Iterator[Chunk]:
+def inflate(
+    stream: IO[bytes], compression: Compression, size: int
+) -> Generator[Chunk, None, EarlyStop | None]:
     """Yield all content that can be inflated, in pieces of about `size`, and each break in it."""
+    members = _Members(stream, compression, size)
     pending = bytearray()
-    for piece in _Members(stream, compression, size).inflate_all():
-        if isinstance(piece, bytes):
+    length = 0
+    stop = early_stop = None
+    for piece in members.inflate_all():
+        if isinstance(piece, _Joint):
+            stop = stop or EarlyStop(length, piece.cause)
+            early_stop = stop if piece.fails else early_stop
+            continue
+        if isinstance(piece, bytes) and piece:
+            early_stop = stop  # a stop matters only if content follows it
             pending += piece
+            length += len(piece)
         if pending and (isinstance(piece, Break) or len(pending) >= size):
             yield bytes(pending)
             pending.clear()
@@ -132,6 +150,14 @@ def inflate(stream: IO[bytes], compression: Compression, size: int) -> Iterator[
             yield piece
     if pending:
         yield bytes(pending)
+    return early_stop
+
+
+class _Joint(NamedTuple):
+    """The end of a member after which TensorFlow reads no more, or if it `fails`, raises."""
+
+    cause: str
+    fails: bool = False
 
 
 class _MemberEnd(NamedTuple):
@@ -151,13 +177,14 @@ class _Members:
         self._size = size
         self._has_content = False  # whether the current member has given any
 
-    def inflate_all(self) -> Iterator[Chunk]:
+    def inflate_all(self) -> Iterator[Chunk | _Joint]:
         start: int | None = 0
         while start is not None:
             self._has_content = False
             end = yield from self._inflate_member(start)
             if end.is_whole:
                 start = self._skip_zeros(end.offset)
+                yield from self._describe_joint(end)
             else:
                 next_member = self._find_member(max(end.offset, start + 1))
                 yield self._describe_break(start, end, next_member)
@@ -247,6 +274,14 @@ class _Members:
             if rest := block.lstrip(b"\0"):
                 return offset - len(rest)
         return None
+
+    def _describe_joint(self, end: _MemberEnd) -> Iterator[_Joint]:
+        if self._compression is Compression.ZLIB:
+            yield _Joint("TensorFlow reads only the first of joined ZLIB files, which ends here")
+        elif not self._has_content:
+            yield _Joint("TensorFlow stops at the empty one of joined GZIP files, which is here")
+        elif self._read(end.offset, 1) == b"\0":
+            yield _Joint("TensorFlow fails at the zeros that follow the GZIP data", fails=True)
 
     def _describe_break(self, start: int, end: _MemberEnd, next_member: int | None) -> Break:
         subject = f"the {self._compression} data"

@@ -27,6 +27,7 @@ class Listing:
     files: list[str] = field(default_factory=list)
     unlisted: list[Inaccessible] = field(default_factory=list)
     unfollowed: list[Inaccessible] = field(default_factory=list)
+    sizes: dict[str, int] = field(default_factory=dict)  # of the files, where a store tells them
 
     @property
     def unseen(self) -> list[Inaccessible]:

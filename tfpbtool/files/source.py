@@ -17,6 +17,7 @@ from tfpbtool.files.compression import (
     Break,
     Chunk,
     Compression,
+    EarlyStop,
     detect_compression,
     inflate,
     split_suffix,
@@ -43,6 +44,7 @@ class Source:
         self.name = "<stdin>" if place == "-" else places.show_location(place)
         self._content = content
         self._in_memory = content is not None
+        self.early_stop: EarlyStop | None = None  # known once all of it has been inflated
 
     @classmethod
     def new(cls) -> "Source":
@@ -133,7 +135,10 @@ class Source:
             return
         compression = self.compression
         with self._open() as stream:
-            yield from inflate(stream, compression, size) if compression else _read_in(stream, size)
+            if compression:
+                self.early_stop = yield from inflate(stream, compression, size)
+            else:
+                yield from _read_in(stream, size)
 
     def read_with_progress(self) -> Iterator[Chunk]:
         """Yield what `read_chunks_and_breaks` does, and show progress."""

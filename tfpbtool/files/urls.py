@@ -13,8 +13,13 @@ _WEB_USER = r"((?<=http://)|(?<=https://))[^/?\s]*@"  # it may be a token
 _LOGIN = f"(?i){_PASSWORD}|{_WEB_USER}"
 _QUERY_IN_TEXT = r"(://[^?\n]*)\?\S+?(?=[:,.'\")]*(\s|$))"
 
+BUCKETS = ("s3://", "s3a://", "gs://", "gcs://")
+# In a bucket, only a version or a signature is a query. Any other `?` belongs to the key.
+_BUCKET_QUERY = r"(?i)(versionId|generation|x-amz-[\w-]+|x-goog-[\w-]+|\w*AccessK?\w*|sig\w*)="
 DENIED = "denied"  # the code of a URL that we may not read
-_MISSING = "no such file or directory"
+MISSING = "missing"  # the code of a file that is not there
+_ARCHIVED = "InvalidObjectState"  # S3's code, which its library turns into a PermissionError
+_NO_SUCH_FILE = "no such file or directory"
 
 
 def is_url(place: str) -> bool:
@@ -28,7 +33,8 @@ def is_web(place: str) -> bool:
 def split_query(place: str) -> tuple[str, str]:
     """The place without its query, and the query with its `?`. A store's key may hold a `?`."""
     address, mark, query = place.partition("?")
-    if is_web(place) or (is_url(place) and re.match(r"[\w-]+=", query)) or "::http" in address:
+    keys = _BUCKET_QUERY if place.startswith(BUCKETS) else r"[\w-]+="
+    if is_web(place) or (is_url(place) and re.match(keys, query)) or "::http" in address:
         return address, mark + query
     return place, ""
 
@@ -54,6 +60,8 @@ def get_base_name(place: str) -> str:
 
 def get_parent(place: str) -> str:
     address, query = split_query(place)
+    if is_url(address) and not address.endswith("/"):  # a key may hold `//`
+        return address.rpartition("/")[0] + "/" * address.rpartition("/")[0].endswith("/") + query
     return (os.path.dirname(address) or ".") + query
 
 
@@ -64,7 +72,7 @@ def join(folder: str, name: str) -> str:
     address, query = split_query(folder)
     if is_web(folder):
         name = name.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
-    return f"{address.rstrip('/')}/{name}{query}"
+    return f"{address.removesuffix('/')}/{name}{query}"
 
 
 def unescape(path: str) -> str:
@@ -105,7 +113,7 @@ def _describe_local_trouble(path: str, error: OSError) -> Inaccessible:
         return describe_error(path, error)
     if os.path.islink(path) and not os.path.exists(path):
         return describe_dead_link(path)
-    return Inaccessible(_MISSING, _suggest_similar(path), show_location(path))
+    return Inaccessible(_NO_SUCH_FILE, _suggest_similar(path), show_location(path), code=MISSING)
 
 
 def _suggest_similar(path: str) -> str:
@@ -119,13 +127,16 @@ def _suggest_similar(path: str) -> str:
 def _describe_remote_trouble(url: str, error: Exception) -> Inaccessible:
     name = show_location(url)
     if isinstance(error, FileNotFoundError):
-        return Inaccessible(_MISSING, file=name)
+        return Inaccessible(_NO_SUCH_FILE, file=name, code=MISSING)
     words = hide_secrets(str(error).replace(url, name))
     if query := split_query(url)[1]:
         words = words.replace(query, "")  # a store's path has no scheme to be known by
     if isinstance(error, ImportError):
         remedy = "In a clone of tfpbtool, run: pipx install --force '.[remote]'"
         return Inaccessible(f"reading this URL needs the `remote` extra ({words})", remedy, name)
+    if _ARCHIVED in str(error.__cause__):
+        cause = "the object is archived, and cannot be read until it is restored"
+        return Inaccessible(cause, "Ask for that with `aws s3api restore-object`.", name)
     if isinstance(error, PermissionError):
         remedy = "Check the credentials, or that the URL's signature is for this file and current."
         return Inaccessible(f"permission denied ({words})", remedy, name, code=DENIED)

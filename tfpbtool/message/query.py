@@ -28,6 +28,7 @@ from tfpbtool.schema.reflect import Key, Value, get_value_field, is_map, is_repe
 
 Records = Iterable[tuple[int, Message]]
 
+_OVERRULED = "overruled"  # the code of a member of a oneof whose other member is set
 _MAX_KEYS = 200
 
 
@@ -81,15 +82,25 @@ Indexes = dict[int, ListIndex]
 
 
 def find_slots(
-    message: Message, hops: Sequence[PathStep], create: bool = False, indexes: Indexes | None = None
+    message: Message,
+    hops: Sequence[PathStep],
+    create: bool = False,
+    indexes: Indexes | None = None,
+    refuses_overruled: bool = False,
 ) -> Iterator[Slot]:
     """The places that the hops lead to. With `create`, missing map keys are followed too.
 
     After `[*]`, it is enough that one element has the rest of the path. `indexes` serve the first
-    `[field=value]`, for a run of paths that are the same up to that value.
+    `[field=value]`, for a run of paths that are the same up to that value. With
+    `refuses_overruled`, a member of a oneof is not found while another is set.
     """
     hop, rest = hops[0], hops[1:]
     field = hop.field or _find_chosen_member(message, hop.name)
+    if refuses_overruled and field.containing_oneof:
+        chosen = message.WhichOneof(field.containing_oneof.name)
+        if chosen not in (None, field.name):
+            cause = f"there is no {field.name}, because {chosen} is set in its place"
+            raise NotFound(cause, f"Ask for {chosen}.", code=_OVERRULED)
     held = getattr(message, field.name)
     keys: Sequence[Key] = []
     if indexes is not None and isinstance(hop.pick, Where):
@@ -99,10 +110,14 @@ def find_slots(
     for key in keys:
         slot = Slot(message, field, key)
         try:
-            yield from find_slots(slot.value, rest, create, indexes) if rest else [slot]
+            if rest:
+                yield from find_slots(slot.value, rest, create, indexes, refuses_overruled)
+            else:
+                yield slot
         except NotFound:
             misses += 1
-            if not isinstance(hop.pick, Every) or misses == len(keys):
+            may_miss = isinstance(hop.pick, Every) or refuses_overruled
+            if not may_miss or misses == len(keys):
                 raise
 
 
@@ -190,7 +205,8 @@ def find_values(records: Records, path: Path, stream: bool) -> Iterator[Found]:
         except NotFound as error:
             if not stream or isinstance(path.records, At):
                 raise
-            missing = missing and error
+            if missing and missing.code != _OVERRULED:  # which explains more than any other
+                missing = error
     if missing and (path.hops or path.records):
         raise missing
 
@@ -199,7 +215,7 @@ def _find_values(message: Message, path: Path) -> Iterator[Found]:
     if not path.hops:
         yield Found(None, message)
         return
-    for slot in find_slots(message, path.hops):
+    for slot in find_slots(message, path.hops, refuses_overruled=True):
         field = get_value_field(slot.field)
         if not slot.is_whole:
             yield Found(field, slot.value, slot.exists)

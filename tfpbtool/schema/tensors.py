@@ -4,10 +4,11 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from tfpbtool.errors import Unreadable
-from tfpbtool.schema.dtypes import get_dtype_name
+from tfpbtool.schema.dtypes import get_dtype_name, get_item_bytes
 from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 from tfpbtool.schema.varints import read_varint
 
@@ -84,6 +85,17 @@ def count_not_finite(content: bytes, dtype: str, byte_order: str = "little") -> 
     if dtype.startswith("complex"):
         is_bad = is_bad[:-1:2] | is_bad[1::2]
     return int(np.count_nonzero(is_bad))
+
+
+def parse_serialized(data: bytes) -> TensorProto | None:
+    """Give the tensor that these bytes are, unless they only happen to start like one."""
+    try:
+        tensor = TensorProto.FromString(data)
+    except DecodeError:
+        return None
+    size = prod(dim.size for dim in tensor.tensor_shape.dim)
+    item_bytes = get_item_bytes(get_dtype_name(tensor.dtype)) or 0
+    return tensor if len(tensor.tensor_content) in (0, size * item_bytes) else None
 
 
 def is_finite(tensor: TensorProto) -> bool:

@@ -17,6 +17,7 @@ class Stream:
 
     def __init__(self, messages: Messages, is_pretty: bool = False) -> None:
         self.messages = messages
+        self.is_live = False  # each line is sent at once, since the next may be long in coming
         self._is_terminal = sys.stdout.isatty()
         self._is_for_people = self._is_terminal or is_pretty
 
@@ -29,8 +30,10 @@ class Stream:
 
     def write_lines(self, lines: Iterable[str]) -> None:
         lines = iter(lines)
-        while batch := list(islice(lines, _LINES_PER_WRITE)):
+        while batch := list(islice(lines, 1 if self.is_live else _LINES_PER_WRITE)):
             self.write("\n".join(batch) + "\n")
+            if self.is_live:
+                sys.stdout.flush()
 
     def print_rows(self, rows: Iterable[Iterable[object]]) -> None:
         """One row a line, tab-separated and escaped."""

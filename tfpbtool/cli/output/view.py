@@ -90,11 +90,11 @@ def choose_stream(messages: Messages, color: str, as_json: bool, pretty: bool) -
 
 def present(view: AnyView, stream: Stream) -> Exit:
     """Print the view, and give the command's exit code."""
+    view.print_to(stream)
+    sys.stdout.flush()  # so that a log of both streams has them in order
     troubles = view.list_troubles()
     for trouble in troubles:
         stream.messages.error(trouble)
-    view.print_to(stream)
-    sys.stdout.flush()  # so that a log of both streams has them in order
     view.print_afterword(stream.messages)
     return Exit.TROUBLE if troubles else view.decide_exit_code()
 

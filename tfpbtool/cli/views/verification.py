@@ -1,10 +1,11 @@
 """Whether files are whole, and their values finite."""
 
+import sys
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.screen import Screen
+from tfpbtool.cli.output.streams import Stream
 from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
 from tfpbtool.document.results import VerifyResult
@@ -19,8 +20,28 @@ _NAMED_FILES = 50
 class VerificationView(View[Verification]):
     """The output of `verify`: each file's state, and where any damage is."""
 
+    def __init__(self, result: Verification) -> None:
+        super().__init__(result)
+        self._has_bad = False
+        self._unseen_is_shown = False
+        self._unseen: list[str] = []
+        self._without_values: list[str] = []
+
+    def print_to(self, stream: Stream) -> None:
+        stream.is_live = True
+        super().print_to(stream)
+
+    def _iter_results(self) -> Iterator[VerifyResult]:
+        """Yield each result as it is found, and keep only what the exit code needs of it."""
+        for verdict in self.result.iter_results():
+            self._has_bad |= verdict.is_bad
+            self._unseen += (f"{verdict.file}: {sentence}" for sentence in verdict.not_seen)
+            if self.result.options.finite and verdict.not_finite is None and verdict.is_ok:
+                self._without_values.append(verdict.file)
+            yield verdict
+
     def iter_rows(self) -> Iterator[Row]:
-        for verdict in self.result.verdicts:
+        for verdict in self._iter_results():
             damage = [
                 {"offset": each.offset, "length": each.length, "fault": each.fault}
                 for each in verdict.damage
@@ -31,17 +52,21 @@ class VerificationView(View[Verification]):
                 "records": verdict.records,
                 "damage": damage,
             }
-            if self.result.looks_at_values:
+            if self.result.options.finite:
                 found = verdict.not_finite or []
                 row["not_finite"] = [{"name": each.name, "at": each.at} for each in found]
+            row["not_seen"] = list(verdict.not_seen)
             yield row
 
     def for_people(self, screen: Screen) -> None:
-        by_folder = groupby(self.result.verdicts, lambda verdict: places.get_parent(verdict.file))
-        for folder, verdicts in by_folder:
-            if folder != ".":
+        last_folder = "."
+        for verdict in self._iter_results():
+            if (folder := places.get_parent(verdict.file)) != last_folder:
                 screen.print_lines([[(f"{folder}/", "bold")]])
-            screen.print_lines(line for verdict in verdicts for line in _lines(verdict))
+                last_folder = folder
+            screen.print_lines(_list_lines(verdict))
+            sys.stdout.flush()
+        self._unseen_is_shown = True
 
     def list_troubles(self) -> Sequence[Trouble]:
         """Each once: a model and its checkpoint can fail on the same file."""
@@ -51,21 +76,20 @@ class VerificationView(View[Verification]):
         if files := self.result.passed_over:
             names = listing(files, _NAMED_FILES)
             messages.warning(f"passed over {plural(len(files), 'file')} of no known kind: {names}")
-        unseen = [verdict.file for verdict in self.result.verdicts if verdict.not_finite is None]
-        if self.result.looks_at_values and unseen:
-            messages.warning(
-                f"--finite looked at no values in {listing(unseen, _NAMED_FILES)}. It reads "
-                "checkpoints, Examples, event files and graphs; `debug nan` reads a debugger dump."
-            )
+        if self._without_values:
+            names = listing(self._without_values, _NAMED_FILES)
+            messages.warning(f"--finite looked at no values in {names}")
+        if self._unseen and not self._unseen_is_shown:
+            messages.warning(f"not judged: {listing(self._unseen, _NAMED_FILES)}")
 
     def is_negative(self) -> bool:
-        return any(verdict.is_bad for verdict in self.result.verdicts)
+        return self._has_bad
 
     def has_unseen(self) -> bool:
-        return any(verdict.not_seen for verdict in self.result.verdicts)
+        return bool(self._unseen)
 
 
-def _lines(verdict: VerifyResult) -> Iterator[Line]:
+def _list_lines(verdict: VerifyResult) -> Iterator[Line]:
     records = verdict.records or 0
     count = f"  {plural(records, verdict.unit)}" if records > 1 else ""
     yield [_label(verdict), places.get_base_name(verdict.file), (count, "dim")]
@@ -74,9 +98,13 @@ def _lines(verdict: VerifyResult) -> Iterator[Line]:
         yield [_INDENT + (str(damage) if has_place else damage.fault)]
     for found in verdict.not_finite or []:
         yield [_INDENT + found.sentence]
+    for sentence in verdict.not_seen:
+        yield [_INDENT + sentence]
 
 
 def _label(verdict: VerifyResult) -> tuple[str, str]:
     if verdict.damage:
         return "damaged ", "bold red"
-    return ("NaN/inf ", "bold yellow") if verdict.not_finite else ("ok      ", "green")
+    if verdict.not_finite:
+        return "NaN/inf ", "bold yellow"
+    return ("unknown ", "yellow") if verdict.not_seen else ("ok      ", "green")

@@ -43,6 +43,7 @@ class LoadOptions:
     forced_type: Descriptor | None = None
     encoding: Encoding | None = None
     user_types: Sequence[Descriptor] = ()
+    schemas: Sequence[str] = ()  # the files that have `user_types`
 
     def list_all_types(self) -> list[Descriptor]:
         """The user's types and then ours, of which theirs hide those of the same name."""

@@ -16,20 +16,24 @@ from tfpbtool.errors import Position, Unreadable, listing
 from tfpbtool.files.source import Source
 from tfpbtool.schema.pool import Descriptor
 
+_LFS_POINTER = Lookalike(
+    rb"(\xef\xbb\xbf)?version https://git-lfs",
+    TEXT,
+    "a Git LFS pointer",
+    "Fetch the real file with `git lfs pull`.",
+)
+_WEB_PAGE = Lookalike(
+    rb"(?i)\s*<(!doctype html|html)", TEXT, "a web page", "Download the raw file."
+)
 _GENERAL = [
-    Lookalike(
-        rb"(\xef\xbb\xbf)?version https://git-lfs",
-        TEXT,
-        "a Git LFS pointer",
-        "Fetch the real file with `git lfs pull`.",
-    ),
+    _LFS_POINTER,
     Lookalike(rb"\x89HDF\r\n", BINARY, "an HDF5 file, such as a Keras .h5 model"),
     Lookalike(rb"PK\x03\x04", BINARY, "a zip archive, such as a .keras model", "Unpack it."),
     Lookalike(rb"\x93NUMPY", BINARY, "a NumPy array"),
     Lookalike(rb"\x89PNG\r\n", BINARY, "a PNG image"),
     Lookalike(rb"\x7fELF", BINARY, "a compiled program"),
     Lookalike(rb"\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY", BINARY, "compressed, but not with gzip"),
-    Lookalike(rb"(?i)\s*<(!doctype html|html)", TEXT, "a web page", "Download the raw file."),
+    _WEB_PAGE,
     Lookalike(
         rb"(\s*#[^\n]*\n)*(---\s|\w+:\s*\n +(- |\w+:\s))",
         TEXT,
@@ -61,6 +65,16 @@ def find_lookalike(sample: Sample, catalog: Catalog) -> Lookalike | None:
         if start and re.match(lookalike.pattern, start, re.S):
             return lookalike
     return None
+
+
+def find_stand_in(head: bytes) -> str | None:
+    """Name what a failed copy or download has left in place of a file that starts so, if any."""
+    if head and not head.strip(b"\0"):
+        return "only zeros"
+    for lookalike in (_LFS_POINTER, _WEB_PAGE):
+        if re.match(lookalike.pattern, head):
+            return lookalike.name
+    return MANGLED.name if b"\0" in head and is_mangled(head) else None
 
 
 def is_mangled(head: bytes) -> bool:

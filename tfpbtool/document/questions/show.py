@@ -7,8 +7,9 @@ from typing import NamedTuple
 from tfpbtool.document.document import Document, split_records
 from tfpbtool.document.kind import Kind
 from tfpbtool.document.loading import Loader
+from tfpbtool.document.parallel import SERIAL, Parallelism, run_tasks
 from tfpbtool.document.results import FileSet
-from tfpbtool.document.survey import is_known, is_regular, survey
+from tfpbtool.document.survey import Entry, get_place, is_known, is_regular, survey
 from tfpbtool.encoding.binary import raw
 from tfpbtool.encoding.encodings import GENERAL_ENCODINGS, JSON, JSONL, TEXT, Encoding
 from tfpbtool.encoding.json.literal import Json
@@ -54,16 +55,17 @@ def list_contents(loader: Loader, folder: str) -> Contents:
     found = survey(loader.catalog, folder)
     for trouble in found.unseen:
         warn(str(trouble))
-    for entry in found.track_entries("Listing"):
-        if isinstance(entry, FileSet):
-            note = None if entry.place in entry.parts else "this file of it is missing"
-            items.append(
-                Item(entry.file, entry.noun, None, _measure_stored_size(entry.parts), note)
-            )
-        elif item := _describe_item(loader, Source(entry)):
+    # Little of each file is read, so only the wait for a server is worth sharing out.
+    parallelism = Parallelism() if places.is_remote(folder) else SERIAL
+    described = run_tasks(_describe_entry, loader, found.entries, parallelism, "Listing")
+    for item, entry in zip(described, found.entries, strict=True):
+        if isinstance(item, Item):
             items.append(item)
-        else:
-            passed_over.append(places.show_location(entry))
+            continue
+        if isinstance(item, Trouble):
+            warn(str(item))
+        passed_over.append(places.show_location(get_place(entry)))
+    passed_over += map(places.show_location, found.sidecars)
     source = Source(folder)
     if not items:
         raise Unreadable("the directory holds no file of a known kind", file=source.name)
@@ -83,14 +85,14 @@ def _feature(contents: Contents, file_set: FileSet) -> Contents:
     return contents._replace(featured=summary, is_all_alike=is_all_alike)
 
 
-def _describe_item(loader: Loader, source: Source) -> Item | None:
-    if not is_regular(source.place):
+def _describe_entry(loader: Loader, entry: Entry) -> Item | None:
+    if isinstance(entry, FileSet):
+        note = None if entry.place in entry.parts else "this file of it is missing"
+        return Item(entry.file, entry.noun, None, _measure_stored_size(entry.parts), note)
+    if not is_regular(entry):
         return None
-    try:
-        detection = loader.identify(source)
-    except Trouble as trouble:
-        warn(str(trouble))
-        return None
+    source = Source(entry)
+    detection = loader.identify(source)
     if not is_known(detection):
         return None
     name = detection.document.descriptor.full_name if detection.document else None

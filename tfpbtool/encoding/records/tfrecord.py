@@ -3,7 +3,9 @@
 import re
 import struct
 from collections.abc import Iterable, Iterator
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from fastcrc.crc32 import iscsi as crc32c
@@ -13,12 +15,15 @@ from tfpbtool.encoding.records.framing import Framing, Record, Window
 from tfpbtool.errors import MAX_MESSAGE_BYTES
 from tfpbtool.files.checksum import compute_checksum, mask, read_length
 from tfpbtool.files.compression import Chunk
+from tfpbtool.schema.varints import encode_varint
 
 HEADER, FOOTER = 12, 4
 OVERHEAD = HEADER + FOOTER
 # A length below 2 GiB has four zero bytes on top. Its checksum may start with up to three more.
 _ZEROS = re.compile(rb"\0\0\0\0+")
 _WORTH_NUMPY = 400  # records; fewer are checked before numpy would have loaded
+_MAX_KNOWN_LENGTHS = 1 << 16  # whose checksums are remembered, in about 10 MB
+_UNPACK_LENGTH = struct.Struct("<Q").unpack_from
 _MAX_RESCUED_BYTES = 1 << 26  # of a record whose header is damaged; it is held in memory
 
 
@@ -35,6 +40,50 @@ class RecordBatch(NamedTuple):
             offset += len(payload) + OVERHEAD
 
 
+class RecordRun:
+    """Intact records that follow one another, as they lie in `data`, of which nothing is copied.
+
+    Record n lies from `bounds[n]` to `bounds[n + 1]`, and the first is at `offset` in the stream.
+    """
+
+    def __init__(self, offset: int, data: bytes, bounds: list[int]) -> None:
+        self.offset = offset
+        self.data = data
+        self.bounds = bounds
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def cut_payloads(self) -> list[bytes]:
+        data = self.data
+        return [data[start + HEADER : end - FOOTER] for start, end in pairwise(self.bounds)]
+
+    def take(self, start: int, count: int) -> "RecordRun":
+        """Give up to `count` of the records, from number `start` on."""
+        offset = self.offset + self.bounds[start] - self.bounds[0]
+        return RecordRun(offset, self.data, self.bounds[start : start + count + 1])
+
+    def join_as_field_1(self) -> bytes:
+        """Make a protobuf message that has each payload as its field 1, and padding as field 2."""
+        if len(self) < _WORTH_NUMPY:
+            return b"".join(b"\n" + encode_varint(len(each)) + each for each in self.cut_payloads())
+        import numpy as np
+
+        # The framing is overwritten with just as many bytes of tags, lengths and padding.
+        first, last = self.bounds[0], self.bounds[-1]
+        data = bytearray(memoryview(self.data)[first:last])
+        bounds = np.array(self.bounds) - first
+        lengths = np.diff(bounds) - OVERHEAD
+        low_digits = sum((lengths >> 7 * n & 0x7F | 0x80) << 8 * n for n in range(4))
+        word_at = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
+        word_at[bounds[:-1]] = 0x80808010  # field 2, and a zero in five bytes,
+        word_at[bounds[:-1] + 4] = 0x0A0080  # then field 1, and its length in five bytes
+        word_at[bounds[:-1] + 7] = low_digits
+        np.frombuffer(data, np.uint8)[bounds[:-1] + 11] = lengths >> 28
+        word_at[bounds[1:] - FOOTER] = 0x00808010  # field 2 again
+        return bytes(data)
+
+
 def frame(payload: bytes) -> bytes:
     """The record that holds this payload."""
     length = struct.pack("<Q", len(payload))
@@ -49,11 +98,17 @@ def split(chunks: Iterable[Chunk], size: int | None) -> Iterator[Record | Damage
 
 def split_batches(chunks: Iterable[Chunk], size: int | None) -> Iterator[RecordBatch | Damage]:
     """Yield intact records in batches, and each damaged stretch. `size` is that of all chunks."""
+    for item in split_runs(chunks, size):
+        yield item if isinstance(item, Damage) else RecordBatch(item.offset, item.cut_payloads())
+
+
+def split_runs(chunks: Iterable[Chunk], size: int | None) -> Iterator[RecordRun | Damage]:
+    """As `split_batches`, for a reader that may never need the payloads one by one."""
     window = Window(chunks)
     return window.split_all(partial(_split_from, window, size), has_checksums=True)
 
 
-def _split_from(window: Window, size: int | None, offset: int) -> Iterator[RecordBatch | Damage]:
+def _split_from(window: Window, size: int | None, offset: int) -> Iterator[RecordRun | Damage]:
     while window.hold(offset, 1):
         whole_header = window.hold(offset, HEADER)
         length = read_length(window.get_bytes(offset, HEADER))
@@ -66,10 +121,9 @@ def _split_from(window: Window, size: int | None, offset: int) -> Iterator[Recor
                 fault = f"a record's length of {length:,} bytes runs past the end of the file"
             damage = Damage(offset, end - offset, fault)
         else:
-            batch, end = _cut_intact_run(window, offset)
-            if batch.payloads:
-                yield batch
-                offset = end
+            if run := _find_intact_run(window, offset, length):
+                yield run
+                offset += run.bounds[-1] - run.bounds[0]
                 continue
             damage = _describe_bad_payload(window, offset, length)
         yield damage
@@ -83,50 +137,47 @@ def _fits(window: Window, offset: int, length: int, size: int | None) -> bool:
     return not too_long and window.hold(offset, length + OVERHEAD)
 
 
-def _cut_intact_run(window: Window, offset: int) -> tuple[RecordBatch, int]:
-    """The records from `offset` that are whole in the window, up to the first bad one."""
-    data, start = window.data, offset - window.base
-    payloads: list[bytes] = []
-    position, limit, add = start, len(data) - FOOTER, payloads.append
+def _find_intact_run(window: Window, offset: int, first_length: int) -> RecordRun:
+    """Find the records from `offset` that are whole in the window, up to the first bad one."""
+    data, position = window.data, offset - window.base
     # After damage start small, or a file with much of it would be framed over and over.
-    if start:
-        limit = min(limit, start + (read_length(data[start : start + HEADER]) or 0) + 16384)
-    lengths = _Lengths()  # this loop is most of the time of a scan, and a dict beats a call
-    while (length := lengths[data[position : (position := position + HEADER)]]) is not None:
-        if (end := position + length) > limit:
-            break
-        add(data[position:end])
-        position = end + FOOTER
-    count, end = _verify_checksums(data, start, payloads)
-    del payloads[count:]
-    return RecordBatch(offset, payloads), window.base + end
+    limit = min(len(data), position + first_length + 16384) if position else len(data)
+    bounds = [position]
+    # This loop runs for every record, so it only follows the lengths, and trusts them for now.
+    add, unpack = bounds.append, _UNPACK_LENGTH
+    with suppress(struct.error):  # the window ends within a length
+        while (position := position + unpack(data, position)[0] + OVERHEAD) <= limit:
+            add(position)
+    del bounds[_count_intact(data, bounds) + 1 :]
+    return RecordRun(offset, data, bounds)
 
 
-class _Lengths(dict[bytes, int | None]):
-    """The payload length of each header seen so far, or None for bytes that are no header."""
-
-    def __missing__(self, header: bytes) -> int | None:
-        return self.setdefault(header, read_length(header))
-
-
-def _verify_checksums(data: bytes, start: int, payloads: list[bytes]) -> tuple[int, int]:
-    """How many of the first records have good checksums, and where those end."""
-    if len(payloads) < _WORTH_NUMPY:
-        for count, payload in enumerate(payloads):
-            end = start + len(payload) + OVERHEAD
-            if compute_checksum(payload) != data[end - FOOTER : end]:
-                return count, start
-            start = end
-        return len(payloads), start
+def _count_intact(data: bytes, bounds: list[int]) -> int:
+    """Count the records up to the first whose length or payload fails its checksum."""
+    count = len(bounds) - 1
+    if count < _WORTH_NUMPY:
+        for number, (start, end) in enumerate(pairwise(bounds)):
+            has_header = read_length(data[start : start + HEADER]) is not None
+            checksum = compute_checksum(data[start + HEADER : end - FOOTER])
+            if not has_header or checksum != data[end - FOOTER : end]:
+                return number
+        return count
     import numpy as np
 
-    count = len(payloads)
-    ends = start + np.cumsum(np.fromiter(map(len, payloads), np.int64, count) + OVERHEAD)
-    word_at_each_byte = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
-    computed = mask(np.fromiter(map(crc32c, payloads), np.int64, count))
-    wrong = np.flatnonzero(computed != word_at_each_byte[ends - FOOTER])
-    count = int(wrong[0]) if wrong.size else count
-    return count, int(ends[count - 1]) if count else start
+    edges = np.array(bounds)
+    starts, ends = edges[:-1], edges[1:]
+    lengths = (ends - starts - OVERHEAD).tolist()
+    of_lengths = mask(np.fromiter(map(_compute_crc_of_length, lengths), np.int64, count))
+    spans = zip((starts + HEADER).tolist(), (ends - FOOTER).tolist(), strict=True)
+    of_payloads = mask(np.array([crc32c(data[start:end]) for start, end in spans]))
+    word_at = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
+    is_wrong = (of_lengths != word_at[starts + 8]) | (of_payloads != word_at[ends - FOOTER])
+    return int(is_wrong.argmax()) if is_wrong.any() else count
+
+
+@lru_cache(maxsize=_MAX_KNOWN_LENGTHS)
+def _compute_crc_of_length(length: int) -> int:
+    return crc32c(struct.pack("<Q", length))
 
 
 def _describe_bad_payload(window: Window, offset: int, length: int) -> Damage:

@@ -1,7 +1,8 @@
 """A remote file that is fetched in blocks as it is read, each block once if memory allows."""
 
+import io
 from collections import OrderedDict
-from typing import Protocol
+from typing import IO, Protocol
 
 from tfpbtool.files.listing import Listing
 from tfpbtool.files.urls import explain_errors
@@ -35,7 +36,22 @@ class Server(Protocol):
 
     def list_folder(self, recursive: bool) -> Listing: ...
 
-    def open(self) -> Download: ...
+    def open(self, listed_size: int | None) -> Download: ...
+
+
+class SeekableDownload:
+    """A download through a file object that can seek."""
+
+    def __init__(self, content: IO[bytes]) -> None:
+        self._content = content
+        self.size: int | None = content.seek(0, io.SEEK_END)
+
+    def fetch(self, start: int, end: int, reads_on: bool) -> bytes:
+        self._content.seek(start)
+        return self._content.read(end - start)
+
+    def rest(self) -> None:
+        """No request stays open."""
 
 
 class RemoteFile:

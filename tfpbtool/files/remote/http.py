@@ -5,12 +5,19 @@ five minutes, ignore proxy variables, and respell a signed query.
 """
 
 import asyncio
+import email.utils
+import errno
+import gzip
 import re
+import shutil
 import sys
+import tempfile
+import time
 import weakref
+import zlib
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import IO, ClassVar, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import aiohttp
@@ -19,8 +26,13 @@ from fsspec.asyn import get_loop
 from yarl import URL
 
 from tfpbtool.files import urls
+from tfpbtool.files.compression import split_suffix
+from tfpbtool.files.remote.blocks import SeekableDownload
 
 PATIENCE_SECONDS = 60.0  # with a server that sends nothing at all
+RETRY_SECONDS: tuple[float, ...] = (0.25, 1.0, 3.0)  # before each further try
+_MAX_RETRY_AFTER_SECONDS = 60  # a server that asks for more is reported, and not waited for
+_BUSY = (408, 429, 500, 502, 503, 504)
 _AS_TYPED = "%/:?#[]@!$&'()*+,;="
 _Result = TypeVar("_Result")
 
@@ -36,9 +48,10 @@ class Response:
     resting: ClassVar["weakref.WeakSet[Response]"] = weakref.WeakSet()
 
     def __init__(self, method: str, url: str, byte_range: str = "") -> None:
-        while Response.resting:
-            Response.resting.pop().close()
-        self._answer = answer = _wait(lambda: _send(method, url, byte_range))
+        with suppress(KeyError):  # the set is empty, or another thread has emptied it
+            while True:
+                Response.resting.pop().close()
+        self._answer = answer = _send_with_retries(method, url, byte_range)
         self._close = weakref.finalize(self, get_loop().call_soon_threadsafe, answer.close)
         self.status, self.headers = answer.status, answer.headers
         self.url = str(answer.url)  # after any redirection
@@ -51,6 +64,22 @@ class Response:
     def is_open(self) -> bool:
         return self._close.alive
 
+    @property
+    def is_gzipped(self) -> bool:
+        """Whether the body was compressed for its way, though we asked that it not be."""
+        return self.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
+
+    def inflate_body(self) -> IO[bytes]:
+        """Give all of a gzipped body as a temporary file."""
+        content = tempfile.SpooledTemporaryFile(_SKIP_BYTES)  # noqa: SIM115
+        try:
+            with gzip.GzipFile(fileobj=self, mode="rb") as body:  # type: ignore[call-overload]
+                shutil.copyfileobj(body, content)
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise OSError("the server's answer does not inflate, as it said it would") from None
+        content.seek(0)
+        return content
+
     def read(self, count: int) -> bytes:
         """The next bytes of the body, and fewer only at its end."""
         Response.resting.discard(self)
@@ -61,6 +90,32 @@ class Response:
 
     def close(self) -> None:
         self._close()
+
+
+def _send_with_retries(method: str, url: str, byte_range: str) -> aiohttp.ClientResponse:
+    """Send a request, and again while the server is busy or the connection breaks."""
+    # A HEAD that fails is followed by a GET, which has its retries.
+    for delay in () if method == "HEAD" else RETRY_SECONDS:
+        try:
+            answer = _wait(lambda: _send(method, url, byte_range))
+        except ConnectionError:
+            time.sleep(delay)
+            continue
+        asked = _read_retry_after(answer)
+        if answer.status not in _BUSY or asked > _MAX_RETRY_AFTER_SECONDS:
+            return answer
+        get_loop().call_soon_threadsafe(answer.close)
+        time.sleep(max(delay, asked))
+    return _wait(lambda: _send(method, url, byte_range))
+
+
+def _read_retry_after(answer: aiohttp.ClientResponse) -> float:
+    """Give the seconds that the server asks us to wait, as a number or until a date."""
+    asked = answer.headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return float(asked)
+    date = email.utils.parsedate_tz(asked)
+    return email.utils.mktime_tz(date) - time.time() if date else 0
 
 
 async def _send(method: str, url: str, byte_range: str) -> aiohttp.ClientResponse:
@@ -109,6 +164,10 @@ def _wait(work: Callable[[], Awaitable[_Result]]) -> _Result:
         raise TimeoutError(f"the server sent nothing for {PATIENCE_SECONDS:g} seconds") from None
     except (aiohttp.ClientPayloadError, aiohttp.ServerDisconnectedError):
         raise ConnectionError("the connection broke before the answer was complete") from None
+    except aiohttp.ClientOSError as error:
+        if error.errno in (errno.ECONNRESET, errno.EPIPE):
+            raise ConnectionError("the connection broke before the answer was complete") from None
+        raise
     except aiohttp.TooManyRedirects:
         raise OSError("the server redirects without end") from None
 
@@ -138,19 +197,29 @@ class WebFile:
         self._version: _Version | None = None
         self._start = b""  # the first bytes, by which a file that grew is known again
         self._response: Response | None = None
+        self._inflated: SeekableDownload | None = None  # all of it, if it came gzipped
         self._unread = range(0)  # the part of the file that the response has still to give
 
     def fetch(self, start: int, end: int, reads_on: bool) -> bytes:
         data = b""
+        delays = iter(RETRY_SECONDS)
         # A server may hang up on a reader that paused, and is then asked again.
         with suppress(ConnectionError):
             data = self._read(start, end)
-        while (position := start + len(data)) < self._clamp(end):
+        while not self._inflated and (position := start + len(data)) < self._clamp(end):
             # One request for all the rest outlives the expiry of a signature.
             self._request(position, None if reads_on else end)
-            data += self._read(position, end)
-            if position == start + len(data) < self._clamp(end):
+            try:
+                data += self._read(position, end)
+            except ConnectionError:
+                if (delay := next(delays, None)) is None:
+                    raise
+                time.sleep(delay)
+                continue
+            if position == start + len(data) < self._clamp(end) and not self._inflated:
                 raise OSError("the server did not send the part that was asked for")
+        if self._inflated:
+            return self._inflated.fetch(start, end, reads_on)
         if start == 0:
             self._start = data[:4096]
         return data
@@ -174,6 +243,11 @@ class WebFile:
         if response.is_page and not is_named_as_page(self._url):
             response.close()
             raise OSError("the server answers with a web page, such as one to log in")
+        # A server also says so of a file that is stored as `.gz`, whose bytes are the ones meant.
+        if response.is_gzipped and not split_suffix(urls.get_base_name(self._url))[1]:
+            response.close()
+            self._fetch_inflated()
+            return
         version = _read_version(response)
         if self._version is None:
             self._version, self.size = version, version.size
@@ -181,6 +255,14 @@ class WebFile:
             response.close()
             response = self._read_after_growth(version, wanted)
         self._response, self._unread = response, _read_extent(response)[0]
+
+    def _fetch_inflated(self) -> None:
+        """Fetch all of a file that comes gzipped, since ranges would count compressed bytes."""
+        with closing(Response("GET", self._url)) as whole:
+            if not whole.is_gzipped:
+                raise OSError(_CHANGED)
+            self._inflated = SeekableDownload(whole.inflate_body())
+        self.size = self._inflated.size
 
     def _read_after_growth(self, version: _Version, wanted: str) -> Response:
         """A dump that is being written is read as far as it went at first. No other change is."""

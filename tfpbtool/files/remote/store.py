@@ -4,17 +4,15 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import IO
 
 from tfpbtool.errors import Inaccessible
 from tfpbtool.files import urls
 from tfpbtool.files.listing import Listing
+from tfpbtool.files.remote.blocks import SeekableDownload
 from tfpbtool.files.urls import explain_errors
 
 _GOOGLE = ("gs://", "gcs://")
-# These list all keys with a prefix at once. For the others, fsspec's `find` walks the folders,
-# and passes over those that fail.
-_FLAT = ("s3://", "s3a://", *_GOOGLE)
+_MAX_WHOLE_BYTES = 1 << 18  # fetching this much takes no longer than a request does
 
 
 class Store:
@@ -52,7 +50,9 @@ class Store:
 
     def list_folder(self, recursive: bool) -> Listing:
         found = Listing()
-        if recursive and self._url.startswith(_FLAT):
+        # A bucket lists all keys with a prefix at once. Elsewhere, fsspec's `find` would walk the
+        # folders, and pass over those that fail.
+        if recursive and self._url.startswith(urls.BUCKETS):
             infos = self._system.find(self._path, detail=True)
             sizes = {self._make_relative(path): info["size"] for path, info in infos.items()}
         else:
@@ -62,12 +62,24 @@ class Store:
             is_marker = not size and (name in folders or name.endswith(("/", "_$folder$")))
             if name and not is_marker:
                 found.files.append(name)
+                found.sizes[name] = size
         return found
 
-    def open(self) -> "StoredObject":
+    def open(self, listed_size: int | None) -> SeekableDownload:
+        is_google = self._url.startswith(_GOOGLE)
+        if listed_size is not None and listed_size <= _MAX_WHOLE_BYTES and not is_google:
+            # One request, where opening it, or a read without a range, would take another.
+            content = listed_size and self._system.cat_file(self._path, start=0, end=listed_size)
+            return SeekableDownload(io.BytesIO(content or b""))
+        pin = {}
+        if is_google:
+            info = self._system.info(self._path)
+            # Google inflates such an object as it sends it, so its size and ranges do not hold.
+            if info.get("contentEncoding") == "gzip":
+                return SeekableDownload(io.BytesIO(self._system.cat_file(self._path)))
+            pin["generation"] = info.get("generation")  # or each read would get the newest
         # By default a read fetches a whole block ahead, which is 50 MiB on S3.
-        file = self._system.open(self._path, "rb", cache_type="none")
-        return StoredObject(file)
+        return SeekableDownload(self._system.open(self._path, "rb", cache_type="none", **pin))
 
     def _walk(self, path: str, recursive: bool, found: Listing) -> Iterator[tuple[str, int]]:
         """The name and size of each file. A folder that fails is noted in `found`."""
@@ -83,19 +95,4 @@ class Store:
                     found.note_unlisted(trouble)
 
     def _make_relative(self, path: str) -> str:
-        return path.lstrip("/").removeprefix(self._path.strip("/")).lstrip("/")
-
-
-class StoredObject:
-    """One object in a store."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self.size: int | None = file.seek(0, io.SEEK_END)
-
-    def fetch(self, start: int, end: int, reads_on: bool) -> bytes:
-        self._file.seek(start)
-        return self._file.read(end - start)
-
-    def rest(self) -> None:
-        """No request stays open."""
+        return path.lstrip("/").removeprefix(self._path.strip("/")).removeprefix("/")

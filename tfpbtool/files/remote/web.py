@@ -1,8 +1,11 @@
 """A web server, which has no directories, only pages of links."""
 
 import html
+import re
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from html.parser import HTMLParser
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from tfpbtool.errors import Inaccessible
@@ -12,6 +15,11 @@ from tfpbtool.files.remote.http import Response, WebFile, is_named_as_page
 from tfpbtool.files.urls import explain_errors
 
 _MAX_PAGE_BYTES = 1 << 26  # a larger page is a download, and no listing
+_MAX_PAGES = 10_000  # of one listing; a server can make them without end
+_REQUESTS_AT_ONCE = 16
+# The index pages of Apache, nginx and Python, which end each folder's link with a slash.
+_STANDARD_TITLE = r"(?i)<title>\s*(Index of|Directory listing for) "
+_NEXT = r"(?i)(next( page)?|more)\s*[>»›→]*|[>»›→]+"
 _MAX_LEVELS = 40  # links can lead in a circle
 
 
@@ -36,19 +44,20 @@ class Web:
 
     def list_folder(self, recursive: bool) -> Listing:
         found = Listing()
-        names = _names_on_page(self._url)
+        page = _read_listing(self._url)
         if recursive:
-            self._take("", names, [], found)
+            self._take("", page, [], found)
         else:
-            found.files = [name for name in names if "/" not in name]
+            found.files = [name for name in page.names if "/" not in name]
         found.files = list(set(found.files))
         return found
 
-    def open(self) -> WebFile:
+    def open(self, listed_size: int | None) -> WebFile:
         return WebFile(self._url)
 
-    def _take(self, prefix: str, names: list[str], above: list[list[str]], found: Listing) -> None:
+    def _take(self, prefix: str, page: "_Page", above: list[list[str]], found: Listing) -> None:
         """Add all below one folder. `above` has the names in each folder on the way to it."""
+        names = page.names
         if len(above) > _MAX_LEVELS:
             raise OSError(f"it is more than {_MAX_LEVELS} directories deep")
         if len(names) > 1 and names in above:  # a server does not tell which folders are links
@@ -56,28 +65,40 @@ class Web:
             url = urls.join(self._url, prefix)
             found.unfollowed.append(Inaccessible(cause, file=urls.show_location(url)))
             return
-        marks_folders = any(name.endswith("/") for page in (*above, names) for name in page)
+        marks_folders = any(name.endswith("/") for each in (*above, names) for name in each)
+        doubtful = [name for name in names if _may_be_folder(name, page, marks_folders)]
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            looks = {n: pool.submit(_look_at, urls.join(self._url, prefix + n)) for n in doubtful}
         for name in names:
             url = urls.join(self._url, prefix + name)
             try:
                 with explain_errors(url):
-                    if _is_folder(name, url, marks_folders, found):
+                    if name.endswith("/") or (name in looks and _is_page(looks[name], url, found)):
                         below = f"{prefix}{name.rstrip('/')}/"
-                        self._take(below, _names_on_page(url), [*above, names], found)
+                        self._take(below, _read_listing(url), [*above, names], found)
                     else:
                         found.files.append(prefix + name)
             except Inaccessible as trouble:
                 found.note_unlisted(trouble)
 
 
-def _is_folder(name: str, url: str, marks_folders: bool, found: Listing) -> bool:
-    """Not every server ends a folder's link with a slash, so a name that may be one is tried."""
-    if name.endswith("/"):
-        return True
-    if is_named_as_page(url) or (marks_folders and "." in name):
+class _Page(NamedTuple):
+    """The names that a folder lists. `is_standard` if a server's own index page lists them."""
+
+    names: list[str]
+    is_standard: bool
+
+
+def _may_be_folder(name: str, page: _Page, marks_folders: bool) -> bool:
+    """Whether only a request can tell. Not every server ends a folder's link with a slash."""
+    if name.endswith("/") or page.is_standard or is_named_as_page(name):
         return False
+    return not (marks_folders and "." in name)
+
+
+def _is_page(look: Future[Response], url: str, found: Listing) -> bool:
     try:
-        return _look_at(url).is_page
+        return look.result().is_page
     except FileNotFoundError:
         found.unfollowed.append(
             Inaccessible("the link leads nowhere", file=urls.show_location(url))
@@ -97,14 +118,27 @@ def _look_at(url: str) -> Response:
     return response
 
 
-def _names_on_page(folder: str) -> list[str]:
-    """Where the links on a folder's page lead, relative to it, of those that lead below it."""
+def _read_listing(folder: str) -> _Page:
+    """Read a folder's page, and each next page that it links to."""
     address, query = urls.split_query(folder)
-    address = address.rstrip("/") + "/"
-    with closing(Response("GET", address + query)) as response:
+    url: str | None = address.rstrip("/") + "/" + query
+    names: set[str] = set()
+    seen: set[str] = set()
+    while url and url not in seen:
+        if len(seen) == _MAX_PAGES:
+            raise OSError(f"its listing has more than {_MAX_PAGES:,} pages")
+        seen.add(url)
+        page, url = _read_page(address.rstrip("/") + "/", url)
+        names.update(page.names)
+    return _Page(sorted(names), page.is_standard)
+
+
+def _read_page(address: str, url: str) -> tuple[_Page, str | None]:
+    """Give the names below `address` to which a page links, and the URL of any next page."""
+    with closing(Response("GET", url)) as response:
         if not response.is_page and "Content-Type" in response.headers:
             raise OSError("the server answers with no page of links")
-        page = response.read(_MAX_PAGE_BYTES)
+        page = (response.inflate_body() if response.is_gzipped else response).read(_MAX_PAGE_BYTES)
     if len(page) == _MAX_PAGE_BYTES:
         raise OSError("the page of links is too long")
     text = page.decode(errors="surrogateescape")
@@ -118,7 +152,12 @@ def _names_on_page(folder: str) -> list[str]:
         raise OSError(f"the server redirects to {base}, which lists nothing")
     if not names and not _is_empty_listing(text, links.found, address):
         raise OSError("the server answers with a page that lists nothing, such as one to log in")
-    return sorted(names)
+    header = re.search(r'<([^>]*)>[^,]*\brel="?next', response.headers.get("Link", ""))
+    next_link = header[1] if header else links.next_page
+    next_url = urljoin(response.url, next_link) if next_link else None
+    if next_url and _normalise_location(next_url).rstrip("/") != root.rstrip("/"):
+        raise OSError("its listing goes on at another address, which is not followed")
+    return _Page(sorted(names), re.search(_STANDARD_TITLE, text) is not None), next_url
 
 
 def _is_empty_listing(text: str, links: list[str], address: str) -> bool:
@@ -139,7 +178,25 @@ class _Links(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.found: list[str] = []
+        self.next_page: str | None = None
+        self._open_link = ""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "a" and (link := dict(attrs).get("href")):
+        attributes = dict(attrs)
+        link = attributes.get("href") or ""
+        if link and "next" in (attributes.get("rel") or "").lower().split():
+            self.next_page = link
+        elif link and tag == "a":
             self.found.append(link)
+            self._open_link = link
+
+    def handle_data(self, data: str) -> None:
+        # A file may be called `next` too, but its link is then that name.
+        link = self._open_link
+        if link and re.fullmatch(_NEXT, data.strip()) and link.rstrip("/") != data.strip():
+            self.next_page = self.found.pop()
+            self._open_link = ""
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == "a":
+            self._open_link = ""

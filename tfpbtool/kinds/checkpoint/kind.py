@@ -81,9 +81,12 @@ class CheckpointKind(Kind):
 
     def find_required_format(self, file: str) -> RequiredFormat | None:
         """Other programs use the state file's name too, but not beside a checkpoint's shards."""
-        if places.get_base_name(file) != names.STATE_NAME or places.is_url(file):
+        if places.get_base_name(file) != names.STATE_NAME:
             return None
-        neighbours = places.list_folder(places.get_parent(file), recursive=False).files
+        try:
+            neighbours = places.list_folder(places.get_parent(file), recursive=False).files
+        except Inaccessible:  # a server may give files, and yet list none
+            return None
         return (
             RequiredFormat(STATE, TEXT) if any(map(names.find_index_of_shard, neighbours)) else None
         )

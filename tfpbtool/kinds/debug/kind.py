@@ -58,6 +58,11 @@ class DebugKind(Kind):
 
         return FolderOverview(summarise(find_runs(folder)))
 
+    def describe_unread_values(self, document: "Document") -> str | None:
+        if not document.source.plain_name.endswith((".execution", ".graph_execution_traces")):
+            return None
+        return "its recorded values were not looked at; `tfpbtool debug nan` judges those"
+
     def belongs_in_folder(self, file: str) -> bool:
         return is_dump_file(file)
 

@@ -188,7 +188,7 @@ def _list_siblings(file: str) -> list[str]:
     if places.is_url(file):  # not every server lists its directories
         ending = ".gz" if places.get_base_name(file).lower().endswith(".gz") else ""
         names = (f"{own.prefix}.{suffix}{ending}" for suffix in SUFFIXES)
-        return [name for name in names if places.exists(places.join(folder, name))]
+        return [name for name in names if places.seems_to_exist(places.join(folder, name))]
     beside = places.list_files_below(folder, recursive=False)
     return [
         name for name in beside if (part := parse_dump_part(name)) and part.prefix == own.prefix

@@ -5,6 +5,7 @@ All floats of a batch are tested at once, as a column. Only a batch that fails i
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from math import isfinite
@@ -25,8 +26,10 @@ from tfpbtool.schema.generated.example_view_pb2 import (
     MergedRecords,
 )
 from tfpbtool.schema.generated.feature_pb2 import Feature
+from tfpbtool.schema.tensors import is_finite, parse_serialized
 
 _FIRST_RECORDS = 3
+_TENSOR_START = re.compile(rb"\x08[\x01-\x7f]\x12")  # the dtype, and the tag of the shape
 
 # A feature in one record: its name, whether it is a sequence, the field that is set, its length.
 _Use = tuple[str, bool, str | None, int]
@@ -132,7 +135,10 @@ def _is_surely_finite(batch: MessageBatch, but_for: Container[bytes]) -> bool:
     if not isinstance(batch.merged, MergedRecords):
         return False
     record = batch.merged.record
-    if _are_finite(record.features.entry.value, record.feature_lists.entry.value.feature):
+    merged = record.features.entry.value, record.feature_lists.entry.value.feature
+    if any(_holds_bad_tensor(feature.bytes_list.value[:]) for feature in merged):
+        return False
+    if _are_finite(*merged):
         return True
     columns = FeatureColumns.FromString(b"".join(batch.payloads))
     plain = FeatureFloats.FromString(_join_values(columns.features.entries, but_for))
@@ -153,7 +159,7 @@ def _are_finite(*features: MergedRecords.Feature | FeatureFloats) -> bool:
     return all(np.isfinite(column).all() for column in columns)
 
 
-def _find_bad_values(payload: bytes) -> Iterator[tuple[str, float]]:
+def _find_bad_values(payload: bytes) -> Iterator[tuple[str, float | str]]:
     try:
         record = SequenceExample.FromString(payload)
     except DecodeError:  # an Example with an unknown field, whose number is that of the lists
@@ -163,3 +169,13 @@ def _find_bad_values(payload: bytes) -> Iterator[tuple[str, float]]:
         features += ((name, step) for step in steps.feature)
     for name, feature in features:
         yield from ((name, value) for value in feature.float_list.value if not isfinite(value))
+        if _holds_bad_tensor(feature.bytes_list.value[:]):
+            yield name, "a NaN or an infinity in a serialized tensor"
+
+
+def _holds_bad_tensor(values: Iterable[bytes]) -> bool:
+    """Whether a value is a tensor that `tf.io.serialize_tensor` wrote, and that is not finite."""
+    for value in filter(_TENSOR_START.match, values):
+        if (tensor := parse_serialized(value)) and not is_finite(tensor):
+            return True
+    return False

@@ -12,7 +12,7 @@ from google.protobuf.internal import builder as _builder
 
 
 
-DESCRIPTOR = _pool.POOL.AddSerializedFile(b'\n\x12\x65xample_view.proto\x12\x0etfpbtool.views\"\xe8\x01\n\x0e\x46\x65\x61tureColumns\x12\x34\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\".tfpbtool.views.FeatureColumns.Map\x12\x39\n\rfeature_lists\x18\x02 \x01(\x0b\x32\".tfpbtool.views.FeatureColumns.Map\x1a%\n\x07\x45ntries\x12\x0b\n\x03key\x18\x01 \x03(\x0c\x12\r\n\x05value\x18\x02 \x03(\x0c\x1a>\n\x03Map\x12\x37\n\x07\x65ntries\x18\x01 \x01(\x0b\x32&.tfpbtool.views.FeatureColumns.Entries\"b\n\rFeatureFloats\x12\x38\n\nfloat_list\x18\x02 \x01(\x0b\x32$.tfpbtool.views.FeatureFloats.Floats\x1a\x17\n\x06\x46loats\x12\r\n\x05value\x18\x01 \x03(\x02\"C\n\x11\x46\x65\x61tureListFloats\x12.\n\x07\x66\x65\x61ture\x18\x01 \x01(\x0b\x32\x1d.tfpbtool.views.FeatureFloats\"\x9b\x06\n\rMergedRecords\x12\x34\n\x06record\x18\x01 \x01(\x0b\x32$.tfpbtool.views.MergedRecords.Record\x1a\x16\n\x05\x42ytes\x12\r\n\x05value\x18\x01 \x01(\x0c\x1a\x19\n\x08Integers\x12\r\n\x05value\x18\x01 \x03(\x03\x1a\xb8\x01\n\x07\x46\x65\x61ture\x12\x37\n\nbytes_list\x18\x01 \x01(\x0b\x32#.tfpbtool.views.MergedRecords.Bytes\x12\x38\n\nfloat_list\x18\x02 \x01(\x0b\x32$.tfpbtool.views.FeatureFloats.Floats\x12:\n\nint64_list\x18\x03 \x01(\x0b\x32&.tfpbtool.views.MergedRecords.Integers\x1aQ\n\x0c\x46\x65\x61tureEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x34\n\x05value\x18\x02 \x01(\x0b\x32%.tfpbtool.views.MergedRecords.Feature\x1a\x45\n\x08\x46\x65\x61tures\x12\x39\n\x05\x65ntry\x18\x01 \x01(\x0b\x32*.tfpbtool.views.MergedRecords.FeatureEntry\x1a>\n\x04List\x12\x36\n\x07\x66\x65\x61ture\x18\x01 \x01(\x0b\x32%.tfpbtool.views.MergedRecords.Feature\x1aK\n\tListEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x31\n\x05value\x18\x02 \x01(\x0b\x32\".tfpbtool.views.MergedRecords.List\x1a?\n\x05Lists\x12\x36\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\'.tfpbtool.views.MergedRecords.ListEntry\x1a~\n\x06Record\x12\x38\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32&.tfpbtool.views.MergedRecords.Features\x12:\n\rfeature_lists\x18\x02 \x01(\x0b\x32#.tfpbtool.views.MergedRecords.Listsb\x06proto3')
+DESCRIPTOR = _pool.POOL.AddSerializedFile(b'\n\x12\x65xample_view.proto\x12\x0etfpbtool.views\"\xe8\x01\n\x0e\x46\x65\x61tureColumns\x12\x34\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\".tfpbtool.views.FeatureColumns.Map\x12\x39\n\rfeature_lists\x18\x02 \x01(\x0b\x32\".tfpbtool.views.FeatureColumns.Map\x1a%\n\x07\x45ntries\x12\x0b\n\x03key\x18\x01 \x03(\x0c\x12\r\n\x05value\x18\x02 \x03(\x0c\x1a>\n\x03Map\x12\x37\n\x07\x65ntries\x18\x01 \x01(\x0b\x32&.tfpbtool.views.FeatureColumns.Entries\"b\n\rFeatureFloats\x12\x38\n\nfloat_list\x18\x02 \x01(\x0b\x32$.tfpbtool.views.FeatureFloats.Floats\x1a\x17\n\x06\x46loats\x12\r\n\x05value\x18\x01 \x03(\x02\"C\n\x11\x46\x65\x61tureListFloats\x12.\n\x07\x66\x65\x61ture\x18\x01 \x01(\x0b\x32\x1d.tfpbtool.views.FeatureFloats\"\xac\x06\n\rMergedRecords\x12\x34\n\x06record\x18\x01 \x01(\x0b\x32$.tfpbtool.views.MergedRecords.Record\x12\x0f\n\x07padding\x18\x02 \x01(\x04\x1a\x16\n\x05\x42ytes\x12\r\n\x05value\x18\x01 \x03(\x0c\x1a\x19\n\x08Integers\x12\r\n\x05value\x18\x01 \x03(\x03\x1a\xb8\x01\n\x07\x46\x65\x61ture\x12\x37\n\nbytes_list\x18\x01 \x01(\x0b\x32#.tfpbtool.views.MergedRecords.Bytes\x12\x38\n\nfloat_list\x18\x02 \x01(\x0b\x32$.tfpbtool.views.FeatureFloats.Floats\x12:\n\nint64_list\x18\x03 \x01(\x0b\x32&.tfpbtool.views.MergedRecords.Integers\x1aQ\n\x0c\x46\x65\x61tureEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x34\n\x05value\x18\x02 \x01(\x0b\x32%.tfpbtool.views.MergedRecords.Feature\x1a\x45\n\x08\x46\x65\x61tures\x12\x39\n\x05\x65ntry\x18\x01 \x01(\x0b\x32*.tfpbtool.views.MergedRecords.FeatureEntry\x1a>\n\x04List\x12\x36\n\x07\x66\x65\x61ture\x18\x01 \x01(\x0b\x32%.tfpbtool.views.MergedRecords.Feature\x1aK\n\tListEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x31\n\x05value\x18\x02 \x01(\x0b\x32\".tfpbtool.views.MergedRecords.List\x1a?\n\x05Lists\x12\x36\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\'.tfpbtool.views.MergedRecords.ListEntry\x1a~\n\x06Record\x12\x38\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32&.tfpbtool.views.MergedRecords.Features\x12:\n\rfeature_lists\x18\x02 \x01(\x0b\x32#.tfpbtool.views.MergedRecords.Listsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,23 +32,23 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_FEATURELISTFLOATS']._serialized_start=373
   _globals['_FEATURELISTFLOATS']._serialized_end=440
   _globals['_MERGEDRECORDS']._serialized_start=443
-  _globals['_MERGEDRECORDS']._serialized_end=1238
-  _globals['_MERGEDRECORDS_BYTES']._serialized_start=514
-  _globals['_MERGEDRECORDS_BYTES']._serialized_end=536
-  _globals['_MERGEDRECORDS_INTEGERS']._serialized_start=538
-  _globals['_MERGEDRECORDS_INTEGERS']._serialized_end=563
-  _globals['_MERGEDRECORDS_FEATURE']._serialized_start=566
-  _globals['_MERGEDRECORDS_FEATURE']._serialized_end=750
-  _globals['_MERGEDRECORDS_FEATUREENTRY']._serialized_start=752
-  _globals['_MERGEDRECORDS_FEATUREENTRY']._serialized_end=833
-  _globals['_MERGEDRECORDS_FEATURES']._serialized_start=835
-  _globals['_MERGEDRECORDS_FEATURES']._serialized_end=904
-  _globals['_MERGEDRECORDS_LIST']._serialized_start=906
-  _globals['_MERGEDRECORDS_LIST']._serialized_end=968
-  _globals['_MERGEDRECORDS_LISTENTRY']._serialized_start=970
-  _globals['_MERGEDRECORDS_LISTENTRY']._serialized_end=1045
-  _globals['_MERGEDRECORDS_LISTS']._serialized_start=1047
-  _globals['_MERGEDRECORDS_LISTS']._serialized_end=1110
-  _globals['_MERGEDRECORDS_RECORD']._serialized_start=1112
-  _globals['_MERGEDRECORDS_RECORD']._serialized_end=1238
+  _globals['_MERGEDRECORDS']._serialized_end=1255
+  _globals['_MERGEDRECORDS_BYTES']._serialized_start=531
+  _globals['_MERGEDRECORDS_BYTES']._serialized_end=553
+  _globals['_MERGEDRECORDS_INTEGERS']._serialized_start=555
+  _globals['_MERGEDRECORDS_INTEGERS']._serialized_end=580
+  _globals['_MERGEDRECORDS_FEATURE']._serialized_start=583
+  _globals['_MERGEDRECORDS_FEATURE']._serialized_end=767
+  _globals['_MERGEDRECORDS_FEATUREENTRY']._serialized_start=769
+  _globals['_MERGEDRECORDS_FEATUREENTRY']._serialized_end=850
+  _globals['_MERGEDRECORDS_FEATURES']._serialized_start=852
+  _globals['_MERGEDRECORDS_FEATURES']._serialized_end=921
+  _globals['_MERGEDRECORDS_LIST']._serialized_start=923
+  _globals['_MERGEDRECORDS_LIST']._serialized_end=985
+  _globals['_MERGEDRECORDS_LISTENTRY']._serialized_start=987
+  _globals['_MERGEDRECORDS_LISTENTRY']._serialized_end=1062
+  _globals['_MERGEDRECORDS_LISTS']._serialized_start=1064
+  _globals['_MERGEDRECORDS_LISTS']._serialized_end=1127
+  _globals['_MERGEDRECORDS_RECORD']._serialized_start=1129
+  _globals['_MERGEDRECORDS_RECORD']._serialized_end=1255
 # @@protoc_insertion_point(module_scope)

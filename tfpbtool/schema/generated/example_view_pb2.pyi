@@ -43,12 +43,12 @@ class FeatureListFloats(_message.Message):
     def __init__(self, feature: _Optional[_Union[FeatureFloats, _Mapping]] = ...) -> None: ...
 
 class MergedRecords(_message.Message):
-    __slots__ = ("record",)
+    __slots__ = ("record", "padding")
     class Bytes(_message.Message):
         __slots__ = ("value",)
         VALUE_FIELD_NUMBER: _ClassVar[int]
-        value: bytes
-        def __init__(self, value: _Optional[bytes] = ...) -> None: ...
+        value: _containers.RepeatedScalarFieldContainer[bytes]
+        def __init__(self, value: _Optional[_Iterable[bytes]] = ...) -> None: ...
     class Integers(_message.Message):
         __slots__ = ("value",)
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -100,5 +100,7 @@ class MergedRecords(_message.Message):
         feature_lists: MergedRecords.Lists
         def __init__(self, features: _Optional[_Union[MergedRecords.Features, _Mapping]] = ..., feature_lists: _Optional[_Union[MergedRecords.Lists, _Mapping]] = ...) -> None: ...
     RECORD_FIELD_NUMBER: _ClassVar[int]
+    PADDING_FIELD_NUMBER: _ClassVar[int]
     record: MergedRecords.Record
-    def __init__(self, record: _Optional[_Union[MergedRecords.Record, _Mapping]] = ...) -> None: ...
+    padding: int
+    def __init__(self, record: _Optional[_Union[MergedRecords.Record, _Mapping]] = ..., padding: _Optional[int] = ...) -> None: ...
