@@ -70,7 +70,7 @@ class Cause(NamedTuple):
 
 def find_cause(spent: TimeBreakdown, use: TimeUse, window: Spans, step_count: int) -> Cause:
     """Explain one use of the time in a window of so many steps."""
-    host, time = spent.host, spent.uses[use] & window
+    host, time = spent.host, spent.find_time(use, window)
     if use is TimeUse.HOST:
         return _find_host_cause(spent, time, window, step_count)
     cause = Cause(use, use.label, time.length, None, _ADVICE[use])
@@ -96,7 +96,7 @@ def _quote(activity: Activity) -> str:
 
 
 def _find_host_cause(spent: TimeBreakdown, time: Spans, window: Spans, step_count: int) -> Cause:
-    activities = spent.measure_activities(time) or Counter({Activity(UNRECORDED): 0})
+    activities = spent.measure_host_code(window) or Counter({Activity(UNRECORDED): 0})
     top, longest = activities.most_common(1)[0]
     advice = _advise_on_dispatches(spent.host, time, window, step_count)
     advice = advice or _advise_on_host_code(spent.host, time, top)

@@ -192,21 +192,36 @@ class TimeBreakdown:
     def __init__(self, host: Host, device: Device) -> None:
         self.host, self.device = host, device
         self.uses = split_time(host, device)
+        self._within: dict[tuple[TimeUse, Spans], Spans] = {}
+        self._activities: dict[Spans, Counter[Activity]] = {}
         if thread := host.main_thread:
             self.own_frames, self._doubtful_frames = split_frames(thread)
             self._outermost = thread.find_outermost(_find_within_steps(host, thread))
 
+    def find_time(self, use: TimeUse, window: Spans) -> Spans:
+        """The part of the window that goes to one use."""
+        if (use, window) not in self._within:
+            self._within[use, window] = self.uses[use] & window
+        return self._within[use, window]
+
+    def measure_host_code(self, window: Spans) -> Counter[Activity]:
+        """What the host's code did in the window, while the device waited for it."""
+        if window not in self._activities:
+            time = self.find_time(TimeUse.HOST, window)
+            self._activities[window] = self._measure_activities(time)
+        return self._activities[window]
+
     def list_idle(self, window: Spans) -> list[tuple[Activity, int]]:
         """What the host did while the device was idle, the longest first."""
-        found = self.measure_activities(self.uses[TimeUse.HOST] & window)
+        found = self.measure_host_code(window).copy()
         for use in _WAITS:
-            waiting = self.uses[use] & window
+            waiting = self.find_time(use, window)
             if use is TimeUse.TRANSFER:
                 waiting -= self.device.busy
             found[Activity(use.label)] += waiting.length
         return (+found).most_common()
 
-    def measure_activities(self, time: Spans) -> Counter[Activity]:
+    def _measure_activities(self, time: Spans) -> Counter[Activity]:
         """Share out `time`: to the user's innermost function, or else to the outermost event."""
         found: Counter[Activity] = Counter()
         thread = self.host.main_thread
@@ -214,6 +229,8 @@ class TimeBreakdown:
             return found
 
         def measure(positions: Ints) -> tuple[dict[str, int], Spans]:
+            if not len(positions):
+                return {}, time
             positions = positions[time.meets(thread.starts[positions], thread.ends[positions])]
             times = thread.sum_by_name(positions, thread.self_times(positions, time))
             return times, time - thread.find_spans(positions)

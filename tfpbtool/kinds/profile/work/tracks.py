@@ -18,7 +18,7 @@ EVER = 2**62
 _LATEST = 2**60  # 13 days; only damage gives more, and sums of such times must fit 64 bits
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spans:
     """Intervals that rise and do not touch."""
 
@@ -79,12 +79,15 @@ class Spans:
         """From the first moment to the last."""
         return Spans(self.starts[:1], self.ends[-1:])
 
+    @cached_property
+    def _totals(self) -> Ints:
+        return np.append(0, np.cumsum(self.ends - self.starts))
+
     def measure_before(self, times: Ints) -> Ints:
         """How much of the set precedes each time: a clock that runs only within the set."""
         begun = np.searchsorted(self.starts, times, "right")
-        totals = np.append(0, np.cumsum(self.ends - self.starts))
         still_to_run = np.maximum(np.append(-EVER, self.ends)[begun] - times, 0)
-        found: Ints = totals[begun] - still_to_run
+        found: Ints = self._totals[begun] - still_to_run
         return found
 
     def measure_overlaps(self, starts: Ints, ends: Ints) -> Ints:

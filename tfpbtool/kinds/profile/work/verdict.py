@@ -122,7 +122,7 @@ def judge(spent: TimeBreakdown) -> Bottleneck:
 
 
 def _describe_typical(spent: TimeBreakdown, window: Spans, count: int, time: int) -> TypicalStep:
-    parts = {use: spans & window for use, spans in spent.uses.items()}
+    parts = {use: spent.find_time(use, window) for use in TimeUse}
     shares = {use: spans.length / window.length for use, spans in parts.items()}
     main = _choose_limit(spent.host, shares, window)
     others = [use for use in shares if use is not main and shares[use] > _NAMED_SHARE]
@@ -136,7 +136,7 @@ def _describe_typical(spent: TimeBreakdown, window: Spans, count: int, time: int
         causes.append((cause, cause.time_ps / window.length))
     times = {(use, Activity(use.label)): spans.length for use, spans in parts.items()}
     del times[TimeUse.HOST, Activity(TimeUse.HOST.label)]
-    for activity, own in spent.measure_activities(parts[TimeUse.HOST]).items():
+    for activity, own in spent.measure_host_code(window).items():
         times[TimeUse.HOST, activity] = own
     rows = [
         StepShare(use, activity, own * time // window.length, own / window.length)
@@ -218,7 +218,7 @@ def _explain_steps(
     """Blame the use of time that these steps have most of, beyond what typical steps have."""
     steps, count = classes.steps, int(is_chosen.sum())
     window = steps.find_spans(is_chosen)
-    use = max(usual, key=lambda use: (spent.uses[use] & window).length - count * usual[use])
+    use = max(usual, key=lambda use: spent.find_time(use, window).length - count * usual[use])
     numbers = [steps.numbers[n] for n in np.flatnonzero(is_chosen)]
     time = max(window.length - count * classes.typical_ps, 0)
     return RareWork("steps", numbers, time, _find_whole_cause(spent, use, window, count))
@@ -247,5 +247,5 @@ def _explain_outside(spent: TimeBreakdown, classes: StepClasses) -> Iterator[Rar
     }
     for occasion, window in sides.items():
         if window.length > max(classes.typical_ps, _NAMED_SHARE * steps.span.length):
-            use = max(spent.uses, key=lambda use: (spent.uses[use] & window).length)
+            use = max(spent.uses, key=lambda use: spent.find_time(use, window).length)
             yield RareWork(occasion, [], window.length, _find_whole_cause(spent, use, window, 1))
