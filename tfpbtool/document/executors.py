@@ -17,6 +17,7 @@ from tfpbtool.files.urls import show_location
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 5
+_SAFE_START = "forkserver" if sys.platform == "linux" else "spawn"
 _SAME_VERSION = "Install the same version of tfpbtool wherever a worker runs."
 
 
@@ -55,11 +56,11 @@ class LocalWorkers(Workers):
     def __init__(self, count: int, may_fork: bool) -> None:
         """A fork starts at once, but is unsafe once the libraries for URLs have their threads."""
         self._count = count
-        self._start("fork" if may_fork and sys.platform == "linux" else "spawn")
+        self._start("fork" if may_fork and sys.platform == "linux" else _SAFE_START)
 
     def restart(self) -> None:
         self.close()
-        self._start("spawn")  # by now a progress bar may have a thread
+        self._start(_SAFE_START)  # by now a progress bar may have a thread
 
     def close(self) -> None:
         for process in set(multiprocessing.active_children()) - self._others:
@@ -69,11 +70,19 @@ class LocalWorkers(Workers):
     def _start(self, method: str) -> None:
         self._others = set(multiprocessing.active_children())
         context = multiprocessing.get_context(method)
-        self._executor = ProcessPoolExecutor(self._count, context, _prepare_worker)
+        if method == "forkserver":  # so that what this process needed is imported only once more
+            ours = [name for name in sys.modules if name.startswith("tfpbtool.")]
+            context.set_forkserver_preload([name for name in ours if "__main__" not in name])
+        self._executor = ProcessPoolExecutor(
+            self._count, context, _prepare_worker, (dict(os.environ),)
+        )
 
 
-def _prepare_worker() -> None:
-    """Leave signals to the parent, and end with it however it ends."""
+def _prepare_worker(environment: dict[str, str]) -> None:
+    """Take the parent's variables, leave signals to it, and end with it however it ends."""
+    os.environ.clear()
+    os.environ.update(environment)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy starts a thread for every core
     for number in signal.valid_signals():
         if callable(signal.getsignal(number)):
             signal.signal(number, signal.SIG_IGN if number == signal.SIGINT else signal.SIG_DFL)
