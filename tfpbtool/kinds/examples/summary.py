@@ -136,7 +136,7 @@ def _is_surely_finite(batch: MessageBatch, but_for: Container[bytes]) -> bool:
         return False
     record = batch.merged.record
     merged = record.features.entry.value, record.feature_lists.entry.value.feature
-    if any(_holds_bad_tensor(feature.bytes_list.value[:]) for feature in merged):
+    if any(holds_bad_tensor(feature.bytes_list.value[:]) for feature in merged):
         return False
     if _are_finite(*merged):
         return True
@@ -169,11 +169,11 @@ def _find_bad_values(payload: bytes) -> Iterator[tuple[str, float | str]]:
         features += ((name, step) for step in steps.feature)
     for name, feature in features:
         yield from ((name, value) for value in feature.float_list.value if not isfinite(value))
-        if _holds_bad_tensor(feature.bytes_list.value[:]):
+        if holds_bad_tensor(feature.bytes_list.value[:]):
             yield name, "a NaN or an infinity in a serialized tensor"
 
 
-def _holds_bad_tensor(values: Iterable[bytes]) -> bool:
+def holds_bad_tensor(values: Iterable[bytes]) -> bool:
     """Whether a value is a tensor that `tf.io.serialize_tensor` wrote, and that is not finite."""
     for value in filter(_TENSOR_START.match, values):
         if (tensor := parse_serialized(value)) and not is_finite(tensor):

@@ -104,3 +104,18 @@ class MergedRecords(_message.Message):
     record: MergedRecords.Record
     padding: int
     def __init__(self, record: _Optional[_Union[MergedRecords.Record, _Mapping]] = ..., padding: _Optional[int] = ...) -> None: ...
+
+class FeatureValues(_message.Message):
+    __slots__ = ("bytes_list", "float_list", "int64_list")
+    class Bits(_message.Message):
+        __slots__ = ("value",)
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        value: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, value: _Optional[_Iterable[int]] = ...) -> None: ...
+    BYTES_LIST_FIELD_NUMBER: _ClassVar[int]
+    FLOAT_LIST_FIELD_NUMBER: _ClassVar[int]
+    INT64_LIST_FIELD_NUMBER: _ClassVar[int]
+    bytes_list: MergedRecords.Bytes
+    float_list: FeatureValues.Bits
+    int64_list: MergedRecords.Integers
+    def __init__(self, bytes_list: _Optional[_Union[MergedRecords.Bytes, _Mapping]] = ..., float_list: _Optional[_Union[FeatureValues.Bits, _Mapping]] = ..., int64_list: _Optional[_Union[MergedRecords.Integers, _Mapping]] = ...) -> None: ...
