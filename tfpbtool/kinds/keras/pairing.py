@@ -1,9 +1,10 @@
 """Which weights `load_weights` puts where, in each of Keras's layouts."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from tfpbtool.kinds.keras.layers import to_snake_case
 from tfpbtool.kinds.keras.layouts import Layout, normalise_path
 from tfpbtool.kinds.weights.inventory import Inventory, Layer, Role, Weight
 from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, Pairing, pair_by, pair_by_names
@@ -30,12 +31,16 @@ def pair_keras_files(old: Inventory, before: Layout, new: Inventory, after: Layo
         layers = _align(old.layers, new.layers)
         pairs = [pair for a, b in layers for pair in _pair_in_order(a.weights, b.weights)]
         return Pairing(old, new, pairs + optimizers, rules)
-    if before.is_ordered and after.is_ordered and _have_same_classes(old.layers, new.layers):
-        layers = zip(old.layers, new.layers, strict=True)
-        pairs = [pair for a, b in layers for pair in _pair_across_layouts(a, b)]
+    if before.is_legacy and after.is_ordered:
+        matched = list(_align(old.layers, new.layers))
+    elif all(layer.class_name for layer in (*old.layers, *new.layers)):
+        matched = _match_by_class(old.layers, new.layers)
     else:
         pairs = _pair_by_layer_names(old.list_weights(Role.MODEL), new.list_weights(Role.MODEL))
-    return Pairing(old, new, pairs + optimizers, rules, is_across_formats=True)
+        return Pairing(old, new, pairs + optimizers, rules, is_across_formats=True, is_sure=False)
+    pairs = [pair for a, b in matched for pair in _pair_across_layouts(a, b)]
+    is_sure = len(pairs) == sum(min(len(a.weights), len(b.weights)) for a, b in matched)
+    return Pairing(old, new, pairs + optimizers, rules, is_across_formats=True, is_sure=is_sure)
 
 
 def _pair_in_order(old: Sequence[Weight], new: Sequence[Weight]) -> Iterator[Pair]:
@@ -55,12 +60,13 @@ def _align(old: Sequence[Layer], new: Sequence[Layer]) -> Iterator[tuple[Layer, 
         yield from zip(old[old_start:old_end], new[new_start:new_end], strict=False)
 
 
-def _have_same_classes(old: Sequence[Layer], new: Sequence[Layer]) -> bool:
-    """Whether the layers line up, as far as their classes are known."""
-    return len(old) == len(new) and all(
-        a.class_name == b.class_name or None in (a.class_name, b.class_name)
-        for a, b in zip(old, new, strict=True)
-    )
+def _match_by_class(old: Sequence[Layer], new: Sequence[Layer]) -> list[tuple[Layer, Layer]]:
+    """Pair the first Dense with the first Dense, the second with the second, and so on."""
+    waiting: dict[str, deque[Layer]] = defaultdict(deque)
+    for layer in new:
+        waiting[to_snake_case(layer.class_name or "")].append(layer)
+    queues = ((layer, waiting[to_snake_case(layer.class_name or "")]) for layer in old)
+    return [(layer, queue.popleft()) for layer, queue in queues if queue]
 
 
 def _pair_across_layouts(old: Layer, new: Layer) -> list[Pair]:

@@ -34,7 +34,8 @@ class Pairing(NamedTuple):
     new: Inventory
     pairs: Sequence[Pair]
     rules: LoaderRules | None  # None where no loader takes the one into the model of the other
-    is_across_formats: bool = False  # so what is left on both sides may yet belong together
+    is_across_formats: bool = False
+    is_sure: bool = True  # if not, what is left on both sides may yet belong together
 
     def list_removed(self) -> list[Weight]:
         paired = {old.key for old, _ in self.pairs}
@@ -46,7 +47,7 @@ class Pairing(NamedTuple):
 
     def find_undecided_roles(self) -> set[Role]:
         """The roles whose weights cannot be called added or removed, for want of a pairing."""
-        if not self.is_across_formats:
+        if self.is_sure:
             return set()
         removed, added = self.list_removed(), self.list_added()
         roles = {w.role for w in removed} & {w.role for w in added} - {Role.OTHER, Role.METRIC}
@@ -96,4 +97,5 @@ def _make_ending_getter(parts: int) -> Callable[[Weight], Hashable]:
 
 def pair_across_formats(old: Inventory, new: Inventory) -> Pairing:
     """Pair two files that no one loader reads both of."""
-    return Pairing(old, new, pair_by_names(old.weights, new.weights), None, is_across_formats=True)
+    pairs = pair_by_names(old.weights, new.weights)
+    return Pairing(old, new, pairs, None, is_across_formats=True, is_sure=False)
