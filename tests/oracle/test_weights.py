@@ -132,6 +132,28 @@ def test_the_legacy_loader_leaves_the_optimizer_alone():
     assert observe(lambda: load(new, "old.h5"), lambda: old.weights, lambda: new.weights) is None
 
 
+@pytest.mark.parametrize(("suffix", "effect"), [(".h5", "not-restored"), (".weights.h5", None)])
+def test_freezing_a_part_of_an_inner_model(suffix, effect):
+    old, new = (
+        keras.Sequential([keras.Input((3,)), keras.Sequential([dense(3, "a"), dense(3, "b")], name="inner")], name="m")
+        for _ in range(2)
+    )
+    new.layers[0].layers[0].trainable = False
+    assert predict(save(old, f"old{suffix}"), save(new, f"new{suffix}")) == effect
+    load(new, f"old{suffix}")
+    assert np.array_equal(old.weights[0], new.weights[0]) == (effect is None)
+
+
+@pytest.mark.parametrize("is_built", [False, True])
+def test_a_built_optimizer_can_hide_that_a_checkpoint_misses_a_layer(is_built):
+    old = build(optimizer="adam")
+    saved = save(old, "old.ckpt")
+    assert predict(saved, save(build("dropout inserted", "adam"), "new.ckpt")) == "not-restored"
+    new = build("dropout inserted", "adam" if is_built else None)
+    observed = observe(lambda: load(new, saved), lambda: old.weights, lambda: new.weights)
+    assert observed == (None if is_built else "not-restored")
+
+
 VARIABLES = {
     "retrained": {"a": ([2], "float32"), "b": ([3], "float32")},
     "reshaped": {"a": ([2], "float32"), "b": ([4], "float32")},

@@ -141,6 +141,7 @@ class FileSet(ABC):
     place: str  # of the file that stands for all in a report
     parts: Sequence[str] = ()  # all that are there, if it was found in a list of files
     pointer: str | None = None  # a file with a message that named it, if it was found so
+    fills_its_folder = False  # nothing else lies there
     is_attached = False  # it is but a part of what `pointer` stands for
 
     @property

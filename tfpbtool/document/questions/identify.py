@@ -56,6 +56,9 @@ def _find_files(loader: Loader, place: str) -> list[str]:
         return loader.catalog.find_files(place)
     if meaning := loader.catalog.find_meaning(place):
         return meaning[1]
+    file_set = loader.catalog.find_file_set(Source(place))
+    if file_set and file_set.fills_its_folder:
+        return [file_set.place]
     from tfpbtool.document.survey import is_regular, survey
 
     found = survey(loader.catalog, place)

@@ -18,7 +18,9 @@ def find_in_folder(folder: str) -> KerasModel | None:
     container = Folder(folder)
     if not _is_described(container):
         return None
-    return KerasModel(places.join(folder, names.WEIGHTS), container)
+    model = KerasModel(places.join(folder, names.WEIGHTS), container)
+    model.fills_its_folder = True
+    return model
 
 
 def _is_described(folder: Folder) -> bool:

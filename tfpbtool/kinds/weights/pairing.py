@@ -25,6 +25,7 @@ class LoaderRules(NamedTuple):
     on_other_dtype: Effect | None
     on_other_optimizer: Effect | None  # None if it never loads an optimizer
     loads_part_of_optimizer: bool = False
+    on_other_order: Effect | None = None  # a layer has the same weights, in another order
 
 
 class Pairing(NamedTuple):

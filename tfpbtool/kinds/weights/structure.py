@@ -40,6 +40,7 @@ def judge_restore(pairing: Pairing) -> StructureReport:
     changes = [
         *_describe_misfits(listed, slots),
         *_judge_optimizer(pairing, rules, listed, slots),
+        *_find_reordered_layers(pairing, rules),
         *_find_renamed_layers(pairing),
     ]
     return StructureReport(changes, list(map(pairing.describe_undecided, undecided)))
@@ -160,6 +161,18 @@ def _describe_optimizer(name: str | None, weights: list[Weight]) -> str | None:
         return None
     extent = f"{plural(count_values(weights), 'value')} in {plural(len(weights), 'variable')}"
     return f"{name}, {extent}" if name else extent
+
+
+def _find_reordered_layers(pairing: Pairing, rules: LoaderRules) -> Iterator[StructureChange]:
+    """Layers whose values a loader that goes by position would put into the wrong weights."""
+    partners = {old.key: new.name for old, new in pairing.pairs}
+    for layer in pairing.old.layers if rules.on_other_order else ():
+        saved = [weight.name for weight in layer.weights]
+        filled = [partners.get(weight.key) for weight in layer.weights]
+        if saved != filled and set(saved) == set(filled):
+            old, new = next(pair for pair in zip(saved, filled, strict=True) if pair[0] != pair[1])
+            path = extend_path("", "layers", layer.name)
+            yield StructureChange(path, old, new, rules.on_other_order)
 
 
 def _find_renamed_layers(pairing: Pairing) -> Iterator[StructureChange]:
