@@ -135,7 +135,10 @@ def test_the_legacy_loader_leaves_the_optimizer_alone():
 @pytest.mark.parametrize(("suffix", "effect"), [(".h5", "not-restored"), (".weights.h5", None)])
 def test_freezing_a_part_of_an_inner_model(suffix, effect):
     old, new = (
-        keras.Sequential([keras.Input((3,)), keras.Sequential([dense(3, "a"), dense(3, "b")], name="inner")], name="m")
+        keras.Sequential(
+            [keras.Input((3,)), keras.Sequential([dense(3, "a"), dense(3, "b")], name="inner")],
+            name="m",
+        )
         for _ in range(2)
     )
     new.layers[0].layers[0].trainable = False

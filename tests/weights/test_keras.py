@@ -155,6 +155,12 @@ def test_only_an_archive_can_tell_that_a_value_changed(copy):
     assert [(each.is_ok, each.has_checksums) for each in results] == [(True, False), (False, True)]
 
 
+def test_every_member_of_an_archive_is_checked():
+    before, _, after = (KERAS / "healthy.keras").read_bytes().rpartition(b"metadata.json")
+    Path("m.keras").write_bytes(before + b"Metadata.json" + after)
+    assert fault("m.keras") == "Metadata.json: its entry in the archive is damaged"
+
+
 def test_shards_are_one_thing_and_must_all_be_there(copy):
     index, first, second = map(copy, sorted(KERAS.glob("healthy_sharded*")))
     assert [Path(row[0]).name for row in tool("verify", ".", second).rows] == [index.name] * 2

@@ -138,7 +138,9 @@ def test_any_changed_bytes_get_an_answer(suffix, random):
 
 KEYS = st.sampled_from(["config", "layers", "layer", "cell", "name", "class_name", "use_bias"])
 LEAVES = st.sampled_from([None, 0, "", "Dense", "Bidirectional", "\ud800", "a/b"])
-CONFIGS = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12)
+CONFIGS = st.recursive(
+    LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12
+)
 
 
 @pytest.mark.fuzz

@@ -22,7 +22,7 @@ from tfpbtool.kinds.keras import names
 from tfpbtool.kinds.weights.inventory import CHUNK_BYTES
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # the magic, and the lengths of the name and of extras
-_ENCRYPTED_FLAG = 1
+_ENCRYPTED_FLAG, _UTF8_FLAG = 1, 1 << 11
 # Trained weights hardly compress. Mostly empty HDF5 does, but is small.
 _MAX_INFLATION = 100
 _ALWAYS_INFLATED_BYTES = 1 << 28
@@ -168,9 +168,8 @@ def _find_content(archive: Window, member: zipfile.ZipInfo) -> int:
     header = archive.read_at(member.header_offset, _LOCAL_HEADER.size)
     magic, name_length, extra_length = _LOCAL_HEADER.unpack(header.ljust(_LOCAL_HEADER.size))
     name_start = member.header_offset + _LOCAL_HEADER.size
-    is_named_alike = not member.orig_filename.isascii() or (
-        archive.read_at(name_start, name_length) == member.orig_filename.encode()
-    )
+    name = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_FLAG else "cp437")
+    is_named_alike = archive.read_at(name_start, name_length) == name
     start: int = name_start + name_length + extra_length
     fits = start + member.compress_size <= archive.measure_length()
     is_stored = member.compress_type == zipfile.ZIP_STORED

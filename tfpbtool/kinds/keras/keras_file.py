@@ -56,6 +56,7 @@ class KerasFile(WeightSet):
         return [places.get_base_name(self.place)]
 
     def list_other_parts(self) -> list[str]:
+        """The names of what `verify` reads besides the weights."""
         return []
 
     def read_description(self, hierarchy: Hierarchy) -> tuple[object, str | None]:
@@ -218,6 +219,8 @@ class KerasModel(KerasFile):
         return [names.WEIGHTS]
 
     def list_other_parts(self) -> list[str]:
+        if isinstance(self._container, Archive):
+            return [name for name in self._container.members if name != names.WEIGHTS]
         return self._container.list_assets()
 
     def read_description(self, hierarchy: Hierarchy) -> tuple[object, str | None]:

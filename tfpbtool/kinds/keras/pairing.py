@@ -19,7 +19,9 @@ _BY_PATH = LoaderRules(
 )
 # By position among the layers that have weights, whose counts must agree.
 # The trainable weights come first, so freezing a part of an inner model changes their order.
-_LEGACY = _BY_PATH._replace(on_unused="raises", on_other_optimizer=None, on_other_order="not-restored")
+_LEGACY = _BY_PATH._replace(
+    on_unused="raises", on_other_optimizer=None, on_other_order="not-restored"
+)
 
 
 def pair_keras_files(old: Inventory, before: Layout, new: Inventory, after: Layout) -> Pairing:
