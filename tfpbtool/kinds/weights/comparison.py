@@ -9,7 +9,7 @@ import numpy as np
 from tfpbtool import progress
 from tfpbtool.document.results import Comparison
 from tfpbtool.errors import plural
-from tfpbtool.kinds.weights.inventory import CHUNK_BYTES, Role, Weight, WeightReader
+from tfpbtool.kinds.weights.inventory import CHUNK_BYTES, Role, Weight, WeightReader, split_strings
 from tfpbtool.kinds.weights.pairing import Pairing
 from tfpbtool.message.differences import Difference
 from tfpbtool.message.path import extend_path
@@ -60,6 +60,8 @@ class _ValueGaps:
 
 
 def _as_bits(values: Array) -> Array:
+    if values.dtype == object:
+        return values
     return values.view(f"u{values.itemsize}" if values.itemsize <= 8 else f"V{values.itemsize}")
 
 
@@ -90,6 +92,12 @@ def compare_weights(pairing: Pairing, a: WeightReader, b: WeightReader) -> Compa
 def _compare_values(
     a: WeightReader, old: Weight, b: WeightReader, new: Weight
 ) -> tuple[str, str] | None:
+    gaps, start = _ValueGaps(old), 0
+    if old.dtype == "string" and old.shape:  # a single string is mostly a whole message
+        sides = (b"".join(a.read_chunks(old)), b"".join(b.read_chunks(new)))
+        before, after = (np.array(split_strings(content), object) for content in sides)
+        gaps.add(before, after, start)
+        return gaps.describe()
     chunks = zip_longest(
         _even_out(a.read_chunks(old)), _even_out(b.read_chunks(new)), fillvalue=b""
     )
@@ -98,7 +106,6 @@ def _compare_values(
         if sum(first != second for first, second in chunks):
             return f"{old.type_text}, {old.size:,} bytes", f"other content, {new.size:,} bytes"
         return None
-    gaps, start = _ValueGaps(old), 0
     # The values of a dtype that NumPy lacks come as their bits.
     dtype = old.dtype if tensors.has_array(old.dtype) else "uint8"
     for first, second in chunks:

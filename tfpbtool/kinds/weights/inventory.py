@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from tfpbtool.errors import NotFound, Trouble, did_you_mean, listing
 from tfpbtool.schema.dtypes import format_typed_shape
+from tfpbtool.schema.varints import read_varint
 
 CHUNK_BYTES = 1 << 20  # a multiple of every dtype's width
 
@@ -53,6 +54,16 @@ class WeightReader(Protocol):
 
         Numbers are little-endian, and each string follows its length as a varint.
         """
+
+
+def split_strings(content: bytes) -> list[bytes]:
+    """The strings in what a WeightReader gives for them."""
+    strings, end = [], 0
+    while end < len(content):
+        length, start = read_varint(content, end)
+        end = start + length
+        strings.append(content[start:end])
+    return strings
 
 
 class Layer(NamedTuple):

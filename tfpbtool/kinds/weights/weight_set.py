@@ -1,7 +1,6 @@
 """A file set that holds weights: what each format must provide, and finding one."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -10,9 +9,8 @@ from tfpbtool.document.results import Comparison, FileSet, NotFinite, StoredArra
 from tfpbtool.errors import Unreadable, plural
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.weights import structure
-from tfpbtool.kinds.weights.inventory import Inventory, Role, Weight, WeightReader
+from tfpbtool.kinds.weights.inventory import Inventory, Role, Weight, WeightReader, split_strings
 from tfpbtool.kinds.weights.pairing import Pairing
-from tfpbtool.schema.varints import read_varint
 
 if TYPE_CHECKING:
     from tfpbtool.schema.tensors import Array
@@ -58,7 +56,7 @@ class WeightSet(FileSet):
         with self.open_values() as reader:
             content = b"".join(reader.read_chunks(weight))
         if weight.dtype == "string":
-            return np.array(list(_split_strings(content)), object).reshape(weight.shape)
+            return np.array(split_strings(content), object).reshape(weight.shape)
         return tensors.from_content(content, weight.dtype).reshape(weight.shape)
 
     def select(self, name: str) -> StoredArray:
@@ -78,14 +76,6 @@ class WeightSet(FileSet):
 
     def compare_structure(self, other: FileSet) -> StructureReport:
         return structure.judge_restore(self.pair_with(_require_weights(other)))
-
-
-def _split_strings(content: bytes) -> Iterator[bytes]:
-    end = 0
-    while end < len(content):
-        length, start = read_varint(content, end)
-        end = start + length
-        yield content[start:end]
 
 
 def _require_weights(file_set: FileSet) -> WeightSet:
