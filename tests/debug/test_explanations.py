@@ -10,6 +10,7 @@ from harness import EXAMPLES, SAMPLES, tool
 from tfpbtool.encoding.records import tfrecord
 from tfpbtool.kinds.debug.runs import find_runs
 from tfpbtool.kinds.debug.sources.recorded import Libraries
+from tfpbtool.kinds.debug.types import SUFFIXES
 from tfpbtool.schema.generated.debug_event_pb2 import SourceFile
 
 NAN = SAMPLES / "nan"
@@ -114,6 +115,19 @@ def test_a_repaired_dump_is_not_clean(copy, suffix):
     tool("repair", dump, "-i")
     tool("verify", dump)
     assert "repaired" in tool("debug", "nan", dump, code=3).rows[0][1]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_a_torn_end_stays_unknown_after_repair_and_redact(copy, suffix, is_alone):
+    dump = copy("debug/mask_only")
+    file = file_of(dump, suffix)
+    file.write_bytes(file.read_bytes() + tfrecord.frame(b"a record that was cut off")[:20])
+    tool("repair", file if is_alone else dump, "-i")
+    tool("verify", dump)
+    tool("debug", "redact", dump, "-o", "redacted")
+    for place in (dump, "redacted"):
+        assert "repaired" in tool("debug", "nan", place, code=3).rows[0][1]
 
 
 @pytest.mark.parametrize("kept", [0, 150, 179])

@@ -31,6 +31,17 @@ def test_check(specifier, code):
     assert ("does not satisfy" in result.out) == (code == 1)
 
 
+def test_check_names_what_it_did_not_see(copy):
+    dump = copy("dump")
+    (dump / "worker-1").symlink_to("unmounted")
+    file = file_of(dump, "metadata")
+    file.write_bytes(file.read_bytes() + b"half")
+    seen, torn, link = tool("debug-meta", "check", dump, "--json", code=3).json
+    assert (seen["ok"], torn["ok"], link["ok"]) == (True, False, False)
+    assert file.name in torn["not_seen"]
+    assert "worker-1" in link["not_seen"]
+
+
 def test_new_set_and_check_on_a_bare_message():
     tool("debug-meta", "new", "--tensorflow-version", "2.16.0-rc0", "-o", "m.pb")
     tool("debug-meta", "check", "m.pb", "--tensorflow", ">=2.15")

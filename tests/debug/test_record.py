@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from dumps import events_of, file_of, rewrite
 from harness import COMMAND, EXAMPLES, SAMPLES, on_terminal, tool
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="recording needs process groups")
@@ -23,6 +24,8 @@ shutil.copytree(sys.argv[1], folder, dirs_exist_ok=True, copy_function=shutil.co
 def note(name, text=""):
     (folder / ".recording/draft").write_text(text)
     (folder / ".recording/draft").rename(folder / ".recording" / name)
+with next(folder.glob("*.metadata")).open("ab") as metadata:
+    metadata.write((folder / ".recording/start").read_bytes())
 note("closed-")
 note("flushed-", str(next(folder.glob("*.execution")).stat().st_size))
 """
@@ -106,7 +109,7 @@ def test_each_recording_gets_a_folder_of_its_own_with_the_dump_alone():
 
 def test_the_report_is_that_of_nan_and_one_more_row():
     *rows, last = record("-o", "out", "--keep-going", *replay(FAULTY), code=1).rows
-    size = sum(file.stat().st_size for file in FAULTY.iterdir())
+    size = sum(file.stat().st_size for file in Path("out").iterdir())
     assert rows == tool("debug", "nan", "out", code=1).rows
     assert last == ["recording", "out", str(size), "0", ""]
 
@@ -124,6 +127,23 @@ def test_a_program_that_failed_is_never_clean(then, status, words):
     answer = record("--json", *replay(HEALTHY, then), code=3).json
     assert (answer["verdict"], answer["exit_status"]) == ("unknown", status)
     assert words in answer["reason"]
+    tool("debug", "redact", "tfdbg-dump", "-o", "redacted")
+    tool("repair", "tfdbg-dump", "-o", "repaired")
+    for dump in ("tfdbg-dump", "redacted", "repaired"):
+        assert tool("debug", "nan", dump, "--json", code=3).json["reason"] == answer["reason"]
+
+
+def test_a_run_that_ended_well_is_clean_later_but_not_without_its_ending():
+    record("-o", "dump", *replay(HEALTHY), code=0)
+    tool("debug", "nan", "dump")
+    tool("debug-meta", "check", "dump")
+    file = file_of(Path("dump"), "metadata")
+    *events, ending = events_of(file)
+    rewrite(file, events)
+    assert "has no end" in tool("debug", "nan", "dump", code=3).out
+    ending.source_file.lines[0] = json.dumps({"version": 2, "ended": True})
+    rewrite(file, [*events, ending])
+    assert "Upgrade tfpbtool" in tool("debug", "nan", "dump", code=3).out
 
 
 def test_harm_stops_the_program_and_its_launcher():

@@ -63,6 +63,34 @@ def test_diff_against_a_tree_and_another_run():
     assert "+# new" in tool("sourcefile", "diff", DUMP, "edited", code=1).out
 
 
+def test_diff_does_not_take_a_project_for_the_dump_in_it(copy):
+    dump = copy("dump")
+    for places in ([dump, "."], [".", dump], [file_of(dump, "graphs"), dump]):
+        assert "--root" in tool("sourcefile", "diff", *places, code=2).err
+
+
+@pytest.mark.parametrize("loss", ["torn", "repaired", "cut", "missing", "redacted"])
+def test_lost_text_is_neither_the_same_nor_without_a_match(copy, loss):
+    dump = copy("dump")
+    tool("sourcefile", "dump", dump, "tree")
+    file = file_of(dump, "source_files")
+    rewrite(file, events_of(file)[:2])
+    if loss in ("torn", "repaired"):
+        file.write_bytes(file.read_bytes() + b"half")
+    if loss == "repaired":
+        tool("repair", dump, "-i")
+    if loss == "missing":
+        file.unlink()
+    if loss == "redacted":
+        tool("debug", "redact", DUMP, "-o", dump := "redacted")
+    questions = [["grep", dump, "CULPRIT"], ["diff", dump, "--root", "tree/trainer-0"]]
+    if loss != "cut":  # which leaves the other dump with more files
+        questions += [["diff", dump, DUMP], ["diff", DUMP, dump]]
+    for question in questions:
+        assert tool("sourcefile", *question, "--json", code=3).json[0]["not_seen"]
+        assert "not all text was seen" in tool("sourcefile", *question, code=3).err
+
+
 def test_diff_pairs_a_moved_file_with_the_one_that_shares_most_of_its_path(copy):
     def dump_of(name, texts):
         dump = copy("dump").rename(name)

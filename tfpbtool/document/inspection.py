@@ -1,7 +1,8 @@
 """Reading all of a file to find its damage, and what can be saved."""
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from google.protobuf.message import Message
 
@@ -23,7 +24,7 @@ from tfpbtool.files.source import Source
 class Inspection:
     """A reading of a whole file that finds its damage, and what can be saved.
 
-    `iter_intact_pieces` gives the repaired file, and fills in `records` and `damage` as it goes.
+    `iter_intact_pieces` gives the repaired file, and fills in the counts and `damage` as it goes.
 
     `source` is what can be read of the file `stored`, whose compressed data may be broken.
     """
@@ -35,6 +36,12 @@ class Inspection:
     records: int = 0
     saved_bytes: int = 0
     damage: list[Damage] = field(default_factory=list)
+    has_placeholder: bool = False  # one of the pieces stands for a lost record
+    ends_in_placeholder: bool = False  # it is to get one more, for what another file has lost
+
+    @property
+    def has_lost_records(self) -> bool:
+        return any(damage.rescued is None for damage in self.damage)
 
     def iter_intact_pieces(self) -> Iterator[bytes]:
         with about(self.source.name):
@@ -46,7 +53,7 @@ class Inspection:
 
     def restart(self) -> "Inspection":
         """One that has read nothing yet, for a second pass."""
-        return Inspection(self.catalog, self.stored, self.source, self.detection)
+        return replace(self, records=0, saved_bytes=0, damage=[])
 
     def _salvage_stream(self) -> Iterator[bytes]:
         encoding = self.detection.encoding
@@ -54,10 +61,17 @@ class Inspection:
 
         def placeholder(after_gap: tuple[bytes, Message | None]) -> tuple[bytes, None] | None:
             found = self.catalog.make_placeholder(self.source.plain_name, after_gap[1])
+            self.has_placeholder |= found is not None
             return None if found is None else (encoding.make_codec().render(found), None)
 
+        known_damage = 0
         for payload, _ in fill_gaps(number_records(self._count_records()), placeholder):
-            yield frame(payload)
+            known_damage = len(self.damage)
+            self.saved_bytes += len(piece := frame(payload))
+            yield piece
+        has_lost_end = any(damage.rescued is None for damage in self.damage[known_damage:])
+        if (has_lost_end or self.ends_in_placeholder) and (last := placeholder((b"", None))):
+            yield frame(last[0])
 
     def _count_records(self) -> Iterator[tuple[bytes, Message | None] | Damage]:
         """Each payload, with its message if the type is known."""
@@ -85,6 +99,7 @@ class Inspection:
             offset = fault.character if isinstance(fault, BadSyntax) else fault.offset
             self.damage.append(Damage(offset or 0, len(data), fault.cause))
         self.records = 0 if self.damage else 1
+        self.saved_bytes = len(data)
         yield data
 
 
@@ -111,7 +126,7 @@ def inspect(loader: Loader, source: Source) -> Inspection:
         with about(source.name):
             raise detection.fault
     inspection = Inspection(loader.catalog, stored, source, detection, damage=broken)
-    inspection.saved_bytes = sum(map(len, inspection.iter_intact_pieces()))
+    deque(inspection.iter_intact_pieces(), maxlen=0)
     if detection.encoding == TFRECORD:
         inspection.damage += find_early_stop(source)
     return inspection

@@ -228,6 +228,10 @@ class Kind:
         """What stands for a lost record, in a file whose records are referred to by position."""
         return None
 
+    def find_loss_log(self, file: str) -> str | None:
+        """The file that gets a placeholder when a repair of this one would hide lost records."""
+        return None
+
     def check_write(self, write: PendingWrite) -> None:
         """Warn of what a write does to this kind, or raise Refused."""
 
@@ -299,6 +303,9 @@ class Catalog:
         """What stands for a lost record of this file, if its records' positions matter."""
         answers = (kind.make_placeholder(plain_name, record) for kind in self.kinds)
         return next((answer for answer in answers if answer is not None), None)
+
+    def find_loss_log(self, file: str) -> str | None:
+        return next(filter(None, (kind.find_loss_log(file) for kind in self.kinds)), None)
 
     def find_required_format(self, file: str) -> RequiredFormat | None:
         return next(filter(None, (kind.find_required_format(file) for kind in self.kinds)), None)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from tfpbtool.document.document import Document
@@ -32,10 +32,16 @@ def repair(editor: Editor, place: str) -> None:
     """Write the intact records or fields of a file, or of those that a directory stands for."""
     writer = editor.writer
     files = editor.catalog.find_files(place)
-    with writer.lock_inputs(place, files):
+    logs = {file: log for file in files if (log := editor.catalog.find_loss_log(file))}
+    other_logs = sorted({*logs.values()} - {*files}) if editor.destination.in_place else []
+    with writer.lock_inputs(place, [*files, *other_logs]):
         atomic.require_at_rest([file for file in files if writer.will_replace(file)])
         inspections = [inspect(editor.loader, Source(file)) for file in files]
         _require_something_saved(inspections)
+        hidden = _find_logs_of_hidden_losses(inspections, logs)
+        inspections += [inspect(editor.loader, Source(log)) for log in other_logs if log in hidden]
+        for inspection in inspections:
+            inspection.ends_in_placeholder = inspection.stored.place in hidden
         repaired = [_encode_repaired(editor, inspection) for inspection in inspections]
         for inspection in inspections:
             if inspection.damage and writer.will_replace(inspection.stored.place):
@@ -45,6 +51,15 @@ def repair(editor: Editor, place: str) -> None:
             for inspection in inspections:
                 _warn_of_changes(editor, inspection)
         writer.save(repaired)
+
+
+def _find_logs_of_hidden_losses(
+    inspections: Sequence[Inspection], logs: Mapping[str, str]
+) -> set[str]:
+    """The log of each group of files in which no placeholder would show a loss of records."""
+    logged = [(each, logs[each.stored.place]) for each in inspections if each.stored.place in logs]
+    shown = {log for inspection, log in logged if inspection.has_placeholder}
+    return {log for inspection, log in logged if inspection.has_lost_records} - shown
 
 
 def _require_something_saved(inspections: Sequence[Inspection]) -> None:
@@ -193,13 +208,16 @@ def _encode_repaired(editor: Editor, inspection: Inspection) -> EncodedFile:
         allowed |= {*BINARY.suffixes} if encoding.is_binary else {".txt", ".json"}
         editor.destination.require_fitting_name(str(encoding), allowed, remedy)
     changes = [_describe_change(damage).removeprefix("dropped ") for damage in inspection.damage]
-    preview = Preview(source.name, [f"- {source.name}: {change}" for change in changes])
+    lines = [f"- {source.name}: {change}" for change in changes]
+    if inspection.ends_in_placeholder:
+        lines.append(f"+ {source.name}: a record which says that others were lost")
+    preview = Preview(source.name, lines)
 
     def pieces() -> Iterable[bytes]:
         return inspection.restart().iter_intact_pieces()
 
     return EncodedFile(
-        source, pieces(), encoding, lambda: preview, lambda: not changes, remake=pieces
+        source, pieces(), encoding, lambda: preview, lambda: not lines, remake=pieces
     )
 
 

@@ -49,7 +49,7 @@ def show(loader: Loader, path: str, run: str | None) -> MetadataView:
 @dump_options.run
 @options.reports
 def check(loader: Loader, path: str, specifier: str | None, run: str | None) -> MetadataCheckView:
-    """Check the versions. Exits 1 if one is wrong."""
+    """Check the versions. Exits 1 if one is wrong, and 3 if some could not be read."""
     return MetadataCheckView(check_metadata(read_metadata(loader, path, run), specifier))
 
 

@@ -23,16 +23,13 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import about
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug.runs import is_dump
-from tfpbtool.kinds.debug.sources.compare import (
-    compare_sources,
-    pair_against_files,
-    pair_against_tree,
-)
+from tfpbtool.kinds.debug.sources.compare import compare_with_runs, compare_with_tree
 from tfpbtool.kinds.debug.sources.edits import change_lines, edit_sources, pack
 from tfpbtool.kinds.debug.sources.extract import extract
 from tfpbtool.kinds.debug.sources.recorded import (
-    SourceList,
+    SourceReader,
     cut_excerpt,
+    list_sources,
     load_sources,
     search,
 )
@@ -73,7 +70,7 @@ def sourcefile() -> None:
 @options.reports
 def list_(loader: Loader, path: str, user: bool, run: str | None) -> SourceListView:
     """List the recorded files."""
-    return SourceListView(SourceList(load_sources(loader, path, run, user)))
+    return SourceListView(list_sources(SourceReader(loader, path, run, user)))
 
 
 @sourcefile.command(examples=["sourcefile show examples/dump log_zero.py --lines 8:16"])
@@ -119,10 +116,13 @@ def grep(
     ignore_case: bool,
     run: str | None,
 ) -> MatchingLinesView:
-    """Search the files for a regular expression. Exits 1 if no line matches."""
+    """Search the files for a regular expression.
+
+    Exits 1 if no line matches, and 3 if none does but some text is lost or was not recorded.
+    """
     if ignore_case:
         pattern = re.compile(pattern.pattern, re.I)
-    return MatchingLinesView(search(load_sources(loader, path, run, user), pattern))
+    return MatchingLinesView(search(SourceReader(loader, path, run, user), pattern))
 
 
 @sourcefile.command(examples=["sourcefile diff examples/dump examples/dump"])
@@ -135,14 +135,17 @@ def grep(
 def diff(
     loader: Loader, path: str, other: str | None, root: str | None, user: bool, run: str | None
 ) -> SourceComparisonView:
-    """Compare what ran with another run or a working tree. Exits 1 if they differ."""
+    """Compare what ran with another run or a working tree.
+
+    Exits 1 if they differ, and 3 if not, but some text is lost or was not recorded.
+    """
     if root is not None and other is None:
-        files = load_sources(loader, path, run, only_user=is_dump(path))
-        return SourceComparisonView(compare_sources(pair_against_tree(files, root), root))
+        ours = SourceReader(loader, path, run, only_user=is_dump(path))
+        return SourceComparisonView(compare_with_tree(ours, root))
     if other is not None and root is None:
-        ours = load_sources(loader, path, run, user)
-        theirs = load_sources(loader, other, only_user=user)
-        return SourceComparisonView(compare_sources(pair_against_files(ours, theirs), other))
+        ours = SourceReader(loader, path, run, user)
+        theirs = SourceReader(loader, other, only_user=user)
+        return SourceComparisonView(compare_with_runs(ours, theirs))
     raise click.UsageError("give either OTHER or --root.")
 
 

@@ -33,6 +33,8 @@ class MetadataCheckView(View[MetadataCheck]):
     def iter_rows(self) -> Iterator[Row]:
         for run, problems in self.result.problems:
             yield {"run": run, "ok": not problems, "problems": problems}
+        for words in self.result.not_seen:
+            yield {"run": None, "ok": False, "problems": [], "not_seen": words}
 
     def for_people(self, screen: Screen) -> None:
         for run, problems in self.result.problems:
@@ -40,6 +42,11 @@ class MetadataCheckView(View[MetadataCheck]):
             screen.say(label, f"  {run or self.result.place}")
             for problem in problems:
                 screen.say(problem, indent=2)
+        for words in self.result.not_seen:
+            screen.say(("not seen", "bold yellow"), f"  {words}")
 
     def is_negative(self) -> bool:
         return any(problems for _, problems in self.result.problems)
+
+    def has_unseen(self) -> bool:
+        return bool(self.result.not_seen)

@@ -8,10 +8,11 @@ from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.view import View
+from tfpbtool.kinds.debug.ending import Stop
 from tfpbtool.kinds.debug.nan.answer import AbsorbedOp, Answer, NanStatus
 from tfpbtool.kinds.debug.nan.locate import Finding, Peak
 from tfpbtool.kinds.debug.nan.reasons import Cause
-from tfpbtool.kinds.debug.recording.report import Recording, Stop
+from tfpbtool.kinds.debug.recording.report import Recording
 from tfpbtool.kinds.debug.types import shorten_run_name
 
 _COLORS = {

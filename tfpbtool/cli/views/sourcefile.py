@@ -1,16 +1,23 @@
 """Recorded source files: listed, shown, searched, extracted and compared."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
 from tfpbtool.cli.output.tables import Column
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.errors import plural
+from tfpbtool.errors import listing, plural
 from tfpbtool.kinds.debug.sources.compare import SourceComparison
 from tfpbtool.kinds.debug.sources.extract import Extracted, Extraction
-from tfpbtool.kinds.debug.sources.recorded import Excerpt, MatchingLines, Recorded, SourceList
+from tfpbtool.kinds.debug.sources.recorded import (
+    Excerpt,
+    ListedFile,
+    MatchingLine,
+    MatchingLines,
+    SourceList,
+)
 from tfpbtool.kinds.debug.types import shorten_run_name
 
 
@@ -18,22 +25,14 @@ class SourceListView(View[SourceList]):
     """The output of `sourcefile list`: the recorded files."""
 
     def iter_rows(self) -> Iterator[Row]:
-        for file in self.result.files:
-            yield {
-                "run": file.run,
-                "index": file.position,
-                "host_name": file.message.host_name,
-                "file_path": file.path,
-                "line_count": len(file.message.lines),
-                "user": file.is_user,
-            }
+        return (file._asdict() for file in self.result.files)
 
     def for_people(self, screen: Screen) -> None:
         files = self.result.files
-        columns: list[Column[Recorded]] = [
-            Column("index", lambda file: file.position, right=True),
-            Column("lines", lambda file: len(file.message.lines), right=True),
-            Column("path", lambda file: (file.path, "cyan" if file.is_user else "dim"), folds=True),
+        columns: list[Column[ListedFile]] = [
+            Column("index", lambda file: file.index, right=True),
+            Column("lines", lambda file: file.line_count, right=True),
+            Column("path", lambda f: (f.file_path, "cyan" if f.user else "dim"), folds=True),
         ]
         if len({file.run for file in files}) > 1:
             columns.insert(0, Column("run", lambda file: shorten_run_name(file.run or "")))
@@ -94,8 +93,24 @@ class MatchingLinesView(View[MatchingLines]):
             for found in self.result.lines
         )
 
+    def for_json(self, out: JsonStream) -> None:
+        empty = dict.fromkeys(MatchingLine._fields)
+        unseen = ({**empty, "not_seen": words} for words in self.result.not_seen)
+        out.print_array(chain(self.iter_rows(), unseen))
+
+    def print_afterword(self, messages: Messages) -> None:
+        if self.result.not_seen:
+            messages.note(f"No line matches, but {_describe_unseen(self.result.not_seen)}")
+
     def is_negative(self) -> bool:
-        return not self.result.lines
+        return not (self.result.has_match or self.result.not_seen)
+
+    def has_unseen(self) -> bool:
+        return bool(self.result.not_seen)
+
+
+def _describe_unseen(not_seen: list[str]) -> str:
+    return f"not all text was seen: {listing(not_seen, 3)}."
 
 
 class SourceComparisonView(View[SourceComparison]):
@@ -103,7 +118,7 @@ class SourceComparisonView(View[SourceComparison]):
 
     def for_pipe(self, pipe: Stream) -> None:
         pipe.print_diff(line for _, lines in self.result.differing for line in lines)
-        if not self.result.differing:
+        if not (self.result.differing or self.result.not_seen):
             pipe.messages.note("The source files are the same.")
 
     def for_json(self, out: JsonStream) -> None:
@@ -116,7 +131,15 @@ class SourceComparisonView(View[SourceComparison]):
             }
             for pair, diff in self.result.differing
         ]
-        out.print_value(rows)
+        empty: Row = {"file_path": None, "other": None, "change": None, "diff": []}
+        out.print_value([*rows, *({**empty, "not_seen": words} for words in self.result.not_seen)])
+
+    def print_afterword(self, messages: Messages) -> None:
+        if self.result.not_seen:
+            messages.note(f"There may be changes, as {_describe_unseen(self.result.not_seen)}")
+
+    def has_unseen(self) -> bool:
+        return bool(self.result.not_seen)
 
     def is_negative(self) -> bool:
         return bool(self.result.differing)

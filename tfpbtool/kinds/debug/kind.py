@@ -68,15 +68,23 @@ class DebugKind(Kind):
 
     def make_placeholder(self, plain_name: str, record: Message | None) -> Message | None:
         """Stack frames name a source file by its position, and nothing else would show that an
-        eager op is lost."""
+        eager op is lost. One in the metadata stands for any record of the run."""
         from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent
 
         part = parse_dump_part(plain_name)
         suffix = part.suffix if part else None
         recorded_path = getattr(getattr(record, "source_file", None), "file_path", "")
-        if suffix == "source_files" or recorded_path:
+        if suffix in ("source_files", "metadata") or recorded_path:
             return DebugEvent(source_file={"file_path": LOST_TO_DAMAGE})
         return DebugEvent(execution={"op_type": LOST_TO_DAMAGE}) if suffix == "execution" else None
+
+    def find_loss_log(self, file: str) -> str | None:
+        """The run's metadata, since TensorFlow's reader would fail on a placeholder for a trace."""
+        part = parse_dump_part(file)
+        if part is None or places.is_url(file):
+            return None
+        suffixes = ("metadata", "metadata.gz", "METADATA", "METADATA.GZ")
+        return next(filter(places.exists, (f"{part.prefix}.{each}" for each in suffixes)), None)
 
     def check_write(self, write: PendingWrite) -> None:
         if is_dump_file(write.document.source.plain_name):
@@ -84,4 +92,6 @@ class DebugKind(Kind):
 
     def check_repair(self, document: "Document") -> None:
         if document.is_stream:
-            warn("`debug nan` cannot see what a repaired dump has lost, so ask it the original")
+            warn(
+                "what was dropped stays lost, so the dump can no longer show that its run was clean"
+            )

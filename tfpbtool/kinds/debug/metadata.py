@@ -11,7 +11,14 @@ from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Refused, Trouble, Unreadable, require_one
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.runs import edit_runs, is_dump, open_message, open_runs
+from tfpbtool.kinds.debug.runs import (
+    edit_runs,
+    is_dump,
+    list_damage,
+    list_unfollowed_links,
+    open_message,
+    open_runs,
+)
 from tfpbtool.kinds.debug.types import DEBUG_METADATA
 from tfpbtool.message.values import set_strings
 from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent, DebugMetadata
@@ -44,6 +51,7 @@ class MetadataList(NamedTuple):
 
     place: str
     runs: list[Metadata]
+    not_seen: list[str]  # the damage and links that may hide more metadata
 
 
 class MetadataCheck(NamedTuple):
@@ -51,6 +59,7 @@ class MetadataCheck(NamedTuple):
 
     place: str
     problems: list[tuple[str | None, list[str]]]
+    not_seen: list[str]
 
 
 def _get_metadata(message: Message | None) -> DebugMetadata | None:
@@ -63,18 +72,18 @@ def read_metadata(loader: Loader, place: str, run_text: str | None) -> MetadataL
     """The metadata of the chosen runs, or in a bare message."""
     if is_dump(place):
         runs = open_runs(loader, place, run_text)
-        return MetadataList(
-            places.show_location(place), [Metadata.of(run.name, run.metadata_event) for run in runs]
-        )
+        found = [Metadata.of(run.name, run.metadata_event) for run in runs]
+        faults = [str(f) for run in runs if run.metadata_event for f in run.find_faults("metadata")]
+        not_seen = faults + list_unfollowed_links(runs)
+        return MetadataList(places.show_location(place), found, not_seen)
     document = open_message(loader, DEBUG_METADATA, Source(place))
     holders = [
         message for _, message in document.read_messages() if _get_metadata(message) is not None
     ]
     if not holders:
         raise Unreadable("no event in it holds DebugMetadata", file=document.name)
-    return MetadataList(
-        places.show_location(place), [Metadata.of(None, message) for message in holders]
-    )
+    found = [Metadata.of(None, message) for message in holders]
+    return MetadataList(places.show_location(place), found, list_damage(document))
 
 
 def check_metadata(found: MetadataList, specifier: str | None) -> MetadataCheck:
@@ -83,7 +92,7 @@ def check_metadata(found: MetadataList, specifier: str | None) -> MetadataCheck:
     `specifier` is one that the TensorFlow version must satisfy.
     """
     problems = [(each.run, list(_find_problems(each, specifier))) for each in found.runs]
-    return MetadataCheck(found.place, problems)
+    return MetadataCheck(found.place, problems, found.not_seen)
 
 
 def create_metadata(editor: Editor, fields: Mapping[str, str | None]) -> None:

@@ -12,9 +12,10 @@ from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.errors import Refused, Unreadable
 from tfpbtool.files import atomic, places
 from tfpbtool.kinds.debug import finiteness
+from tfpbtool.kinds.debug.ending import is_about_ending
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.kinds.debug.sources.recorded import read_sources, split_path_parts
-from tfpbtool.kinds.debug.types import is_dump_file
+from tfpbtool.kinds.debug.types import LOST_TO_DAMAGE, is_dump_file
 from tfpbtool.schema.dtypes import get_dtype_name
 from tfpbtool.schema.generated.debug_event_pb2 import (
     FULL_HEALTH,
@@ -67,11 +68,18 @@ def _redact_records(run: Run, suffix: str, host: str, keep_user_source: bool) ->
     user_paths = {file.path for file in files if file.is_user}
     for event in fill_gaps(run.read_indexed_events(suffix), placeholder):
         event.DiscardUnknownFields()
-        if what := event.WhichOneof("what"):
+        if (what := event.WhichOneof("what")) and not _is_ours(event):
             _strip(getattr(event, what), host, user_paths, keep_user_source)
         yield frame(event.SerializeToString())
+    if run.unseen and suffix == "metadata":  # the copy has no link to show that runs are missing
+        yield frame(DebugEvent(source_file={"file_path": LOST_TO_DAMAGE}).SerializeToString())
     if run.find_faults(suffix):
         yield _TORN_END
+
+
+def _is_ours(event: DebugEvent) -> bool:
+    """Whether tfpbtool wrote it. Such a record holds nothing private, and bears on the verdict."""
+    return is_about_ending(event) or event.source_file.file_path == LOST_TO_DAMAGE
 
 
 def _strip(message: Message, host: str, user_paths: set[str], keep_user_source: bool) -> None:

@@ -24,6 +24,7 @@ from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug.types import (
     DEBUG_EVENT,
     DEBUG_TYPES,
+    LOST_TO_DAMAGE,
     SUFFIXES,
     is_dump_file,
     parse_dump_part,
@@ -119,9 +120,18 @@ class Run:
         return count if suffix in self.files else None
 
     @cached_property
+    def metadata_events(self) -> list[DebugEvent]:
+        """TensorFlow writes one. `debug record` and `repair` add their own."""
+        return list(self.read_events("metadata"))
+
+    @property
     def metadata_event(self) -> DebugEvent | None:
-        events = list(self.read_events("metadata"))  # all of them, so that any damage is seen
-        return next((event for event in events if event.HasField("debug_metadata")), None)
+        return next((e for e in self.metadata_events if e.HasField("debug_metadata")), None)
+
+    @property
+    def has_noted_loss(self) -> bool:
+        """Whether its metadata says that it was repaired or copied without some of its records."""
+        return any(e.source_file.file_path == LOST_TO_DAMAGE for e in self.metadata_events)
 
     @property
     def run_id(self) -> str:
@@ -142,6 +152,17 @@ class Run:
                 warn(str(fault))
             else:
                 warn(f"{fault.file} has more damage; `tfpbtool verify` lists all of it")
+
+
+def list_unfollowed_links(runs: Sequence[Run]) -> list[str]:
+    """In words, each link of the dump's directory that may have led to more runs."""
+    return [f"{link}: the link cannot be followed" for link in runs[0].unseen]
+
+
+def list_damage(document: Document) -> list[str]:
+    """In words, the damage in a stream that is no file of a run."""
+    items = document.scan() if document.is_stream else ()
+    return [f"{document.name}: {item}" for item in items if isinstance(item, Damage)]
 
 
 def is_dump(place: str) -> bool:

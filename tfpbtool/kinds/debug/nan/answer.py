@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tfpbtool.errors import listing, warn
 from tfpbtool.kinds.debug import op_types
+from tfpbtool.kinds.debug.ending import read_doubt
 from tfpbtool.kinds.debug.finiteness import NAN, SUMMARIES, describe_kind
 from tfpbtool.kinds.debug.graphs import Graph
 from tfpbtool.kinds.debug.nan import explain
@@ -62,8 +63,8 @@ def _find_gaps(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
         yield Gap(f"{nothing} older events have left the buffer.", again, needs_settings=True)
     if scan.run.find_faults():
         yield Gap(f"{nothing} the dump is damaged.", again, needs_settings=True)
-    if LOST_TO_DAMAGE in scan.eager_ops or LOST_TO_DAMAGE in stacks.paths:
-        yield Gap(f"{nothing} the dump was damaged, and then repaired.", again)
+    if scan.was_repaired or LOST_TO_DAMAGE in stacks.paths:
+        yield Gap(f"{nothing} records were lost before the dump was repaired or copied.", again)
     if scan.unrecorded_functions:
         names = listing(map(describe_function, scan.unrecorded_functions), 3)
         reason = f"Nothing inside {names} is recorded: it {explain.TRACED_EARLY}."
@@ -212,7 +213,7 @@ def find_nan(runs: Sequence[Run], strict: bool = False) -> Answer:
     )
     first = answers[0]
     absorbed = [op for answer in answers for op in answer.absorbed]
-    verdict, reason = first.verdict, first.reason
+    verdict, reason, advice = first.verdict, first.reason, first.advice
     if verdict is NanStatus.CLEAN and runs[0].unseen:
         verdict = NanStatus.UNKNOWN
         links = listing(runs[0].unseen, 3)
@@ -221,15 +222,23 @@ def find_nan(runs: Sequence[Run], strict: bool = False) -> Answer:
         reason = explain.describe_clean(coverage, sum(op.count for op in absorbed))
     elif len(runs) > 1:
         reason += f" Run {next(iter(first.runs))} {_describe_among_runs(answers)}."
+    doubts = {run.name: doubt for run in runs if (doubt := read_doubt(run))}
+    if doubts and verdict is not NanStatus.FOUND:
+        doubt = next(iter(doubts.values()))
+        lead = " Until then: " if verdict is NanStatus.CLEAN else " "
+        verdict, reason = NanStatus.UNKNOWN, doubt.reason + lead + reason
+        advice = doubt.advice or advice
+    verdicts = {name: verdict for answer in answers for name, verdict in answer.runs.items()}
+    verdicts |= {name: NanStatus.UNKNOWN for name in doubts if verdicts[name] is NanStatus.CLEAN}
     return Answer(
         verdict,
         reason,
         [finding for answer in answers for finding in answer.findings],
         absorbed,
         first.record_with,
-        {name: verdict for answer in answers for name, verdict in answer.runs.items()},
+        verdicts,
         coverage,
-        first.advice,
+        advice,
     )
 
 

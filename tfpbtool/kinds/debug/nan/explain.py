@@ -310,6 +310,7 @@ class Explainer:
             if op_types.writes_variable(op_type)
         }
         scan = self._scan
-        if scan.has_lost_traces or scan.unrecorded_functions or scan.filtered_types:
+        has_lost = scan.has_lost_traces or scan.was_repaired
+        if has_lost or scan.unrecorded_functions or scan.filtered_types:
             targets.discard(VariableRole.METRIC)
         return next((target for target in VariableRole if target in targets), None)

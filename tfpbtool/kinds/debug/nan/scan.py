@@ -33,6 +33,7 @@ from tfpbtool.kinds.debug.nan.model import (
     Flow,
 )
 from tfpbtool.kinds.debug.runs import Run
+from tfpbtool.kinds.debug.types import LOST_TO_DAMAGE
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
 
 _NOT_BAD = np.array([FINITE, NO_VALUE], np.int8).tobytes()
@@ -194,6 +195,11 @@ class RunCounts:
         """Whether older executions have left the circular buffer."""
         same_size = self._traces_dropped and self.executions == self.timeline.traces
         return same_size or self.executions == DEFAULT_BUFFER
+
+    @property
+    def was_repaired(self) -> bool:
+        """Whether a record stands in for executions or traces that were lost."""
+        return self.run.has_noted_loss or LOST_TO_DAMAGE in self.eager_ops
 
     @property
     def has_lost_traces(self) -> bool:

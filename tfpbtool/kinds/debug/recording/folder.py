@@ -12,6 +12,7 @@ Each note is a small file beside the dump, so that it reaches every host which s
 | `flushed-<folder>` | Executions up to this byte are on disk, with all that they refer to |
 | `closed-<folder>` | The run's process records no more. It reads `failed` after an error |
 | `stop` | Every process is to flush and halt. This one goes the other way |
+| `start` | Each run is to add this record to its metadata. So does this one |
 """
 
 import os
@@ -24,9 +25,10 @@ from pathlib import Path
 
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.records import tfrecord
-from tfpbtool.errors import Refused
+from tfpbtool.errors import Refused, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import CHUNK_BYTES, Source
+from tfpbtool.kinds.debug.ending import Ending, encode_ending, encode_start
 from tfpbtool.kinds.debug.types import is_dump_file
 
 _SILENT_SECONDS = 10
@@ -44,6 +46,7 @@ class Notes:
 
     def create(self) -> None:
         self._folder.mkdir()
+        (self._folder / "start").write_bytes(encode_start())
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -114,6 +117,16 @@ def _require_usable(place: str) -> Path:
 
 def measure_size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("tfdbg_events.*"))
+
+
+def keep_ending(folder: Path, ending: Ending) -> None:
+    """Add the ending to each run's metadata. A run that cannot take it stays one without an end."""
+    for file in folder.rglob("tfdbg_events.*.metadata"):
+        try:
+            with file.open("ab") as stream:
+                stream.write(encode_ending(ending))
+        except OSError as error:
+            warn(f"{file}: cannot note how the program ended: {error.strerror}")
 
 
 def drop_torn_ends(folder: Path) -> None:

@@ -60,13 +60,6 @@ class Program:
         self._process.wait()
 
 
-def describe_status(status: int) -> str:
-    """How a process ended, as the rest of a sentence about it."""
-    if status >= 0:
-        return f"exited with status {status}"
-    return f"was ended by signal {-status} ({signal.strsignal(-status)})"
-
-
 def _explain_cannot_start(name: str, error: OSError) -> Inaccessible:
     cause = f"cannot be run: {(error.strerror or str(error)).lower()}"
     if isinstance(error, FileNotFoundError) and not os.path.exists(name):

@@ -2,57 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from tfpbtool.errors import Trouble
+from tfpbtool.errors import Trouble, warn
+from tfpbtool.kinds.debug.ending import Ending, describe_status
 from tfpbtool.kinds.debug.nan.answer import Answer, NanStatus, find_nan
-from tfpbtool.kinds.debug.recording.folder import Notes, measure_size
-from tfpbtool.kinds.debug.recording.program import describe_status
+from tfpbtool.kinds.debug.recording.folder import Notes, keep_ending, measure_size
 from tfpbtool.kinds.debug.runs import find_runs
-
-
-class Stop(Enum):
-    """Why a program did not run to its own end."""
-
-    HARM = "harm"
-    DISK = "disk"
-    SIZE = "size"
-    INTERRUPT = "interrupt"
-    SIGNAL = "signal"
-
-
-_STOPPED = {
-    Stop.HARM: "was stopped after a bad value",
-    Stop.DISK: "was stopped because the disk is nearly full",
-    Stop.SIZE: "was stopped because the dump reached --max-gb",
-    Stop.INTERRUPT: "was stopped by Ctrl-C",
-    Stop.SIGNAL: "was stopped by a signal to tfpbtool",
-}
-_ADVICE = {
-    Stop.HARM: "Let it run on with --keep-going.",
-    Stop.DISK: "Give -o a folder on a larger disk, or resume from a checkpoint near the fault.",
-    Stop.SIZE: "Raise --max-gb, or resume from a checkpoint near the fault.",
-}
-
-
-class Ending(NamedTuple):
-    """How the recorded program ended.
-
-    `status` is minus the signal that ended the program, and None if tfpbtool killed it.
-    """
-
-    status: int | None
-    stop: Stop | None
-
-    def __str__(self) -> str:
-        how = _STOPPED[self.stop] if self.stop else describe_status(self.status or 0)
-        return f"The program {how}."
-
-    @property
-    def is_success(self) -> bool:
-        return self.status == 0 and self.stop is None
 
 
 class Recording(NamedTuple):
@@ -68,30 +25,17 @@ class Recording(NamedTuple):
 
 
 def report(command: Sequence[str], folder: Path, notes: Notes, ending: Ending) -> Recording:
-    """The answer of `debug nan`, except that only a program which ran to its end can be clean."""
+    """Keep the ending with the dump, and then give the answer of `debug nan`."""
     if not notes.read_flushed():
         reason = _explain_why_nothing_was_recorded(command[0], notes, ending)
         return Recording(Answer(NanStatus.UNKNOWN, f"{ending} {reason}"), ending, None, 0)
+    if notes.has("failed"):
+        warn(f"a process could not be recorded ({notes.read_text('failed')})")
+    ending = Ending(ending.status, ending.stop, notes.count_failed_runs(), notes.has("failed"))
+    keep_ending(folder, ending)
     answer = find_nan(find_runs(str(folder)))
-    doubt = _find_doubt(notes, ending)
-    if doubt and answer.verdict is not NanStatus.FOUND:
-        lead = " Until then: " if answer.verdict is NanStatus.CLEAN else " "
-        answer = replace(answer, verdict=NanStatus.UNKNOWN, reason=doubt + lead + answer.reason)
-        if ending.stop:
-            answer.advice = _ADVICE.get(ending.stop)
     # Its advice is to record as has just been done.
     return Recording(replace(answer, record_with=None), ending, folder, measure_size(folder))
-
-
-def _find_doubt(notes: Notes, ending: Ending) -> str | None:
-    """Why the dump may lack some of what the program was meant to do."""
-    if not ending.is_success:
-        return str(ending)
-    if failed := notes.count_failed_runs():
-        return f"The program exited with status 0, but {failed} of its processes failed."
-    if notes.has("failed"):
-        return f"A process could not be recorded ({notes.read_text('failed')})."
-    return None
 
 
 def _explain_why_nothing_was_recorded(name: str, notes: Notes, ending: Ending) -> str:

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from tfpbtool import progress
 from tfpbtool.errors import Trouble
+from tfpbtool.kinds.debug.ending import Ending, Stop
 from tfpbtool.kinds.debug.recording.folder import Notes, Room, drop_torn_ends, make_new_folder
-from tfpbtool.kinds.debug.recording.program import (
-    Program,
-)
-from tfpbtool.kinds.debug.recording.report import Ending, Recording, Stop, report
+from tfpbtool.kinds.debug.recording.program import Program
+from tfpbtool.kinds.debug.recording.report import Recording, report
 from tfpbtool.kinds.debug.recording.watch import Watch
 
 _POLL_SECONDS = 0.25

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from tfpbtool.document.editing.results import format_unified_diff
 from tfpbtool.encoding.change_words import KindOfChange, name_change
+from tfpbtool.errors import Trouble
 from tfpbtool.files import places
-from tfpbtool.kinds.debug.sources.recorded import Recorded, split_path_parts
+from tfpbtool.kinds.debug.sources.recorded import Recorded, SourceReader, split_path_parts
 
 
 class Pair(NamedTuple):
@@ -24,17 +25,57 @@ class Pair(NamedTuple):
 
 
 class SourceComparison(NamedTuple):
-    """Each pair that differs, with the lines of its diff."""
+    """Each pair that differs, with the lines of its diff, and what could not be compared."""
 
     differing: list[tuple[Pair, list[str]]]
+    not_seen: list[str]
 
 
-def compare_sources(pairs: Iterable[Pair], other: str) -> SourceComparison:
-    """Compare each pair of texts.
+def compare_with_tree(ours: SourceReader, root: str) -> SourceComparison:
+    """Compare what ran with the files below `root`."""
+    pairs = list(pair_against_tree(list(ours), root))
+    return _compare(pairs, root, ours.list_unseen(), [ours])
 
-    `other` is the name of the second side.
+
+def compare_with_runs(ours: SourceReader, theirs: SourceReader) -> SourceComparison:
+    """Compare what ran in two places. A file that one side lacks may be one that it has lost."""
+    _require_other_runs(ours, theirs)
+    pairs = list(pair_against_files(list(ours), list(theirs)))
+    ours_unseen, theirs_unseen = ours.list_unseen(), theirs.list_unseen()
+    if ours_unseen:
+        pairs = [pair for pair in pairs if pair.old is not None]
+    if theirs_unseen:
+        pairs = [pair for pair in pairs if pair.new is not None]
+    not_seen = list(dict.fromkeys(ours_unseen + theirs_unseen))
+    return _compare(pairs, theirs.place, not_seen, [ours, theirs])
+
+
+def _require_other_runs(ours: SourceReader, theirs: SourceReader) -> None:
+    """Refuse to compare a run with itself, unless the user names one place twice.
+
+    A project's folder stands for the dump that lies in it, but is meant as a working tree.
     """
-    return SourceComparison([(pair, _diff(pair, other)) for pair in pairs if pair.old != pair.new])
+    own = {_resolve(run.prefix) for run in ours.runs}
+    is_shared = any(_resolve(run.prefix) in own for run in theirs.runs)
+    if is_shared and _resolve(ours.place) != _resolve(theirs.place):
+        cause = f"'{ours.place}' and '{theirs.place}' hold the very same run"
+        raise Trouble(cause, "To compare it with a working tree, give that as --root DIR.")
+
+
+def _resolve(place: str) -> str:
+    return place.rstrip("/") if places.is_url(place) else os.path.realpath(place)
+
+
+def _compare(
+    pairs: Sequence[Pair], other: str, not_seen: list[str], sides: Sequence[SourceReader]
+) -> SourceComparison:
+    """`other` is the name of the second side."""
+    differing = [(pair, _diff(pair, other)) for pair in pairs if pair.old != pair.new]
+    if not (differing or not_seen):
+        not_seen = [words for side in sides for words in side.list_cut_runs()]
+    if not (pairs or not_seen):
+        not_seen = ["no source text is recorded that could be compared"]
+    return SourceComparison(differing, not_seen)
 
 
 def _diff(pair: Pair, other: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from google.protobuf.message import Message
@@ -10,8 +11,15 @@ from google.protobuf.message import Message
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import NotFound, Trouble, did_you_mean, listing, plural, warn
 from tfpbtool.files.source import Source
-from tfpbtool.kinds.debug.runs import Run, is_dump, open_message, open_runs
-from tfpbtool.kinds.debug.types import SOURCE_FILE
+from tfpbtool.kinds.debug.runs import (
+    Run,
+    is_dump,
+    list_damage,
+    list_unfollowed_links,
+    open_message,
+    open_runs,
+)
+from tfpbtool.kinds.debug.types import LOST_TO_DAMAGE, SOURCE_FILE
 from tfpbtool.schema.generated.debug_event_pb2 import DebugEvent, SourceFile
 
 _INSTALLED = re.compile(
@@ -95,20 +103,63 @@ def find_in_events(run: str | None, events: Iterable[tuple[int, Message]]) -> li
     return [Recorded(run, n, file, libraries.is_user(file)) for n, file in files.items()]
 
 
+class SourceReader:
+    """The files of the chosen runs, or in a bare message, read one run at a time."""
+
+    def __init__(
+        self, loader: Loader, place: str, run_text: str | None = None, only_user: bool = False
+    ) -> None:
+        self.place = place
+        self.runs = open_runs(loader, place, run_text) if is_dump(place) else []
+        self._bare = None if self.runs else open_message(loader, SOURCE_FILE, Source(place))
+        self._only_user = only_user
+        self._last_positions: dict[str | None, int] = {}
+        self._without_text: dict[str, None] = {}
+        if self.runs and not any("source_files" in run.files for run in self.runs):
+            warn(f"{place}: no source text is recorded without a .source_files file")
+
+    def __iter__(self) -> Iterator[Recorded]:
+        bare = find_in_events(None, self._bare.read_messages()) if self._bare else []
+        for file in chain(bare, chain.from_iterable(map(read_sources, self.runs))):
+            self._last_positions[file.run] = file.position
+            if file.path == LOST_TO_DAMAGE:
+                self._without_text[f"{file.run or self.place}: a file was lost to damage"] = None
+            elif file.run and file.is_user and not (file.message.lines or _is_no_file(file.path)):
+                self._without_text[f"{file.path}: no text was recorded"] = None
+            if file.is_user or not self._only_user:
+                yield file
+
+    def list_unseen(self) -> list[str]:
+        """In words, the source text that could not be read. Ask once the files have been read."""
+        if self._bare:
+            return [*self._without_text, *list_damage(self._bare)]
+        faults = (str(fault) for run in self.runs for fault in run.find_faults("source_files"))
+        return [*self._without_text, *faults, *list_unfollowed_links(self.runs)]
+
+    def list_cut_runs(self) -> list[str]:
+        """In words, the runs whose sources look whole, but were cut between two records.
+
+        Only their stacks show it, so this takes one more pass.
+        """
+        cut = filter(self._has_stack_beyond_end, self.runs)
+        return [f"{run.name}: stacks name files that are not in the dump" for run in cut]
+
+    def _has_stack_beyond_end(self, run: Run) -> bool:
+        frames = (event.stack_frame_with_id for event in run.read_events("stack_frames"))
+        last = self._last_positions.get(run.name, -1)
+        return any(frame.file_line_col.file_index > last for frame in frames)
+
+
+def _is_no_file(path: str) -> bool:
+    """Whether this is a name such as `<string>`, which Python gives to code without a file."""
+    return path.endswith(">")
+
+
 def load_sources(
     loader: Loader, place: str, run_text: str | None = None, only_user: bool = False
 ) -> list[Recorded]:
-    """The files of the chosen runs, or in a bare message."""
-    if is_dump(place):
-        runs = open_runs(loader, place, run_text)
-        if not any("source_files" in run.files for run in runs):
-            warn(f"{place}: no source text is recorded without a .source_files file")
-        files = [file for run in runs for file in read_sources(run)]
-    else:
-        files = find_in_events(
-            None, open_message(loader, SOURCE_FILE, Source(place)).read_messages()
-        )
-    return [file for file in files if file.is_user or not only_user]
+    """All files of the chosen runs, or in a bare message."""
+    return list(SourceReader(loader, place, run_text, only_user))
 
 
 def read_sources(run: Run) -> list[Recorded]:
@@ -139,10 +190,21 @@ def split_path_parts(path: str) -> list[str]:
     return ["__" if part == ".." else part for part in parts if part not in ("", ".")]
 
 
+class ListedFile(NamedTuple):
+    """A row of `sourcefile list`, which keeps none of the file's text in memory."""
+
+    run: str | None
+    index: int  # type: ignore[assignment]
+    host_name: str
+    file_path: str
+    line_count: int
+    user: bool
+
+
 class SourceList(NamedTuple):
     """The files that `sourcefile list` prints."""
 
-    files: list[Recorded]
+    files: list[ListedFile]
 
 
 class Excerpt(NamedTuple):
@@ -162,9 +224,11 @@ class MatchingLine(NamedTuple):
 
 
 class MatchingLines(NamedTuple):
-    """All that `sourcefile grep` found."""
+    """What `sourcefile grep` finds. The lines are read as they are used."""
 
-    lines: list[MatchingLine]
+    lines: Iterator[MatchingLine]
+    has_match: bool
+    not_seen: list[str]  # where nothing matches, the text that might have
 
 
 def cut_excerpt(files: Sequence[Recorded], name: str | None, span: slice) -> Excerpt:
@@ -184,12 +248,22 @@ def cut_excerpt(files: Sequence[Recorded], name: str | None, span: slice) -> Exc
     return Excerpt(file, span)
 
 
-def search(files: Sequence[Recorded], pattern: re.Pattern[str]) -> MatchingLines:
-    return MatchingLines(
+def list_sources(files: Iterable[Recorded]) -> SourceList:
+    return SourceList(
         [
-            MatchingLine(file.run, file.path, number, line)
-            for file in files
-            for number, line in enumerate(file.message.lines, 1)
-            if pattern.search(line.removesuffix("\r").removeprefix("\ufeff"))
+            ListedFile(run, position, file.host_name, file.file_path, len(file.lines), is_user)
+            for run, position, file, is_user in files
         ]
     )
+
+
+def search(files: SourceReader, pattern: re.Pattern[str]) -> MatchingLines:
+    lines = (
+        MatchingLine(file.run, file.path, number, line)
+        for file in files
+        for number, line in enumerate(file.message.lines, 1)
+        if pattern.search(line.removesuffix("\r").removeprefix("\ufeff"))
+    )
+    if first := next(lines, None):
+        return MatchingLines(chain([first], lines), True, [])
+    return MatchingLines(lines, False, files.list_unseen() or files.list_cut_runs())

@@ -1,7 +1,7 @@
 """Turns recording on inside the user's program. Python imports this first, through PYTHONPATH.
 
 It runs in the program's own Python, which may be as old as 3.6 and need not have tfpbtool. It talks
-to `debug record` through small files, which ../notes.py describes.
+to `debug record` through small files, which ../folder.py describes.
 """
 
 import atexit
@@ -35,6 +35,14 @@ def note(name: str, text: str = "") -> None:
         with open(draft, "w") as file:
             file.write(text)
         os.replace(draft, os.path.join(NOTES, name))
+
+
+def note_start(metadata: str) -> None:
+    """TensorFlow has written its one record by now, and writes no more to that file."""
+    with suppress(OSError), open(os.path.join(NOTES, "start"), "rb") as start:
+        record = start.read()
+        with open(metadata, "ab") as file:
+            file.write(record)
 
 
 def is_supervisor_there() -> bool:
@@ -72,6 +80,7 @@ class ProcessRecording:
     def __init__(self, name: str, flushes: "list[Callable[[], None]]") -> None:
         self.name, self.flushes = name, flushes
         (self.executions,) = glob.glob(glob.escape(os.path.join(FOLDER, name, "")) + "*.execution")
+        note_start(os.path.splitext(self.executions)[0] + ".metadata")
         self.is_stopping = self.is_overdue = False
         self.parked = threading.Event()
         self.is_supervised = is_supervisor_there()  # not so on another host
