@@ -22,16 +22,24 @@ def recorded(program: Command, *options: str) -> tuple[Cost, int]:
         return cost, sum(file.stat().st_size for file in Path(folder).iterdir())
 
 
+def measure(inputs: Inputs, shape: str, clock: Path) -> tuple[list[Cost], int]:
+    """A plain run and its step, a recorded run and its step, and a run without the watch."""
+    program: Command = [inputs.peer_python, PROGRAMS / "healthy_training.py", shape, clock]
+    costs = [once(program), Cost(float(clock.read_text()), 0)]
+    watched, size = recorded(program)
+    costs += [watched, Cost(float(clock.read_text()), 0)]
+    return [*costs, recorded(program, "--keep-going")[0]], size
+
+
 def rows(inputs: Inputs) -> Iterator[Row]:
     for shape, words in SHAPES.items():
-        program: Command = [inputs.peer_python, PROGRAMS / "healthy_training.py", shape]
-        rounds = []
-        for _ in range(ROUNDS):
-            watched, size = recorded(program)
-            rounds.append((once(program), recorded(program, "--keep-going")[0], watched))
-        plain, unwatched, watched = map(median, zip(*rounds, strict=True))
-        measured = time_ratio("", watched, plain, 0).measured + f", and {size / 1e6:,.0f} MB"
+        with tempfile.TemporaryDirectory() as scratch:
+            rounds = [measure(inputs, shape, Path(scratch, "step")) for _ in range(ROUNDS)]
+        costs, sizes = zip(*rounds, strict=True)
+        plain, plain_step, watched, step, unwatched = map(median, zip(*costs, strict=True))
+        measured = time_ratio("", watched, plain, 0).measured + f", and {sizes[0] / 1e6:,.0f} MB"
         yield Row(f"`debug record`, {words}, against a plain run", measured, "", met=True)
+        yield Row("one step of it", time_ratio("", step, plain_step, 0).measured, "", met=True)
         yield time_ratio(
-            "the same, against `--keep-going`, which has no watch", watched, unwatched, 1.1
+            "the whole, against `--keep-going`, which has no watch", watched, unwatched, 1.1
         )

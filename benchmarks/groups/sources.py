@@ -1,5 +1,6 @@
 """`sourcefile` and `debug-meta` on ten times the files, lines or runs."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,8 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from inputs import PROGRAMS, Inputs
-from measure import Cost, Row, once, tfpbtool, time_ratio
+from inputs import PROGRAMS, ROOT, Inputs
+from measure import Cost, Row, memory_cap, once, tfpbtool, time_ratio
 
 # What grows: the runs, files and lines of the usual dump, and of the big one.
 SHAPES = {
@@ -17,6 +18,7 @@ SHAPES = {
     "runs": ((30, 10, 100), (300, 10, 100)),
 }
 MAX_SECONDS = 5
+COPIES = 300
 
 
 def made_dump(inputs: Inputs, shape: tuple[int, ...], root: str, word: str) -> Path:
@@ -26,6 +28,22 @@ def made_dump(inputs: Inputs, shape: tuple[int, ...], root: str, word: str) -> P
         "-".join(["sources", *sizes, root, word]),
         lambda out: subprocess.run([*program, out, *sizes, f"/{root}", word], check=True),
     )
+
+
+def many_copies(inputs: Inputs) -> Path:
+    """A real run in the folders of many workers: the corpus's `grad_sqrt`, or one as big."""
+    corpus = os.environ.get("TFPBTOOL_SAMPLES")
+    run = (
+        Path(corpus, "debug/dumps/grad_sqrt") if corpus else ROOT / "tests/samples/debug/mask_only"
+    )
+
+    def make(out: Path) -> None:
+        for worker in range(COPIES):
+            (out / f"worker-{worker}").mkdir(parents=True)
+            for file in run.iterdir():
+                shutil.copyfile(file, out / f"worker-{worker}" / file.name)
+
+    return inputs.made(f"{run.name}-{COPIES}-copies", make)
 
 
 def costs(inputs: Inputs, shape: tuple[int, ...]) -> dict[str, Cost]:
@@ -56,6 +74,9 @@ def costs(inputs: Inputs, shape: tuple[int, ...]) -> dict[str, Cost]:
 
 
 def rows(inputs: Inputs) -> Iterator[Row]:
+    for name, *arguments in (["list"], ["grep", "import"]):
+        cost = once(tfpbtool("sourcefile", name, many_copies(inputs), *arguments))
+        yield memory_cap(f"`sourcefile {name}`, {COPIES} copies of a run", cost, 200)
     for grown, shapes in SHAPES.items():
         usual, big = (costs(inputs, shape) for shape in shapes)
         for name, cost in big.items():

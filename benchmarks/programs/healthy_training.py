@@ -1,6 +1,11 @@
-"""Train without a fault: healthy_training.py (small | wide | eager)"""
+"""Train without a fault: healthy_training.py (small | wide | eager) FILE
+
+FILE gets the seconds of the median step.
+"""
 
 import sys
+import time
+from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
@@ -23,4 +28,9 @@ model = tf.keras.Sequential(
 )
 model.compile("adam", "mse", run_eagerly=shape == "eager")
 examples = tf.data.Dataset.from_tensors((tf.random.normal([batch, width]), tf.ones([batch, 1])))
-model.fit(examples.repeat(steps), shuffle=False, verbose=0)
+ends = []
+clock = tf.keras.callbacks.LambdaCallback(
+    on_train_batch_end=lambda *_: ends.append(time.perf_counter())
+)
+model.fit(examples.repeat(steps), shuffle=False, verbose=0, callbacks=[clock])
+Path(sys.argv[2]).write_text(str(np.median(np.diff(ends))))

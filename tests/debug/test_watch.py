@@ -93,6 +93,7 @@ READ_AGAIN = (9, 1, "ReadVariableOp", [9], (3, "finite"))
         ([MAKE_INF, STORE, (9, 2, "AssignVariableOp", [9, 8], None)], 3),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*some stack frames")  # these have made-up ones
 def test_a_suspect_counts_once_its_line_comes_again(executions, stops_after, copy):
     assert first_harm(eager_dump(copy("debug/eager_div"), *executions)) == stops_after
 

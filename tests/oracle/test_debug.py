@@ -22,6 +22,12 @@ FINDINGS = {
     "bad_sample_weights": {"cause": "input", "step": 2, "component": 2},
     "custom_loop": {"cause": "input", "call": 3, "phase": None, "component": 0},
     "custom_step": {"why": "outside-domain", "phase": "train", "step": 1, "hit": "weights"},
+    "eager_argmax": {"harm": "read by ArgMax, which does not mend it"},
+    "eager_steps": {"op_type": "Log", "step": 4, "phase": None},
+    "forward_overflow": {"advice": "Compute this part in float32, or use bfloat16."},
+    "half_adam": {"advice": "Keep the weights in float32, as the policy mixed_float16 does."},
+    "impossible_label": {"op_type": "CTCLoss", "may_be_data": False, "advice": None},
+    "only_accuracy": {"harm": "read by ArgMax, which does not mend it", "call": 3},
     "eager_fit": {"why": "outside-domain", "phase": "train", "step": 2},
     "eager_power": {"why": "outside-domain", "may_be_data": False},
     "generator_data": {"cause": "input", "step": 3, "component": 0},
@@ -103,6 +109,11 @@ def test_a_healthy_program_is_clean(program):
     assert ("skipped" in reason) == (program.stem == "scaled_loop")
 
 
+def test_a_mode_that_does_not_tell_nan_from_a_mask_cannot_clear_an_argmax():
+    dump = recorded(HERE / "faulty/only_accuracy.py", "CURT_HEALTH")
+    assert "does not tell a NaN" in tool("debug", "nan", dump, code=3).out
+
+
 def test_the_sum_over_replicas_is_no_origin():
     answer = tool("debug", "nan", recorded(HERE / "faulty/mirrored_fit.py"), "--json", code=1).json
     assert {finding["op_type"] for finding in answer["findings"]} == {"RealDiv"}
@@ -136,6 +147,16 @@ def test_tensorflow_reads_an_edited_and_a_redacted_dump(copy):
         assert (reader.tensorflow_version(), reader.tfdbg_run_id()) == ("2.99.0", "cafe")
         assert reader.source_lines("trainer-0", "/srv/train/log_zero.py")[0] == "# edited"
         assert redacted.num_graph_execution_traces() == reader.num_graph_execution_traces() > 0
+
+
+def test_tensorflow_reads_a_dump_whose_torn_ends_were_repaired(copy):
+    dump = copy("dump")
+    for file in dump.iterdir():
+        file.write_bytes(file.read_bytes() + b"half")
+    tool("repair", dump, "-o", "all")
+    with DebugDataReader("all") as reader:
+        reader.update()
+        assert reader.executions()[-1].op_type == "<lost to damage>"
 
 
 def assert_saved_equal(expected, *arguments):

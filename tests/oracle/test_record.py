@@ -11,7 +11,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import tensorflow as tf
 from harness import COMMAND, EXAMPLES, tool
+from tensorflow.python.debug.lib.debug_events_reader import DebugDataReader
 
 PROGRAMS = Path(__file__).parent / "recorded"
 PYTHON = os.environ.get("TFPBTOOL_RECORD_PYTHON", sys.executable)
@@ -73,6 +75,45 @@ def test_harm_is_followed_through_an_eager_copy_to_the_weights():
     assert answer["findings"][0]["harm"].startswith("written to a variable")
 
 
+def test_it_goes_on_after_a_bad_metric_and_names_what_ruins_the_weights():
+    program = PROGRAMS / "metric_then_weights.py"
+    answer, _ = finish(start(PYTHON, program), code=1)
+    assert_names_the_planted_line(answer, program)
+    assert [(f["op_type"], f["call"]) for f in answer["findings"]] == [("Sqrt", 35), ("RealDiv", 2)]
+
+
+def test_ops_are_counted_to_the_call_of_their_own_thread():
+    program = PROGRAMS / "side_by_side.py"
+    answer, _ = finish(start("--keep-going", PYTHON, program), code=1)
+    assert_names_the_planted_line(answer, program)
+    first = answer["findings"][0]
+    assert (first["function"], first["call"], first["why"]) == ("train_step", 3, "outside-domain")
+    assert first["harm"].startswith("written to a variable")
+    rows = tool("debug", "history", "dump", "Log", "--json").json
+    assert [(row["function"], row["call"]) for row in rows] == [
+        ("train_step", n) for n in (1, 2, 3, 4)
+    ]
+    for op, has_run in (("Log", True), ("Exp", False)):
+        frames = tool("debug", "stack", "dump", op, "--json").json
+        assert {frame["seen_running"] for frame in frames} == {has_run}
+
+
+def test_an_export_is_as_from_a_plain_run_or_is_refused():
+    program = PROGRAMS / "exporting.py"
+    subprocess.run([PYTHON, program, "plain"], check=True)
+    _, err = finish(start(PYTHON, program, "recorded"), code=0)
+    plain, recorded = (
+        tool("show", name, "--summary", "--json").json for name in ("plain", "recorded")
+    )
+    assert (recorded["ops"], recorded["signatures"]) == (plain["ops"], plain["signatures"])
+    for file in ("recorded/saved_model.pb", "recorded-v1/model.meta"):
+        assert os.path.abspath("dump").encode() not in Path(file).read_bytes()
+    results = (tf.saved_model.load(name)(tf.ones([2])) for name in ("plain", "recorded"))
+    assert len(set(map(float, results))) == 1
+    assert "Export it from a plain run" in err
+    assert (Path("plain-xla").exists(), Path("recorded-xla").exists()) == (True, False)
+
+
 def test_a_launcher_script_is_followed_and_stopped():
     program = PROGRAMS / "endless_loop.py"
     answer, err = finish(start("sh", "-c", '"$0" "$1"; touch went-on', PYTHON, program), code=1)
@@ -121,6 +162,10 @@ def test_a_crash_is_unknown_with_its_status():
     answer, err = finish(start(PYTHON, PROGRAMS / "crashing.py"), code=3)
     assert answer["reason"].startswith("The program exited with status 1.")
     assert "Traceback" in err
+    assert tool("debug", "nan", "dump", "--json", code=3).json["reason"] == answer["reason"]
+    with DebugDataReader("dump") as reader:
+        reader.update()
+        assert reader.num_executions() > 0
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 3)])

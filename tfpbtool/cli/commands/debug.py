@@ -101,10 +101,10 @@ def record(
     """Run a Python program with recording on, and report as `nan` does.
 
     The program needs no change, and its Python needs TensorFlow but not tfpbtool. It is stopped
-    soon after the first harmful value, and its output goes to standard error.
+    soon after a bad value has ruined its weights, and its output goes to standard error.
 
-    Exits 1 if there is such a value, 0 if there is none, and 3 if the program failed first or
-    the dump cannot tell.
+    Exits 1 if there is a harmful value, 0 if there is none, and 3 if the program failed first
+    or the dump cannot tell.
     """
     from tfpbtool.kinds.debug.recording import session  # here, so that the others start sooner
 

@@ -16,7 +16,7 @@ from tfpbtool.cli.output.view import Row, View
 from tfpbtool.errors import plural
 from tfpbtool.kinds.debug import finiteness
 from tfpbtool.kinds.debug.events import Event, EventList
-from tfpbtool.kinds.debug.lookup import History, Moment, OpStacks, RecordedValue
+from tfpbtool.kinds.debug.lookup import History, Moment, OpStack, OpStacks, RecordedValue
 from tfpbtool.kinds.debug.redact import Redacted
 from tfpbtool.kinds.debug.stacks import Frame
 from tfpbtool.kinds.debug.summary import DumpSummary, RunSummary
@@ -125,17 +125,20 @@ class StacksView(View[OpStacks]):
     """The output of `debug stack`: where an op was created."""
 
     def iter_rows(self) -> Iterator[Row]:
-        for match, frames in self.result.stacks:
+        for match, frames, seen_running in self.result.stacks:
             graph = match.op.graph_name if match.op else None
             op = {"run": match.run.name, "op_name": match.name, "graph": graph}
-            yield from (op | frame._asdict() for frame in frames)
+            yield from ({**op, **frame._asdict(), "seen_running": seen_running} for frame in frames)
 
     def for_people(self, screen: Screen) -> None:
         # The retraces of a function mostly have one stack.
-        distinct = {(m.run.name, str(m), *frames): (m, frames) for m, frames in self.result.stacks}
-        for match, frames in distinct.values():
+        distinct: dict[object, OpStack] = {}
+        for stack in self.result.stacks:
+            distinct.setdefault((stack.match.run.name, str(stack.match), *stack.frames), stack)
+        for match, frames, seen_running in distinct.values():
             run = f", run {match.run.name}" if self.result.run_count > 1 else ""
-            screen.say((str(match), "bold"), (run, "dim"))
+            idle = "" if seen_running else ", never seen to run"
+            screen.say((str(match), "bold"), (run, "dim"), (idle, "yellow"))
             has_user_frame = any(frame.user for frame in frames)
             _show_stack(screen, frames, self.result.with_libraries or not has_user_frame)
 

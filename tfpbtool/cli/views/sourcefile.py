@@ -100,7 +100,7 @@ class MatchingLinesView(View[MatchingLines]):
 
     def print_afterword(self, messages: Messages) -> None:
         if self.result.not_seen:
-            messages.note(f"No line matches, but {_describe_unseen(self.result.not_seen)}")
+            messages.warning(f"No line matches, but {_describe_unseen(self.result.not_seen)}")
 
     def is_negative(self) -> bool:
         return not (self.result.has_match or self.result.not_seen)
@@ -136,7 +136,7 @@ class SourceComparisonView(View[SourceComparison]):
 
     def print_afterword(self, messages: Messages) -> None:
         if self.result.not_seen:
-            messages.note(f"There may be changes, as {_describe_unseen(self.result.not_seen)}")
+            messages.warning(f"There may be changes, as {_describe_unseen(self.result.not_seen)}")
 
     def has_unseen(self) -> bool:
         return bool(self.result.not_seen)

@@ -14,7 +14,8 @@ from tfpbtool.errors import warn
 from tfpbtool.files.compression import Chunk
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.debug import finiteness
-from tfpbtool.kinds.debug.executions import read_executions, read_stretches_by_call
+from tfpbtool.kinds.debug.calls import read_stretches_by_call
+from tfpbtool.kinds.debug.executions import read_executions
 from tfpbtool.kinds.debug.graphs import Graphs, guess_type, read_graphs
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.schema.generated.debug_event_pb2 import NO_TENSOR, SHAPE

@@ -1,4 +1,4 @@
-"""What ran: eager ops and function calls, graph traces, and which call each trace belongs to.
+"""What ran: eager ops and function calls, and the traces of graphs.
 
 An Execution is written after its traces, so a call owns those up to its own time.
 """
@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -119,7 +118,9 @@ class Traces:
     def trace(self, index: int) -> GraphExecutionTrace:
         return _trace(self.payloads[index])
 
-    def find_offsets(self) -> NDArray[np.int64]:
+    @cached_property
+    def offsets(self) -> NDArray[np.int64]:
+        """Where in the file each record starts."""
         lengths = np.fromiter(map(len, self.payloads), np.int64) + tfrecord.OVERHEAD
         return self.offset + np.cumsum(lengths) - lengths
 
@@ -221,14 +222,6 @@ def _read_keys_by_column(payloads: list[bytes]) -> list[TraceKey] | None:
     return list(zip(names.tfdbg_context_id[:], names.op_name[:], slots.tolist(), strict=True))
 
 
-class Call(NamedTuple):
-    """A call of a function, which ended at `time`. One that never did has no number or name."""
-
-    number: int | None
-    function: str | None
-    time: float
-
-
 class Stretch(NamedTuple):
     """The records of a batch from `start` up to `stop`."""
 
@@ -268,19 +261,3 @@ class TraceCursor:
             self._batch = next(self._batches, None)
             self._start = 0
         return self._batch
-
-
-def read_stretches_by_call(run: Run) -> Iterator[tuple[Call, Stretch]]:
-    """All of a run's traces, each stretch with the call that owns it."""
-    cursor = TraceCursor(read_traces(run))
-    finished = (Call(e.call, e.function, e.time) for e in read_executions(run) if e.function)
-    for call in chain(finished, [Call(None, None, UNFINISHED)]):
-        for stretch in cursor.read_until(call.time):
-            yield call, stretch
-
-
-def read_traces_by_call(run: Run) -> Iterator[tuple[Call, TraceKey, Traces, int]]:
-    """Yield each trace with its call, its tensor, its batch, and its index there."""
-    for call, (traces, start, stop) in read_stretches_by_call(run):
-        for index, key in enumerate(traces.keys[start:stop], start):
-            yield call, key, traces, index

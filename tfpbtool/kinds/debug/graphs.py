@@ -79,6 +79,7 @@ class Graph:
     outer: "Graph | None" = None
     owner: Op | None = None  # the loop or conditional that runs it
     ops: dict[str, Op] = field(default_factory=dict, repr=False)
+    nested: list["Graph"] = field(default_factory=list, repr=False)  # those whose `outer` it is
 
     @property
     def is_control_flow(self) -> bool:
@@ -110,6 +111,16 @@ class Graph:
         return self.outer.outermost if self.outer and self.outer.name else self
 
     @property
+    def function(self) -> "Graph":
+        """The function of which this is a branch or loop, or else the graph itself."""
+        return self.outer.function if self.outer and self.owner else self
+
+    @cached_property
+    def calls_functions(self) -> bool:
+        """Whether it uses the result of a nested call, here or in a branch or loop."""
+        return bool(self.call_sites) or any(graph.calls_functions for graph in self.nested)
+
+    @property
     def is_dataset_function(self) -> bool:
         return self.name.startswith(("Dataset_", "tf_data_"))
 
@@ -132,6 +143,11 @@ class Graph:
     @cached_property
     def op_types(self) -> set[str]:
         return {op.type for op in self.ops.values()}
+
+    @cached_property
+    def nested_op_types(self) -> set[str]:
+        """The types of its ops, and of those in every graph that was traced inside it."""
+        return self.op_types.union(*(graph.nested_op_types for graph in self.nested))
 
     @cached_property
     def write_count(self) -> int:
@@ -234,6 +250,8 @@ def read_graphs(run: Run) -> Graphs:
             graph.name = record.graph_name
             outer = graphs.get(record.outer_context_id)
             graph.outer = outer if outer and outer.position < graph.position else None
+            if graph.outer:
+                graph.outer.nested.append(graph)
             unowned += [graph] if graph.is_control_flow else []
         elif event.HasField("graph_op_creation"):
             creation = event.graph_op_creation

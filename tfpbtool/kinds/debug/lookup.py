@@ -10,13 +10,8 @@ import numpy as np
 
 from tfpbtool.errors import NotFound, Trouble, did_you_mean, listing, plural, warn
 from tfpbtool.kinds.debug import finiteness
-from tfpbtool.kinds.debug.executions import (
-    Call,
-    Executed,
-    read_executions,
-    read_traces,
-    read_traces_by_call,
-)
+from tfpbtool.kinds.debug.calls import Call, read_traces_by_call
+from tfpbtool.kinds.debug.executions import Executed, read_executions, read_traces
 from tfpbtool.kinds.debug.graphs import Op, read_graphs
 from tfpbtool.kinds.debug.runs import RECORD_VALUES, Run
 from tfpbtool.kinds.debug.stacks import Frame, Stacks
@@ -83,10 +78,18 @@ class RecordedValue(NamedTuple):
         return out.getvalue()
 
 
+class OpStack(NamedTuple):
+    """Where an op was created. One in a branch that was never taken was not `seen_running`."""
+
+    match: OpMatch
+    frames: list[Frame]
+    seen_running: bool
+
+
 class OpStacks(NamedTuple):
     """Where each matching op was created."""
 
-    stacks: list[tuple[OpMatch, list[Frame]]]
+    stacks: list[OpStack]
     run_count: int
     with_libraries: bool
 
@@ -96,10 +99,34 @@ def find_op_stacks(
 ) -> OpStacks:
     matches = find_ops(runs, split_slot(name)[0], function)
     found = []
-    for run, of_run in groupby(matches, lambda match: match.run):
-        stacks = Stacks(run)
-        found += [(match, stacks.get_frames(frame_ids(match, call))) for match in of_run]
+    for run, grouped in groupby(matches, lambda match: match.run):
+        stacks, of_run = Stacks(run), list(grouped)
+        idle = _find_idle(run, of_run)
+        for match in of_run:
+            frames = stacks.get_frames(frame_ids(match, call))
+            found.append(OpStack(match, frames, match.op is None or _get_unit(match) not in idle))
+    found.sort(key=lambda stack: not stack.seen_running)
     return OpStacks(found, len(runs), with_libraries)
+
+
+def _get_unit(match: OpMatch) -> tuple[str, str | None]:
+    """What runs as a whole: a graph, or in a session, which runs only what it needs, one op."""
+    if match.op is None:
+        return "", None
+    return match.op.graph_id, None if match.op.graph_name else match.name
+
+
+def _find_idle(run: Run, matches: Sequence[OpMatch]) -> set[tuple[str, str | None]]:
+    """The units of these ops of which the run has neither a call nor a trace."""
+    idle = {_get_unit(match) for match in matches if match.op}
+    for executed in read_executions(run) if idle else ():
+        idle.discard((executed.record.graph_id, None))
+    for traces in read_traces(run) if idle else ():
+        for graph_id, name, _ in set(traces.keys):
+            idle -= {(graph_id, None), (graph_id, name)}
+        if not idle:
+            break
+    return idle
 
 
 def split_slot(text: str) -> tuple[str, int]:
@@ -153,7 +180,9 @@ def read_recordings(matches: Sequence[OpMatch], slot: int) -> Iterator[RecordedO
     for number, (call, trace) in enumerate(found, 1):
         if op.runs_alone_in is not None:  # then each run counts as a call
             call = Call(number, op.runs_alone_in or None, call.time)
-        yield RecordedOutput(*call, trace.tensor_debug_mode, trace.tensor_proto)
+        yield RecordedOutput(
+            call.number, call.function, call.time, trace.tensor_debug_mode, trace.tensor_proto
+        )
 
 
 def find_recorded_op(runs: list[Run], name: str, function: str | None) -> list[list[OpMatch]]:

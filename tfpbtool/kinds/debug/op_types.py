@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from tfpbtool.kinds.debug.finiteness import NAN
@@ -30,6 +31,7 @@ STOPS_BAD_VALUES = _set("""
     IsNan IsInf IsFinite ArgMax ArgMin Where All Any LogicalAnd LogicalOr LogicalNot
     Bucketize AsString StringFormat PrintV2 Assert Multinomial HistogramFixedWidth
     LowerBound UpperBound TensorListLength TensorListElementShape OptionalHasValue
+    NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4
 """)
 
 # They only move values, so what is bad in the result was bad before.
@@ -37,6 +39,7 @@ MOVES = _set("""
     Identity IdentityN Placeholder StopGradient Snapshot EnsureShape Reshape ExpandDims Squeeze
     Transpose ConcatV2 Pack Unpack Split SplitV Slice StridedSlice GatherV2 GatherNd Tile
     BroadcastTo Fill Pad PadV2 ReverseV2 Select SelectV2 Neg Abs Relu Maximum Minimum _EagerConst
+    OneHot MatrixBandPart MatrixSetDiagV3 TensorScatterUpdate
 """)
 
 # They can overflow, but short of that they make no NaN out of finite numbers.
@@ -44,6 +47,36 @@ MAKES_NO_NAN = MOVES | _set("""
     Add AddV2 AddN BiasAdd Sub Mul Cast Square SquaredDifference Sum Mean Max Min Cumsum
     MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3 Einsum Tanh Sigmoid AvgPool MaxPool
     Conv Conv2D Conv3D DepthwiseConv2dNative
+""")
+
+# They ask about a tensor without using its numbers, and so neither mend a NaN nor hide it.
+ONLY_ASKS = INSPECTS | _set("""
+    IsInf Shape ShapeN Size Rank ZerosLike OnesLike Assert
+    TensorListLength TensorListElementShape OptionalHasValue
+""")
+COMPARES = _set("Equal NotEqual Less LessEqual Greater GreaterEqual ApproximateEqual")
+SELECTS = _set("Select SelectV2")
+RANKS = _set("TopK TopKV2")  # their indices look fine, whatever their values hold
+LOGS = _set("WriteSummary WriteScalarSummary")
+# They pick some elements, or replace some, so a finite result means that a NaN was left behind.
+_DISCARDS = _set("""
+    Select SelectV2 MulNoNan DivNoNan Xlogy Xlog1py Xdivy Slice StridedSlice Gather GatherV2
+    GatherNd RaggedGather Split SplitV Unpack DynamicPartition DynamicStitch Tile MatrixBandPart
+    MatrixDiagPartV3 MatrixSetDiagV3 DiagPart TensorScatterUpdate TensorStridedSliceUpdate
+    UnsortedSegmentSum SparseSegmentSum SparseSegmentMean SparseSlice RaggedTensorToTensor
+""")
+
+CONSTANTS = _set("Const _EagerConst")
+ADDS = _set("Add AddV2")
+SCALES = _set("Sub Mul RealDiv BiasAdd LogSoftmax")  # a mask of -inf is still one after these
+# They put a value in a variable, rather than change the variable by it.
+SETS = _set("""
+    AssignVariableOp ResourceStridedSliceAssign ResourceScatterUpdate ResourceScatterNdUpdate
+    ResourceScatterMax ResourceScatterMin ResourceScatterNdMax ResourceScatterNdMin
+""")
+_PICKS_EXTREMES = RANKS | _set("""
+    Max Min MaxPool SegmentMax SegmentMin UnsortedSegmentMax UnsortedSegmentMin
+    TensorScatterMax TensorScatterMin
 """)
 
 # Their results are floats, so they lack values only where a filter took them away.
@@ -75,6 +108,8 @@ _FLOAT_INPUTS = {
             Sum Mean Max Min Prod Cumsum Cumprod EuclideanNorm Reshape ExpandDims Transpose Tile
             Slice StridedSlice GatherV2 GatherNd BroadcastTo Pad ReverseV2 SplitV TopKV2
             SparseSoftmaxCrossEntropyWithLogits SegmentSum SegmentMean UnsortedSegmentSum
+            CTCLoss CTCLossV2 SegmentMax SegmentMin UnsortedSegmentMax UnsortedSegmentMin
+            SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN ResizeBilinear MirrorPad Roll
         """),
         slice(1),
     ),
@@ -97,6 +132,7 @@ def select_float_inputs(op_type: str, inputs: Sequence[Item]) -> Sequence[Item]:
     return inputs[_FLOAT_INPUTS.get(op_type, slice(None))]
 
 
+@lru_cache(1024)
 def writes_variable(op_type: str) -> bool:
     return _WRITE.fullmatch(op_type) is not None
 
@@ -110,6 +146,17 @@ def handles_containers(op_type: str) -> bool:
     return op_type.startswith(("TensorList", "EmptyTensorList", "Optional"))
 
 
+def discards(op_type: str) -> bool:
+    """Whether such an op is known to mend or drop a NaN, where its result is finite."""
+    return op_type in _DISCARDS or op_type.endswith("Grad") or handles_containers(op_type)
+
+
+def passes_infinity(op_type: str) -> bool:
+    """Whether such an op hands on an infinity as the marker that it was, such as "not yet"."""
+    is_plain = op_type in MOVES or op_type in ADDS or op_type in _PICKS_EXTREMES
+    return is_plain or op_type == "Cast" or discards(op_type)
+
+
 def must_inherit(op_type: str, kind: int) -> bool:
     """Whether such an op could hardly have made such a value out of finite ones."""
     moves = op_type in MOVES or handles_containers(op_type)
@@ -118,7 +165,8 @@ def must_inherit(op_type: str, kind: int) -> bool:
 
 def is_traced_float(op_type: str, reads_float: bool) -> bool:
     """Whether such an op would have a trace, were there no filter."""
-    untraced = op_type in ("Identity", "IdentityN", "Cast", *LOOPS, *BRANCHING, *STOPS_BAD_VALUES)
+    copies = ("Identity", "IdentityN", "Cast", "Bitcast")
+    untraced = op_type in (*copies, *LOOPS, *BRANCHING, *STOPS_BAD_VALUES)
     holds_others = handles_containers(op_type) or "Dataset" in op_type
     return op_type in MAKES_FLOATS or (reads_float and not untraced and not holds_others)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from tfpbtool.errors import warn
@@ -78,6 +79,11 @@ class Stacks:
     def has_recorder(self) -> bool:
         """Whether `debug record` made this run."""
         return any(map(is_recorder_path, self.paths))
+
+    def has_frames(self, ids: Iterable[str]) -> bool:
+        """Whether these frames and their files had been written when this first read the run."""
+        places = map(self._frames.get, ids)
+        return all(place is not None and place.file_index in self._files for place in places)
 
     def get_frames(self, ids: Iterable[str]) -> list[Frame]:
         """The stack with these frame ids, outermost first."""
@@ -156,11 +162,11 @@ def _skips_model(stack: Sequence[Frame]) -> bool:
 
 def describe_part(stack: Sequence[Frame]) -> str | None:
     """What made an op that is in no layer, in words."""
-    if any(frame.function == "update_state" for frame in stack):
+    if is_in_metric(stack):
         return "a metric"
     if _is_in_loss(stack):
         return "the loss"
-    return "the optimizer" if _is_in_optimizer(stack) else None
+    return "the optimizer" if is_in_optimizer(stack) else None
 
 
 def find_component_read_by(stack: Sequence[Frame]) -> int | None:
@@ -175,11 +181,33 @@ def find_component_read_by(stack: Sequence[Frame]) -> int | None:
 
 def find_variable_role(op_type: str, stack: Sequence[Frame]) -> VariableRole:
     """What the variable is for that an op writes."""
-    if any(frame.function == "update_state" for frame in stack):
+    if is_in_metric(stack):
         return VariableRole.METRIC
-    if _is_in_optimizer(stack) or "Apply" in op_type or count_layer_depth(stack):
+    if is_in_optimizer(stack) or "Apply" in op_type or count_layer_depth(stack):
         return VariableRole.WEIGHTS
     return VariableRole.VARIABLE
+
+
+def keeps_a_figure(op_type: str, stack: Sequence[Frame]) -> bool:
+    """Whether a write is to a metric, or adds to a sum that the user keeps in place of one."""
+    role = find_variable_role(op_type, stack)
+    is_own_sum = role is VariableRole.VARIABLE and op_type == "AssignAddVariableOp"
+    return is_own_sum or role is VariableRole.METRIC
+
+
+def is_in_metric(stack: Sequence[Frame]) -> bool:
+    return any(frame.function == "update_state" for frame in stack)
+
+
+def is_in_backprop(stack: Sequence[Frame]) -> bool:
+    return any(frame.is_in("imperative_grad.py") for frame in stack)
+
+
+def is_in_stock_part(stack: Sequence[Frame]) -> bool:
+    """Whether the op is inside a library's layer, loss, metric or optimizer, beyond any edit."""
+    inner = list(takewhile(lambda frame: not frame.user, reversed(stack)))
+    in_layer = any(frame.function == "call" for frame in inner)
+    return in_layer or is_in_metric(inner) or _is_in_loss(inner) or is_in_optimizer(inner)
 
 
 def is_in_loss_scaler(stack: Sequence[Frame]) -> bool:
@@ -195,7 +223,7 @@ def _is_in_loss(stack: Sequence[Frame]) -> bool:
     return any(frame.is_in("loss.py", "losses.py") for frame in stack)
 
 
-def _is_in_optimizer(stack: Sequence[Frame]) -> bool:
+def is_in_optimizer(stack: Sequence[Frame]) -> bool:
     """Keras 2 takes the gradient inside the optimizer, but the update comes only after that."""
     in_optimizer = any("optimizer" in frame.file_name and not frame.user for frame in stack)
-    return in_optimizer and not any(frame.is_in("imperative_grad.py") for frame in stack)
+    return in_optimizer and not is_in_backprop(stack)

@@ -25,7 +25,7 @@ from tfpbtool.kinds.debug.nan.harm import (
 from tfpbtool.kinds.debug.nan.locate import Finding, Locator
 from tfpbtool.kinds.debug.nan.loss_scaling import LossScalingOutputs, find_scaler_checks, find_stall
 from tfpbtool.kinds.debug.nan.reasons import Cause
-from tfpbtool.kinds.debug.nan.scan import Coverage, Scan
+from tfpbtool.kinds.debug.nan.scan import Coverage, Scan, scan_run
 from tfpbtool.kinds.debug.op_types import READS_DATA
 from tfpbtool.kinds.debug.runs import RECORD_VALUES, Run
 from tfpbtool.kinds.debug.stacks import Stacks
@@ -72,6 +72,9 @@ def _find_gaps(scan: Scan, stacks: Stacks) -> Iterator[Gap]:
     if scan.hides_complex and not scan.op_types & op_types.READS_COMPLEX:
         reason = "The program computes complex values, which this mode does not record."
         yield Gap(reason, RECORD_VALUES)
+    if any(step.flow.may_hide_nan for step in scan.steps):
+        reason = "An op hid a bad value, and this mode does not tell a NaN from a mask."
+        yield Gap(reason, again, needs_settings=True)
     yield from _find_gaps_in_calls(scan, stacks)
     if not scan.has_values:
         reason = "The dump has no tensor values: no op gave floats, or a filter left all out."
@@ -207,7 +210,7 @@ class Answer:
 def find_nan(runs: Sequence[Run], strict: bool = False) -> Answer:
     """The answer for a dump. With `strict`, absorbed values count as findings."""
     coverage = Coverage()
-    answers = [_answer_run(Scan(run), strict, coverage) for run in runs]
+    answers = [_answer_run(scan_run(run), strict, coverage) for run in runs]
     answers.sort(
         key=lambda a: (list(NanStatus).index(a.verdict), [f.wall_time for f in a.findings[:1]])
     )
@@ -267,7 +270,7 @@ def _answer_run(scan: Scan, strict: bool, coverage: Coverage) -> Answer:
     for check in checks:
         leftovers.note_check(check)
     harm = Harm(scan.steps, checks, stall.steps if stall else (), leftovers.includes)
-    paths = choose_reported_paths(harm, stall)
+    paths = choose_reported_paths(harm, stall, stacks)
     reported = [spot for path in paths for spot in (path.spots[0], path.entry)]
     absorbed = find_absorbed_values(harm, reported, scan.graphs)
     if strict:

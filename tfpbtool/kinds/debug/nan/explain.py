@@ -4,11 +4,12 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from tfpbtool.errors import listing, plural
 from tfpbtool.kinds.debug import finiteness, op_types
 from tfpbtool.kinds.debug.lookup import GraphOp, OpMatch, read_recordings
-from tfpbtool.kinds.debug.nan import harm
+from tfpbtool.kinds.debug.nan import gradients
 from tfpbtool.kinds.debug.nan.harm import HANDED_BACK, BadValueAt, HarmPath
 from tfpbtool.kinds.debug.nan.locate import (
     Batches,
@@ -20,8 +21,15 @@ from tfpbtool.kinds.debug.nan.locate import (
     run_number,
 )
 from tfpbtool.kinds.debug.nan.loss_scaling import Stall
-from tfpbtool.kinds.debug.nan.reasons import Cause, Clues, find_reasons, may_be_inherited
-from tfpbtool.kinds.debug.nan.scan import Coverage, Scan
+from tfpbtool.kinds.debug.nan.model import Value
+from tfpbtool.kinds.debug.nan.reasons import (
+    Cause,
+    Clues,
+    choose_advice,
+    find_reasons,
+    may_be_inherited,
+)
+from tfpbtool.kinds.debug.nan.scan import CALLS_LOADED_FUNCTION, Coverage, Scan
 from tfpbtool.kinds.debug.runs import RECORD_COMMAND
 from tfpbtool.kinds.debug.stacks import (
     STEP_FUNCTIONS,
@@ -139,6 +147,8 @@ def _describe_when(finding: Finding) -> str:
         return f"{where}, and was read {step}" if phase else where
     if phase:
         return step
+    if finding.step:
+        return f"in step {finding.step} of the eager loop"
     if finding.session_run:
         return f"in run {finding.session_run} of that op in a TF1 session"
     function = finding.function and describe_function(finding.function)
@@ -155,6 +165,8 @@ def describe_function(name: str) -> str:
     """A function by a name that the user knows."""
     if name in STEP_FUNCTIONS:
         return "the Keras step"
+    if name == CALLS_LOADED_FUNCTION:
+        return "a loaded function"
     return re.sub(r"^__backward_(.*?)(_\d+)*$", r"the gradient of \1", name) or "a function"
 
 
@@ -245,13 +257,15 @@ class Explainer:
         finding.output = output.text
         is_hidden = any(op.type in self._scan.filtered_types for op in value.unseen)
         forward = None
-        if value.op and harm.is_gradient(value.op):
-            forward = harm.find_forward_op(value.op, self._scan.graphs)
+        if value.op and gradients.is_gradient(value.op):
+            forward = gradients.find_forward_op(value.op, self._scan.graphs)
         return Clues(
             path.spots,
             [seen.census for seen in inputs],
             output.census,
-            reads_finite=not (value.reads_unknown or is_hidden),
+            reads_finite=not (self._may_read_bad_data(value) or is_hidden),
+            is_in_gradient=self.locator.is_gradient(path.spots[0]),
+            is_training=finding.phase == "train" or self._has_bad_gradient,
             passes_gradient=any(map(self.locator.is_gradient, path.spots)),
             skips_update=path.skips_update,
             forward=forward,
@@ -259,20 +273,33 @@ class Explainer:
             stack=finding.stack,
         )
 
+    def _may_read_bad_data(self, value: Value) -> bool:
+        """Where every float is traced, what comes from an op without traces is no float."""
+        scan = self._scan
+        lacks_floats = scan.filtered_types or scan.hides_complex or scan.has_lost_traces
+        return value.reads_unknown_directly or bool(value.reads_unknown and lacks_floats)
+
+    @cached_property
+    def _has_bad_gradient(self) -> bool:
+        steps = {(step.flow, step.frame_ids): step for step in self._scan.steps}.values()
+        spots = (BadValueAt(step, value) for step in steps for value in step.flow.values)
+        return any(map(self.locator.is_gradient, spots))
+
     def _add_reasons(self, finding: Finding, clues: Clues) -> None:
         reasons = find_reasons(clues)
         if reasons:
             finding.why = reasons[0].why
             explanation = " ".join(reason.explanation for reason in reasons)
             finding.explanation = explanation.format(op=finding.op_type, forward=finding.forward_op)
-            finding.advice = reasons[-1].advice
-        if clues.chain[0].value.reads_unknown and not finding.why and may_be_inherited(clues):
+            finding.advice = choose_advice(reasons, clues)
+        is_unknown = self._may_read_bad_data(clues.chain[0].value)
+        if is_unknown and not finding.why and may_be_inherited(clues):
             finding.may_be_data = True
             finding.inferred.append("an input is not recorded, so it may have been bad already")
             if_finite = find_reasons(replace(clues, reads_finite=True))
             finding.advice = _CHECK_DATA
-            if if_finite:
-                finding.advice += f" If it is finite: {if_finite[-1].advice}"
+            if advice := choose_advice(if_finite, clues):
+                finding.advice += f" If it is finite: {advice}"
 
     def _describe_last_write(self, read: BadValueAt) -> str | None:
         write = self._evidence.find_last_write(read)
@@ -300,7 +327,7 @@ class Explainer:
     def find_gravest_hit(self) -> VariableRole | None:
         """What the run's bad values were written to. A metric alone only if all writes show."""
         writes = {
-            (sink.op.type, tuple(sink.op.frame_ids)) if sink.op else (step.op_type, step.frame_ids)
+            (sink.get_type(step.op_type), step.get_write_frame_ids(sink))
             for step in {(s.flow, s.frame_ids): s for s in self._scan.steps}.values()
             for sink in step.flow.writes
         }

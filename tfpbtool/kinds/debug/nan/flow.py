@@ -10,7 +10,6 @@ from tfpbtool.kinds.debug.executions import TraceKey
 from tfpbtool.kinds.debug.finiteness import NAN, NO_VALUE
 from tfpbtool.kinds.debug.graphs import Graph, Graphs, Op, Tensor
 from tfpbtool.kinds.debug.nan.model import (
-    BAD_INPUT,
     UNKNOWN_INPUT,
     Descent,
     Flow,
@@ -106,7 +105,7 @@ class Links:
                 found.guessed = True
                 yield from self.call_results(graph, name, slot, k, loosely)
             elif not graph.placeholders and graph is self.root:  # TensorFlow 2.1 records none
-                found.sources += [Input(n) for n, s in enumerate(self.inputs) if s == BAD_INPUT]
+                found.sources += [Input(n) for n, s in enumerate(self.inputs) if s > 0]
         elif op.type == "Placeholder":
             yield from self._follow_binding(op, k, found, loosely)
         elif op.type in op_types.LOOPS:
@@ -156,7 +155,7 @@ class Links:
             found.unknown = True
         elif graph is self.root:
             state = self.inputs[position] if position < len(self.inputs) else UNKNOWN_INPUT
-            found.sources += [Input(position)] if state == BAD_INPUT else []
+            found.sources += [Input(position)] if state > 0 else []
             found.unknown |= state == UNKNOWN_INPUT
         elif owner is None:
             found.unbound.append(graph)
@@ -225,7 +224,7 @@ def build_opaque_flow(
     op_type: str, inputs: Sequence[int], outputs: Sequence[int], is_call: bool
 ) -> Flow:
     """The flow of an eager op or untraced call: each bad output comes from every bad input."""
-    bad_inputs: list[Value | Input] = [Input(n) for n, s in enumerate(inputs) if s == BAD_INPUT]
+    bad_inputs: list[Value | Input] = [Input(n) for n, s in enumerate(inputs) if s > 0]
     flow = Flow(untraced=is_call)
     if bad_inputs and op_types.writes_variable(op_type):
         flow.writes.append(Sink(None, bad_inputs))
@@ -235,6 +234,7 @@ def build_opaque_flow(
         if kind > 0:
             value = Value(None, slot, 0, kind, (slot,), bad_inputs)
             value.reads_unknown = UNKNOWN_INPUT in op_types.select_float_inputs(op_type, inputs)
+            value.reads_unknown_directly = value.reads_unknown
             flow.values.append(value)
             flow.outputs[slot] = [value]
         elif kind == LEFT_OUT and bad_inputs and op_type not in op_types.STOPS_BAD_VALUES:
@@ -323,7 +323,16 @@ class _Builder:
         value.parents = [source for source in found.sources if source is not value]
         value.guessed = found.guessed
         value.reads_unknown = found.unknown
+        value.reads_unknown_directly = found.unknown and self._reads_unknown_directly(op, value)
         value.unseen = found.unseen
+
+    def _reads_unknown_directly(self, op: Op, value: Value) -> bool:
+        places = ((op.graph, tensor, value.iteration) for tensor in op.float_inputs)
+        ways = [self.links.find_sources([place]) for place in places]
+        ways = [way for way in ways if way.unknown or way.unbound]
+        return not ways or any(
+            all(op_types.handles_containers(between.type) for between in way.unseen) for way in ways
+        )
 
     def _find_inputs(self, op: Op, k: int, loosely: bool = False) -> Sources:
         found = self.links.find_inputs(op, k, loosely)
@@ -429,6 +438,7 @@ class _Builder:
             value = Value(None, slot, 0, outputs[slot], (2**62, slot), guessed=True)
             value.parents = [] if found.unknown or found.unseen else [*self.values[-1:]]
             value.reads_unknown, value.unseen = found.unknown, found.unseen
+            value.reads_unknown_directly = found.unknown
             flow.values, found.sources = [*flow.values, value], [value]
         flow.outputs[slot] = found.sources
 

@@ -3,17 +3,18 @@
 Nothing links tf.data's values to the batch that they end up in, so they only look absorbed.
 """
 
-import re
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from tfpbtool.kinds.debug import op_types
 from tfpbtool.kinds.debug.executions import get_function_name
 from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF
-from tfpbtool.kinds.debug.graphs import Graphs, Op, Tensor
+from tfpbtool.kinds.debug.graphs import Graphs
+from tfpbtool.kinds.debug.nan.gradients import find_forward_op, is_gradient
 from tfpbtool.kinds.debug.nan.loss_scaling import Stall
 from tfpbtool.kinds.debug.nan.model import BadExecution, Descent, Flow, Input, Sink, Value
 from tfpbtool.kinds.debug.op_types import (
@@ -23,15 +24,7 @@ from tfpbtool.kinds.debug.op_types import (
     READS_VARIABLE,
     writes_variable,
 )
-
-_GRADIENT_NAME = re.compile(r"(^|/)(gradient_tape|gradients(_\d+)?)/")
-# Where several forward ops read a tensor: whose gradient typically uses this op type?
-_TYPICAL = {
-    "Reciprocal": ("Log", "Log1p"),
-    "Pow": ("Pow",),
-    "RealDiv": ("RealDiv",),
-    "Log": ("Pow",),
-}
+from tfpbtool.kinds.debug.stacks import Frame, Stacks, is_in_backprop, is_in_metric, keeps_a_figure
 
 # Where a harmful value goes next: into another value, a write, or the output in this slot.
 Onward = Value | Sink | int
@@ -39,70 +32,6 @@ Onward = Value | Sink | int
 HANDED_BACK = "handed back to Python"
 
 MAX_FINDINGS = 10
-
-
-def is_gradient(op: Op) -> bool:
-    return op.type.endswith("Grad") or _GRADIENT_NAME.search(op.name) is not None
-
-
-def find_forward_op(op: Op, graphs: Graphs) -> Op | None:
-    return _find_by_type(op) or _find_by_scope(op, graphs) or _find_by_shared_input(op)
-
-
-def find_neighbour_of_forward_op(op: Op) -> Op | None:
-    """Some forward op of the name scope that a gradient op belongs to."""
-    scope = re.search(r"gradient_tape/(.+/)[^/]+$", op.name)
-    in_scope = (
-        other for other in op.graph.ops.values() if scope and other.name.startswith(scope[1])
-    )
-    return next((other for other in in_scope if not is_gradient(other)), None)
-
-
-def _find_by_type(op: Op) -> Op | None:
-    makers = (op.graph.ops.get(name) for name, _ in op.inputs)
-    return next((maker for maker in makers if maker and f"{maker.type}Grad" == op.type), None)
-
-
-def _find_by_scope(op: Op, graphs: Graphs) -> Op | None:
-    """`gradient_tape/<forward op>/X`, or in a loop, branch or called function, `<op>_grad/X`."""
-    inner = re.search(r"gradients(?:_\d+)?/(.+?)_grad(?:_\d+)?/", op.name)
-    outer = re.search(r"gradient_tape/(.+)/[^/]+$", op.name)
-    if inner:
-        twins = [
-            g for g in graphs.values() if g.name and g is not op.graph and g.name in op.graph.name
-        ]
-        twins.sort(key=lambda graph: (-len(graph.name), -graph.position))
-        found = (graph.ops.get(inner[1]) for graph in [op.graph, *twins])
-        return next((forward for forward in found if forward and not is_gradient(forward)), None)
-    forward = op.graph.ops.get(outer[1]) if outer else None
-    return forward if forward and not is_gradient(forward) else None
-
-
-def _find_by_shared_input(op: Op) -> Op | None:
-    """The forward op that reads the same tensor, going back through gradient ops if need be."""
-    graph, pending, seen = op.graph, deque(op.inputs), set[Tensor]()
-    while pending:
-        if (tensor := pending.popleft()) in seen or (maker := graph.ops.get(tensor[0])) is None:
-            continue
-        seen.add(tensor)
-        if is_gradient(maker):
-            pending += maker.inputs
-            continue
-        readers = [
-            reader
-            for reader in graph.readers[tensor]
-            if not is_gradient(reader) and reader.type not in op_types.STOPS_BAD_VALUES
-        ]
-        if readers:
-            return min(readers, key=lambda reader: rate_unlikeliness(op.type, reader.type))
-    return None
-
-
-def rate_unlikeliness(gradient_type: str, forward_type: str) -> tuple[bool, bool]:
-    """A sort key for the forward ops that read the same tensor as a gradient op."""
-    return forward_type not in _TYPICAL.get(
-        gradient_type, ()
-    ), forward_type in op_types.MAKES_NO_NAN
 
 
 class BadValueAt(NamedTuple):
@@ -120,6 +49,14 @@ class BadValueAt(NamedTuple):
     @property
     def op_name(self) -> str:
         return self.value.op.name if self.value.op else self.op_type
+
+    @property
+    def frame_ids(self) -> Sequence[str]:
+        return self.value.op.frame_ids if self.value.op else self.step.frame_ids
+
+    def is_gradient(self, stack: Sequence[Frame]) -> bool:
+        """A graph op's name tells, and an eager op's stack."""
+        return is_gradient(self.value.op) if self.value.op else is_in_backprop(stack)
 
     @property
     def site(self) -> tuple[object, ...]:
@@ -149,10 +86,12 @@ class Harm:
         checks: Iterable[BadExecution] = (),
         stalled: Iterable[BadExecution] = (),
         is_leftover: Callable[[BadExecution], bool] = lambda _: False,
+        only_writes: Callable[[BadExecution, Sink], bool] | None = None,
     ) -> None:
         """`checks` absorb what they inspect. In `stalled` steps, skipping the update is harm.
 
-        What a leftover step leaves unread is no result.
+        What a leftover step leaves unread is no result. With `only_writes`, no harm counts but the
+        writes that it picks.
         """
         self.steps = steps
         self._onward: dict[BadExecution, dict[Value | Input, Onward]] = {}
@@ -163,19 +102,22 @@ class Harm:
         writing: set[BadExecution] = set()  # the steps from which a bad value goes on to a variable
         for step in reversed(steps):
             flow = step.flow
-            unread = (s for s in flow.outputs if s not in step.consumed and s not in flow.unvalued)
-            unchecked = [slot for slot in unread if (step, slot) not in checked]
-            final = [s for s in unchecked if not (step.only_reads_infinity() or is_leftover(step))]
+            final = [slot for slot in step.list_results() if (step, slot) not in checked]
+            sinks, hidings = flow.writes, flow.hidings
+            if only_writes:
+                final, hidings, sinks = [], [], [sink for sink in sinks if only_writes(step, sink)]
+            elif final and is_leftover(step):
+                final = []
             readers = self._readers.get(step, {})
             slots = tuple(sorted({*final, *readers}))
             stored = tuple(sorted(s for s, (reader, _) in readers.items() if reader in writing))
-            if flow.writes or stored:
+            if sinks or stored:
                 writing.add(step)
-            key = flow, slots, stored, step in stalled
+            key = flow, slots, stored, step in stalled, len(sinks)
             if key not in shared:
-                sinks = flow.writes + flow.guards if step in stalled else flow.writes
+                sinks = sinks + flow.guards if step in stalled else sinks
                 # A way to a variable tells more than a shorter one to a result.
-                shared[key] = find_ways_to(flow, (), slots) | find_ways_to(flow, sinks, stored)
+                shared[key] = find_ways_to(flow, hidings, slots) | find_ways_to(flow, sinks, stored)
             self._onward[step] = shared[key]
             for position, (producer, slot) in (step.producers or {}).items():
                 if Input(position) in shared[key]:
@@ -213,7 +155,9 @@ class Harm:
                 step, onward = reader[0], self._onward[reader[0]][Input(reader[1])]
             else:
                 return HarmPath(spots, origin, HANDED_BACK)
-        op_type = onward.op.type if onward.op else step.op_type
+        op_type = onward.get_type(step.op_type)
+        if onward in step.flow.hidings:
+            return HarmPath(spots, origin, f"read by {op_type}, which does not mend it")
         return HarmPath(spots, origin, _describe_harm(op_type), op_type in INSPECTS)
 
 
@@ -273,15 +217,72 @@ def _may_become(made: int, read: int) -> bool:
     return made != NAN or bool(read & NAN)
 
 
-def choose_reported_paths(harm: Harm, stall: Stall | None) -> list[HarmPath]:
+def choose_reported_paths(harm: Harm, stall: Stall | None, stacks: Stacks) -> list[HarmPath]:
     """The way from each origin to its harm, the likeliest origin first."""
     origins = _rank(list(harm.find_origins()), harm, stall)
+    paths = list(map(harm.find_path, origins[:1]))
+    if origins and (graver := _find_graver_path(harm, origins, stall, stacks)):
+        paths = [graver]
+        origins = [graver.entry, *(spot for spot in origins if spot.site != graver.entry.site)]
     later = (spot for spot in origins[1:] if not _is_echo(spot))
-    paths = [harm.find_path(spot) for spot in [*origins[:1], *islice(later, MAX_FINDINGS - 1)]]
+    paths += map(harm.find_path, islice(later, MAX_FINDINGS - 1))
     made_by = find_pipeline_chain(harm.steps, origins[0]) if origins else []
     if made_by:
         paths[0] = paths[0]._replace(spots=made_by + paths[0].spots)
     return paths
+
+
+def _find_graver_path(
+    harm: Harm, origins: list[BadValueAt], stall: Stall | None, stacks: Stacks
+) -> HarmPath | None:
+    """The way of the fault that ruins the weights, if the first origin only spoils a figure."""
+
+    @cache
+    def is_grave(op_type: str, frame_ids: tuple[str, ...]) -> bool:
+        return not keeps_a_figure(op_type, stacks.get_frames(frame_ids))
+
+    def is_grave_write(step: BadExecution, sink: Sink) -> bool:
+        return is_grave(sink.get_type(step.op_type), step.get_write_frame_ids(sink))
+
+    grave = Harm(harm.steps, (), stall.steps if stall else (), only_writes=is_grave_write)
+    if origins[0].value in grave.find_harmful(origins[0].step):
+        return None
+    ranked = _rank(list(grave.find_origins()), grave, stall)
+    if not ranked or _is_echo(fault := ranked[0]):
+        return None
+    if _overflows(origins[0]) and _overflows(fault):  # one divergence, which reached the loss first
+        return None
+    if forward := _find_forward_origin(fault, origins, harm.steps, stacks):
+        return harm.find_path(forward)
+    return grave.find_path(fault)
+
+
+def _overflows(origin: BadValueAt) -> bool:
+    return origin.op_type in op_types.CAN_OVERFLOW
+
+
+def _find_forward_origin(
+    fault: BadValueAt, origins: list[BadValueAt], steps: Sequence[BadExecution], stacks: Stacks
+) -> BadValueAt | None:
+    """For a fault in a gradient, the origin in that step's forward pass, which tells more.
+
+    The log of zero spoils only the loss, and it is its gradient that goes on to the weights.
+    """
+    if fault.value.op:
+        in_step = [spot for spot in origins if spot.step is fault.step]
+        in_step = in_step if is_gradient(fault.value.op) else []
+    elif is_in_backprop(stacks.get_frames(fault.step.frame_ids)):
+        end = fault.step.position or 0
+        updates = (s.update for s in steps if s.update and (s.position or 0) > end)
+        start = next((update.since for update in updates), -1)
+        in_step = [spot for spot in origins if start < (spot.step.position or 0) < end]
+    else:
+        return None
+    for spot in in_step:
+        stack = stacks.get_frames(spot.frame_ids)
+        if not (is_in_metric(stack) or spot.is_gradient(stack) or _is_echo(spot)):
+            return spot
+    return None
 
 
 def _rank(origins: list[BadValueAt], harm: Harm, stall: Stall | None) -> list[BadValueAt]:

@@ -19,13 +19,14 @@ from tfpbtool.kinds.debug.executions import (
 )
 from tfpbtool.kinds.debug.finiteness import SOME_BAD, ValueCounts, describe_kind
 from tfpbtool.kinds.debug.graphs import Graph, Op, Tensor
-from tfpbtool.kinds.debug.nan.harm import (
-    BadValueAt,
+from tfpbtool.kinds.debug.nan.gradients import (
     find_forward_op,
     find_neighbour_of_forward_op,
     is_gradient,
     rate_unlikeliness,
 )
+from tfpbtool.kinds.debug.nan.harm import BadValueAt
+from tfpbtool.kinds.debug.nan.model import BadExecution
 from tfpbtool.kinds.debug.nan.reasons import Cause, Why, find_cause, find_suspects
 from tfpbtool.kinds.debug.nan.scan import Scan
 from tfpbtool.kinds.debug.stacks import (
@@ -38,6 +39,7 @@ from tfpbtool.kinds.debug.stacks import (
     find_layer,
     find_phase,
     find_user_frame,
+    is_in_backprop,
 )
 from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 
@@ -298,7 +300,7 @@ def run_number(scan: Scan, spot: BadValueAt) -> int:
     for traces in read_traces(scan.run):
         if traces.offset >= end:
             break
-        count += traces.keys[: traces.find_offsets().searchsorted(end)].count(key)
+        count += traces.keys[: traces.offsets.searchsorted(end)].count(key)
     return count
 
 
@@ -380,7 +382,7 @@ class Locator:
         forward: Op | Executed | None = None
         if op and is_gradient(op):
             forward = find_forward_op(op, self._scan.graphs)
-        elif executed and not op and self._is_in_backprop(executed.frame_ids):
+        elif executed and not op and is_in_backprop(self._stacks.get_frames(executed.frame_ids)):
             forward = self._evidence.find_eager_forward(executed)
         if forward:
             finding.forward_op = forward.type if isinstance(forward, Op) else forward.record.op_type
@@ -388,13 +390,7 @@ class Locator:
         return forward
 
     def is_gradient(self, spot: BadValueAt) -> bool:
-        op = spot.value.op
-        return is_gradient(op) if op else self._is_in_backprop(spot.step.frame_ids)
-
-    def _is_in_backprop(self, frame_ids: Sequence[str]) -> bool:
-        return any(
-            frame.is_in("imperative_grad.py") for frame in self._stacks.get_frames(frame_ids)
-        )
+        return spot.is_gradient(self._stacks.get_frames(spot.frame_ids))
 
     def _list_doubts(self, spot: BadValueAt, cause: Cause) -> Iterator[str]:
         value, op_type = spot.value, spot.op_type
@@ -439,13 +435,25 @@ class Batches:
         """The number of the batch in its phase, through all epochs."""
         phase, op = self.find_phase(spot), spot.value.op
         if phase is None:
-            return None
+            return self._find_step_of_eager_loop(spot.step)
         if op and op.graph.outermost in self._looping_over_batches:
             is_once_a_batch = op.graph.loop_depth == 1
             return run_number(self._scan, spot) if is_once_a_batch else None
         count = self._counts[spot.step.position][phase]
         is_ahead = spot.step.op_type in op_types.READS_DATA and not self._is_eager
         return count + (is_ahead or spot.step.position is None) or None
+
+    def _find_step_of_eager_loop(self, origin: BadExecution) -> int | None:
+        """The number of the update that the bad value spoils, if that is the very next one."""
+        position = origin.position
+        if position is None or origin.op_type in self._scan.calls or self._scan.has_lost_events:
+            return None
+        writes = (step for step in self._scan.steps if (step.position or 0) > position)
+        write = next((step for step in writes if step.update), None)
+        if write is None or write.update is None or write.update.since > position:
+            return None
+        is_in_loop = write.update.number > 1 or write.op_type not in op_types.SETS
+        return write.update.number if is_in_loop else None
 
     @cached_property
     def _looping_over_batches(self) -> set[Graph]:

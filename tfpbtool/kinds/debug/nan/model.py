@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tfpbtool.kinds.debug.finiteness import NAN, SOME_BAD
+from tfpbtool.kinds.debug.finiteness import NO_VALUE
 from tfpbtool.kinds.debug.graphs import Op
 
-# What is known of an input to an execution.
-FINITE_INPUT, BAD_INPUT, UNKNOWN_INPUT = range(3)
+# What is known of an eager tensor is its *state*: its kind, and if that is bad, these flags too.
+MEANT = 16  # an infinity that the user wrote down
+HELD = 32  # it has no value of its own, but a bad one went into it
+SCALAR = 64  # a single infinity
+UNKNOWN_INPUT = NO_VALUE  # no recorded op made it
 
 
 class Input(NamedTuple):
@@ -29,6 +32,7 @@ class Value:
     parents: list["Value | Input"] = field(default_factory=list)
     guessed: bool = False  # the dump does not record the link to its parents
     reads_unknown: bool = False  # it reads an argument that nothing recorded
+    reads_unknown_directly: bool = False  # with no op between that lacks traces
     unseen: list[Op] = field(default_factory=list)  # ops before it that have no values
 
 
@@ -39,6 +43,9 @@ class Sink(NamedTuple):
     sources: list[Value | Input]
     is_presumed: bool = False  # each way here leads through an op whose trace is missing
 
+    def get_type(self, execution_type: str) -> str:
+        return self.op.type if self.op else execution_type
+
 
 @dataclass(eq=False)
 class Flow:
@@ -47,11 +54,25 @@ class Flow:
     values: list[Value] = field(default_factory=list)
     writes: list[Sink] = field(default_factory=list)
     guards: list[Sink] = field(default_factory=list)  # checks that had an update skipped
+    hidings: list[Sink] = field(default_factory=list)  # ops that hid a NaN, and did not mend it
+    may_hide_nan: bool = False  # one did so to a value that is either NaN or infinite
     yields: list[Sink] = field(default_factory=list)  # results of tf.data's functions
     outputs: dict[int, list[Value | Input]] = field(default_factory=dict)
+    states: dict[int, int] = field(default_factory=dict)  # of those outputs
     # Outputs that a filter left without a value. They pass on what is bad, but prove nothing.
     unvalued: frozenset[int] = frozenset()
     untraced: bool = False  # a call that has no traces
+
+    @property
+    def has_sinks(self) -> bool:
+        return bool(self.writes or self.guards or self.hidings)
+
+
+class Update(NamedTuple):
+    """How often one line has written one variable, and the position of the write before this."""
+
+    number: int
+    since: int
 
 
 @dataclass(eq=False, slots=True)
@@ -67,22 +88,23 @@ class BadExecution:
     # The steps and slots that made its bad inputs, by position.
     producers: dict[int, tuple["BadExecution", int]] | None
     frame_ids: tuple[str, ...] = ()
-    consumed: tuple[int, ...] = ()  # the output slots that a later execution read
+    consumed: tuple[int, ...] = ()  # the output slots that a later execution dealt with
     repeats: int = 1  # later calls that went the same way and passed nothing on
     is_dropped_by_select: bool | None = None  # by every tf.where that met it; None if none did
+    update: Update | None = None  # for an eager write
 
     @property
     def makers(self) -> list["BadExecution"]:
         """The steps whose bad results it reads."""
         return [maker for maker, _ in (self.producers or {}).values()]
 
-    def only_reads_infinity(self) -> bool:
-        """Whether it just fetches an infinity from a variable, as from a "best loss so far"."""
-        step = self
-        while step.op_type == "Identity" and step.producers:
-            step = step.producers[0][0]
-        may_be_nan = any(value.kind & (NAN | SOME_BAD) for value in step.flow.values)
-        return step.op_type == "ReadVariableOp" and not may_be_nan
+    def list_results(self) -> list[int]:
+        """The bad outputs that no later execution dealt with, other than meant infinities."""
+        states = self.flow.states.items()
+        return [s for s, state in states if s not in self.consumed and not state & (MEANT | HELD)]
+
+    def get_write_frame_ids(self, sink: Sink) -> tuple[str, ...]:
+        return tuple(sink.op.frame_ids) if sink.op else self.frame_ids
 
     def note_select(self, drops: bool) -> None:
         """An eager tf.where dropped its result or let it through, and with it the sources."""

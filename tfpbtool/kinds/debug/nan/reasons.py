@@ -10,12 +10,13 @@ from tfpbtool.kinds.debug import op_types
 from tfpbtool.kinds.debug.executions import Executed
 from tfpbtool.kinds.debug.finiteness import NAN, NEG_INF, POS_INF, SOME_BAD, ValueCounts
 from tfpbtool.kinds.debug.graphs import Op
-from tfpbtool.kinds.debug.nan.harm import BadValueAt, is_gradient
+from tfpbtool.kinds.debug.nan.gradients import is_gradient
+from tfpbtool.kinds.debug.nan.harm import BadValueAt
 from tfpbtool.kinds.debug.nan.scan import Scan
-from tfpbtool.kinds.debug.stacks import Frame
+from tfpbtool.kinds.debug.stacks import Frame, is_in_optimizer, is_in_stock_part, scales_loss
 
-_SELECTS = ("Select", "SelectV2")
 _MAX_OPS_TO_SELECT = 4
+_KEEP_WEIGHTS_WIDE = "Keep the weights in float32, as the policy mixed_float16 does."
 
 Why = Literal[
     "zero-over-zero",
@@ -87,6 +88,8 @@ class Clues:
     operands: list[ValueCounts]
     output: ValueCounts
     reads_finite: bool  # every input is known to be finite
+    is_in_gradient: bool  # the origin itself is a gradient op
+    is_training: bool  # it is in `fit`, or some gradient of the run went bad
     passes_gradient: bool  # the chain goes through a gradient op
     skips_update: bool  # the harm is that updates are skipped
     forward: Op | None
@@ -111,6 +114,15 @@ class Clues:
 
     def is_in(self, *library_files: str) -> bool:
         return any(frame.is_in(*library_files) for frame in self.stack)
+
+    @property
+    def is_in_float16_optimizer(self) -> bool:
+        return self.output.dtype == "float16" and is_in_optimizer(self.stack)
+
+    @property
+    def follows_loss_scale(self) -> bool:
+        """Whether the origin's size depends on the scale, as none in the forward pass does."""
+        return self.is_in_gradient or scales_loss(self.stack)
 
     @property
     def masks_whole_row(self) -> bool:
@@ -146,7 +158,7 @@ def _find_selects_after(start: Op) -> list[Op]:
     selects, ops = [], {start}
     for _ in range(_MAX_OPS_TO_SELECT):
         readers = {reader for op in ops for reader in op.readers if not is_gradient(reader)}
-        selects += [reader for reader in readers if reader.type in _SELECTS]
+        selects += [reader for reader in readers if reader.type in op_types.SELECTS]
         ops = {reader for reader in readers if reader.type not in op_types.STOPS_BAD_VALUES}
     return selects
 
@@ -160,7 +172,8 @@ class Reason(NamedTuple):
     why: Why | None
     evidence: Callable[[Clues], object]
     explanation: str
-    advice: str
+    advice: str | None
+    edits_op: bool = False  # the advice is of use only to one who can change the op's code
 
 
 def _is_zero_over_zero(clues: Clues) -> bool:
@@ -224,24 +237,28 @@ REASONS = (
         "tf.where drops that value, but it leaks through the gradient, where 0 times it is NaN.",
         "Make the input safe before the op as well, as in "
         "tf.where(ok, f(tf.where(ok, x, 1.0)), 0.0).",
+        edits_op=True,
     ),
     Reason(
         None,
         lambda clues: clues.masks_whole_row,
         "That is harmless until a whole row is masked: the softmax of a row of -inf is NaN.",
-        "Mask with a large finite number such as -1e9, or leave out rows that are all masked.",
+        "Mask with a large finite number such as -1e9 (-1e4 in float16), or leave out rows that "
+        "are all masked.",
     ),
     Reason(
         "empty-mean",
         lambda clues: clues.op_type == "Mean" and clues.get_operand(0).size == 0,
         "It took the mean of no elements.",
         "Allow for an empty selection: tf.math.divide_no_nan(sum, count).",
+        edits_op=True,
     ),
     Reason(
         "gradient-at-zero",
         _is_gradient_at_zero,
         "The gradient of {forward} is infinite at zero.",
         "Keep its input away from zero, as in tf.sqrt(x + 1e-7) or tf.maximum(x, 1e-7).",
+        edits_op=True,
     ),
     Reason(
         "zero-over-zero",
@@ -251,21 +268,36 @@ REASONS = (
     ),
     Reason(
         "zero-over-zero",
+        lambda clues: _is_zero_over_zero(clues) and clues.is_in_float16_optimizer,
+        "It divided 0 by 0: in float16, a small gradient's square and the epsilon round to zero.",
+        _KEEP_WEIGHTS_WIDE,
+    ),
+    Reason(
+        "division-by-zero",
+        lambda clues: _divides_by_zero(clues) and clues.is_in_float16_optimizer,
+        "It divided by zero: in float16, a small gradient's square and the epsilon round to zero.",
+        _KEEP_WEIGHTS_WIDE,
+    ),
+    Reason(
+        "zero-over-zero",
         _is_zero_over_zero,
         "It divided 0 by 0.",
         "Use tf.math.divide_no_nan, or add a small epsilon to the divisor.",
+        edits_op=True,
     ),
     Reason(
         "division-by-zero",
         _divides_by_zero,
         "It divided by zero.",
         "Use tf.math.divide_no_nan, or add a small epsilon to the divisor.",
+        edits_op=True,
     ),
     Reason(
         "outside-domain",
         _is_log_of_zero,
         "It took the log of zero.",
         "Clip the input, as in tf.maximum(x, 1e-7). For a cross-entropy, work from the logits.",
+        edits_op=True,
     ),
     Reason(
         "outside-domain",
@@ -282,12 +314,14 @@ REASONS = (
         _is_root_of_negative,
         "It raised a negative number to a fractional power.",
         "Clip the base at zero, or keep its sign apart: tf.sign(x) * tf.abs(x) ** p.",
+        edits_op=True,
     ),
     Reason(
         "outside-domain",
         _is_outside_domain,
         "Its input was outside the range for which {op} is finite.",
         "Clip the input to that range with tf.clip_by_value, or find out why it left it.",
+        edits_op=True,
     ),
     Reason(
         "overflow",
@@ -297,7 +331,7 @@ REASONS = (
     ),
     Reason(
         "overflow",
-        lambda clues: _overflows(clues) and clues.skips_update and clues.passes_gradient,
+        lambda clues: _overflows(clues) and clues.skips_update and clues.follows_loss_scale,
         "It overflowed.",
         "Each skipped step halves a dynamic loss scale, so a short run can end before that fits. "
         "Run for longer, or lower initial_scale.",
@@ -314,13 +348,15 @@ REASONS = (
         "It overflowed.",
         "Subtract the maximum first, as tf.nn.softmax and tf.reduce_logsumexp do, or clip the "
         "input. If that grows in training, lower the learning rate.",
+        edits_op=True,
     ),
     Reason(
         "overflow",
-        _overflows,
+        lambda clues: _overflows(clues) and clues.is_training,
         "It overflowed.",
         "If training diverged, lower the learning rate, scale the data down or clip the gradients.",
     ),
+    Reason("overflow", _overflows, "It overflowed.", None),
 )
 
 
@@ -329,6 +365,13 @@ def find_reasons(clues: Clues) -> list[Reason]:
     shown = [reason for reason in REASONS if reason.evidence(clues)]
     what = [reason for reason in shown if reason.why]
     return what[:1] + [reason for reason in shown if not reason.why]
+
+
+def choose_advice(reasons: Sequence[Reason], clues: Clues) -> str | None:
+    """The advice of the last reason, unless it asks for a change inside a library."""
+    if not reasons or (reasons[-1].edits_op and is_in_stock_part(clues.stack)):
+        return None
+    return reasons[-1].advice
 
 
 def may_be_inherited(clues: Clues) -> bool:

@@ -1,165 +1,41 @@
 """One pass over a run, which keeps only the executions that touch a bad value."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tfpbtool.kinds.debug import op_types
+from tfpbtool.kinds.debug.calls import Strays, find_strays
 from tfpbtool.kinds.debug.executions import (
     SUFFIX,
     UNFINISHED,
     Executed,
-    TraceCursor,
     TraceKey,
-    Traces,
-    get_key,
     read_executions,
-    read_traces,
 )
-from tfpbtool.kinds.debug.finiteness import FINITE, NO_VALUE
+from tfpbtool.kinds.debug.finiteness import FINITE, NAN, count_values
 from tfpbtool.kinds.debug.graphs import Graph, Tensor, read_graphs
+from tfpbtool.kinds.debug.nan import fate
 from tfpbtool.kinds.debug.nan.flow import LEFT_OUT, Links, build_opaque_flow, build_traced_flow
 from tfpbtool.kinds.debug.nan.model import (
-    BAD_INPUT,
-    FINITE_INPUT,
+    MEANT,
+    SCALAR,
     UNKNOWN_INPUT,
     BadExecution,
     Called,
     Flow,
+    Update,
 )
+from tfpbtool.kinds.debug.nan.timeline import CallTraces, Timeline
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.kinds.debug.types import LOST_TO_DAMAGE
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
 
-_NOT_BAD = np.array([FINITE, NO_VALUE], np.int8).tobytes()
-
+CALLS_LOADED_FUNCTION = "restored_function_body"  # it is traced, but holds no more than that call
 DEFAULT_BUFFER = 1000  # events, which TensorFlow's circular buffer keeps unless told otherwise
-
-
-class CallTraces(NamedTuple):
-    """The tensor id and kind of each trace of a call, sorted by tensor.
-
-    Ops run in parallel, so only the order of one op's traces has meaning.
-    """
-
-    offset: int
-    ids: bytes
-    kinds: bytes
-
-    @property
-    def any_bad(self) -> bool:
-        return bool(self.kinds.translate(None, _NOT_BAD))
-
-
-@dataclass
-class _Batch:
-    """What is worked out once for a batch of traces, the offsets only if a call needs them."""
-
-    traces: Traces
-    bad_before: NDArray[np.int64]  # for each record, how many before it are bad
-    ids: NDArray[np.int32]
-    offsets: NDArray[np.int64] | None = None
-
-
-class _TracePiece(NamedTuple):
-    """The traces of a call that lie in one batch."""
-
-    offset: int
-    ids: NDArray[np.int32]
-    kinds: NDArray[np.int8]
-
-
-class Timeline:
-    """Gives each call's traces in turn, and counts all that it has passed."""
-
-    def __init__(self, run: Run, tensor_id_limit: int = 0) -> None:
-        """Summaries with a tensor id below the limit are known by that, which beats their names."""
-        self._cursor = TraceCursor(read_traces(run))
-        self._batch: _Batch | None = None
-        self._ids: dict[TraceKey, int] = {}
-        self._by_tensor_id = np.full(tensor_id_limit, -1, np.int32)
-        self._totals = Counter[int]()
-        self.keys: list[TraceKey] = []  # each tensor that was traced so far, by its id
-        self.traces = 0
-        self.has_values = False
-        self.mode = 0
-
-    def count_totals(self) -> dict[TraceKey, int]:
-        """How many traces each tensor has had."""
-        return {self.keys[number]: total for number, total in self._totals.items()}
-
-    def take(self, until: float, needed: bool) -> tuple[int, CallTraces | None]:
-        """How many traces there are up to a time, and if `needed` or one is bad, which."""
-        spans: list[tuple[_Batch, int, int] | _TracePiece] = []
-        taken = 0
-        for traces, start, stop in self._cursor.read_until(until):
-            batch = self._prepare(traces)
-            needed = needed or batch.bad_before[stop] > batch.bad_before[start]
-            taken += stop - start
-            spans.append((batch, start, stop))
-            if len(spans) > 2:  # a very long call must not keep all of its records in memory
-                spans[-3] = self._cut_piece(spans[-3])
-        if not (needed and taken):
-            return taken, None
-        return taken, self._sort([self._cut_piece(span) for span in spans])
-
-    def _prepare(self, traces: Traces) -> _Batch:
-        if self._batch is None or self._batch.traces is not traces:
-            bad_before = np.concatenate([[0], np.cumsum(traces.kinds > 0)])
-            self._batch = _Batch(traces, bad_before, self._get_ids(traces))
-            numbers, counts = np.unique(self._batch.ids, return_counts=True)
-            self._totals.update(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
-            self.mode = self.mode or traces.trace(0).tensor_debug_mode
-            self.traces += len(traces.payloads)
-            self.has_values = self.has_values or bool((traces.kinds >= 0).any())
-        return self._batch
-
-    def _get_ids(self, traces: Traces) -> NDArray[np.int32]:
-        given = traces.tensor_ids
-        if given is None or not ((given > 0) & (given < len(self._by_tensor_id))).all():
-            for key in dict.fromkeys(traces.keys):
-                self._get_id(key)
-            return np.fromiter(map(self._ids.__getitem__, traces.keys), np.int32, len(traces.keys))
-        tensor_ids = given.astype(np.intp)
-        for index in np.flatnonzero(self._by_tensor_id[tensor_ids] < 0).tolist():
-            if self._by_tensor_id[tensor_ids[index]] < 0:
-                self._by_tensor_id[tensor_ids[index]] = self._get_id(get_key(traces.trace(index)))
-        return self._by_tensor_id[tensor_ids]
-
-    def _get_id(self, key: TraceKey) -> int:
-        if key not in self._ids:
-            self._ids[key] = len(self.keys)
-            self.keys.append(key)
-        return self._ids[key]
-
-    def _cut_piece(self, span: tuple[_Batch, int, int] | _TracePiece) -> _TracePiece:
-        if isinstance(span, _TracePiece):
-            return span
-        batch, start, stop = span
-        if batch.offsets is None:
-            batch.offsets = batch.traces.find_offsets()
-        return _TracePiece(
-            int(batch.offsets[start]), batch.ids[start:stop], batch.traces.kinds[start:stop]
-        )
-
-    def _sort(self, pieces: list[_TracePiece]) -> CallTraces:
-        ids = np.concatenate([piece.ids for piece in pieces])
-        kinds = np.concatenate([piece.kinds for piece in pieces])
-        order = ids.argsort(kind="stable")
-        return CallTraces(pieces[0].offset, ids[order].tobytes(), kinds[order].tobytes())
-
-    def group_by_tensor(self, traces: CallTraces) -> dict[TraceKey, list[int]]:
-        """The kinds that each tensor had, one for each time that its op ran."""
-        keys, found = self.keys, defaultdict(list)
-        ids, kinds = np.frombuffer(traces.ids, np.int32), np.frombuffer(traces.kinds, np.int8)
-        for tensor_id, kind in zip(ids.tolist(), kinds.tolist(), strict=True):
-            found[keys[tensor_id]].append(kind)
-        return dict(found)
 
 
 class RunCounts:
@@ -168,10 +44,10 @@ class RunCounts:
     `Scan` fills in the counts. The properties hold once it has passed the whole run.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, strays: Strays | None) -> None:
         self.run = run
         self.graphs = read_graphs(run)
-        self.timeline = Timeline(run, self.graphs.find_tensor_id_limit())
+        self.timeline = Timeline(run, self.graphs.find_tensor_id_limit(), strays)
         self.executions = 0
         self.calls: dict[str, Called] = {}  # by op type, which differs for each trace
         self.eager_ops = Counter[str]()
@@ -239,11 +115,12 @@ class RunCounts:
         """
         if self.run.find_faults("graphs"):
             return []
-        traced = {graph.name for graph in self.graphs.values()}
+        traced = {graph.name for graph in self.graphs.values()} - {CALLS_LOADED_FUNCTION}
         names = dict.fromkeys(
             called.function
             for op_type, called in self.calls.items()
-            if called.graph_id not in self.graphs and "__backward_" not in op_type
+            if called.graph_id not in self.graphs or called.function == CALLS_LOADED_FUNCTION
+            if "__backward_" not in op_type
         )
         return [name for name in names if name not in traced]
 
@@ -269,7 +146,7 @@ class _States:
     """What is known of each eager tensor. Ids are dense, so a byte each keeps millions small."""
 
     def __init__(self) -> None:
-        self._pages: dict[int, bytearray] = defaultdict(lambda: bytearray([UNKNOWN_INPUT]) * 1024)
+        self._pages: dict[int, array[int]] = defaultdict(lambda: array("b", [UNKNOWN_INPUT]) * 1024)
 
     def set(self, tensor_id: int, state: int) -> None:
         self._pages[tensor_id >> 10][tensor_id & 1023] = state
@@ -278,11 +155,28 @@ class _States:
         return tuple([self._pages[tensor_id >> 10][tensor_id & 1023] for tensor_id in ids])
 
 
+class CallShape(NamedTuple):
+    """A call's graph, the graphs that its traces are of, and how many are of its own."""
+
+    graph_id: str
+    graph_ids: frozenset[str]
+    own_count: int
+
+
+def _find_state(executed: Executed, slot: int, state: int) -> int:
+    """The state of a bad output, of which the flow knows all but whether it is a scalar."""
+    record = executed.record
+    if state & (NAN | MEANT) or executed.find_slot(slot) is None:
+        return state
+    size = count_values(record.tensor_debug_mode, record.tensor_protos[slot]).size
+    return state | SCALAR if size == 1 else state
+
+
 class Scan(RunCounts):
     """A run's `steps`, and what the pass learnt of how complete the run is."""
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
+    def __init__(self, run: Run, strays: Strays | None = None) -> None:
+        super().__init__(run, strays)
         self.steps: list[BadExecution] = []
         self._states = _States()
         self._bad: dict[
@@ -290,15 +184,26 @@ class Scan(RunCounts):
         ] = {}  # the step and slot that made each bad tensor
         self._flows: dict[object, Flow] = {}
         self._closed_steps: dict[Flow, BadExecution] = {}
+        self._shapes: set[CallShape] = set()
         self._untraced: set[str] = set()
         self._traced: set[str] = set()
         self._stacks: dict[tuple[str, ...], tuple[str, ...]] = {}  # so that steps share them
+        self._updates: dict[tuple[object, ...], Update] = {}  # the next, by variable and stack
         self._last_time = 0.0
         for executed in read_executions(run):
             self._add(executed)
         self._add_unfinished()
         self.has_values |= self.timeline.has_values
         self.mode = self.mode or self.timeline.mode
+
+    def may_mix_calls(self) -> bool:
+        """Whether a call with a bad value had traces of another function, or not one of each."""
+        called = {each.graph_id for each in self.calls.values()}
+        for graph_id, graph_ids, count in self._shapes:
+            tensors = self.ran.get(self.graphs[graph_id], ())
+            if (graph_ids & called) - {graph_id} or count != len(tensors):
+                return True
+        return False
 
     def was_produced(self, tensor_id: int) -> bool:
         """Whether a recorded execution made this eager tensor."""
@@ -313,16 +218,17 @@ class Scan(RunCounts):
         producers = {n: self._bad[i] for n, i in enumerate(ids) if i in self._bad}
         touches_bad = bool(producers) or max(outputs, default=0) > 0
         traces = self._take_traces(executed, touches_bad) if is_call else None
-        if record.op_type not in op_types.INSPECTS:
-            for producer, slot in producers.values():
-                if slot not in producer.consumed:
-                    producer.consumed += (slot,)
-                if record.op_type in ("Select", "SelectV2"):
-                    producer.note_select(drops=not any(outputs))
+        is_write = op_types.writes_variable(record.op_type)
+        update = self._count_update(executed) if is_write else None
         flow = None
         if touches_bad or (traces and traces.any_bad):
-            frame_ids = tuple(executed.frame_ids)
-            flow = self._get_flow(executed, self._states.of(ids), outputs, traces)
+            frame_ids, inputs = tuple(executed.frame_ids), self._states.of(ids)
+            flow = self._get_flow(executed, inputs, outputs, traces)
+            for position, (producer, slot) in producers.items():
+                if is_call or fate.uses_up(record.op_type, inputs[position], outputs, flow):
+                    producer.consumed += () if slot in producer.consumed else (slot,)
+                if record.op_type in op_types.SELECTS:
+                    producer.note_select(drops=not any(outputs))
             offset = traces.offset if traces else None
             step = BadExecution(
                 flow,
@@ -333,11 +239,21 @@ class Scan(RunCounts):
                 offset,
                 producers or None,
                 self._stacks.setdefault(frame_ids, frame_ids),
+                update=update,
             )
             self._keep(step, record.output_tensor_ids)
         self._count(executed, is_skipped=bool(flow and flow.guards))
-        for tensor_id in record.output_tensor_ids:
-            self._states.set(tensor_id, BAD_INPUT if tensor_id in self._bad else FINITE_INPUT)
+        for slot, tensor_id in enumerate(record.output_tensor_ids):
+            if flow and slot in flow.states:
+                self._states.set(tensor_id, _find_state(executed, slot, flow.states[slot]))
+            elif tensor_id not in self._bad:
+                self._states.set(tensor_id, FINITE)
+
+    def _count_update(self, write: Executed) -> Update:
+        key = *write.record.input_tensor_ids[:1], hash(tuple(write.frame_ids))
+        update = self._updates.get(key, Update(1, -1))
+        self._updates[key] = Update(update.number + 1, write.position)
+        return update
 
     def _count(self, executed: Executed, is_skipped: bool) -> None:
         op_type, function = executed.record.op_type, executed.function
@@ -390,15 +306,36 @@ class Scan(RunCounts):
         op_type = executed.record.op_type
         key = op_type, inputs, outputs, traces and traces[1:]
         if key not in self._flows:
-            if traces:
-                kinds = self.timeline.group_by_tensor(traces)
-                links = Links(self.graphs, self._find_root(executed, kinds), kinds, inputs)
-                self._flows[key] = build_traced_flow(links, outputs)
-            else:
-                self._flows[key] = build_opaque_flow(
-                    op_type, inputs, outputs, executed.function is not None
-                )
+            self._flows[key] = self._build_flow(executed, inputs, outputs, traces)
         return self._flows[key]
+
+    def _build_flow(
+        self,
+        executed: Executed,
+        inputs: tuple[int, ...],
+        outputs: tuple[int, ...],
+        traces: CallTraces | None,
+    ) -> Flow:
+        op_type = executed.record.op_type
+        if executed.function is None:
+            flow = build_opaque_flow(op_type, inputs, outputs, is_call=False)
+            fate.note_eager_hiding(flow, op_type, inputs, outputs)
+        else:
+            kinds = self.timeline.group_by_tensor(traces) if traces else {}
+            links = Links(self.graphs, self._find_root(executed, kinds), kinds, inputs)
+            self._note_shape(executed.record.graph_id, kinds)
+            if traces:
+                flow = build_traced_flow(links, outputs)
+            else:
+                flow = build_opaque_flow(op_type, inputs, outputs, is_call=True)
+            fate.note_traced_hidings(flow, links)
+        fate.mark_meant(flow, op_type, inputs)
+        return flow
+
+    def _note_shape(self, graph_id: str, kinds: dict[TraceKey, list[int]]) -> None:
+        if graph_id in self.graphs:
+            count = sum(len(found) for key, found in kinds.items() if key[0] == graph_id)
+            self._shapes.add(CallShape(graph_id, frozenset(key[0] for key in kinds), count))
 
     def _find_root(
         self, executed: Executed | None, kinds: dict[TraceKey, list[int]]
@@ -419,7 +356,7 @@ class Scan(RunCounts):
             if first is not step:
                 first.repeats += 1
                 return
-        elif not (flow.values or flow.writes or flow.outputs or flow.guards):
+        elif not (flow.values or flow.outputs or flow.may_hide_nan or flow.has_sinks):
             return
         self.steps.append(step)
         self._bad.update((output_ids[slot], (step, slot)) for slot in flow.outputs)
@@ -432,9 +369,17 @@ class Scan(RunCounts):
             root = self._find_root(None, kinds)
             flow = build_traced_flow(Links(self.graphs, root, kinds, ()), outputs=None)
             name = root.name if root else ""
+            fate.mark_meant(flow, name, ())
             self.steps.append(
                 BadExecution(flow, None, name, None, self._last_time, traces.offset, None)
             )
+
+
+def scan_run(run: Run) -> Scan:
+    """Scan a run, and again if the calls of several threads turn out to be mixed."""
+    scan = Scan(run)
+    strays = find_strays(run, scan.graphs) if scan.may_mix_calls() else None
+    return Scan(run, strays) if strays else scan
 
 
 @dataclass

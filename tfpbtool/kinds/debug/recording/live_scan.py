@@ -13,7 +13,8 @@ from tfpbtool.files.source import CHUNK_BYTES
 from tfpbtool.kinds.debug import executions
 from tfpbtool.kinds.debug.executions import Executed, TraceCursor, read_executions
 from tfpbtool.kinds.debug.graphs import read_graphs
-from tfpbtool.kinds.debug.nan.scan import Scan, Timeline
+from tfpbtool.kinds.debug.nan.scan import Scan
+from tfpbtool.kinds.debug.nan.timeline import Timeline
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.kinds.debug.types import SUFFIXES
 

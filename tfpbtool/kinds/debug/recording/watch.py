@@ -3,11 +3,14 @@
 A bad result that nothing has read is harmful in a finished dump. In a growing one it may be a mask
 whose use is still to come, and an infinity that an eager op stores may be a mask or a "best loss
 so far". Such a *suspect* counts only once the program has come by the same line again, later on.
+
+A value that spoils only a figure lets the program go on, since a graver fault may follow.
 """
 
 import time
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from tfpbtool.errors import Unreadable, warn
@@ -18,7 +21,14 @@ from tfpbtool.kinds.debug.nan.model import BadExecution, Sink
 from tfpbtool.kinds.debug.op_types import INSPECTS, writes_variable
 from tfpbtool.kinds.debug.recording.folder import Notes
 from tfpbtool.kinds.debug.recording.live_scan import LiveScan
-from tfpbtool.kinds.debug.stacks import Frame, Stacks, is_in_loss_scaler
+from tfpbtool.kinds.debug.stacks import (
+    Frame,
+    Stacks,
+    VariableRole,
+    find_variable_role,
+    is_in_loss_scaler,
+    keeps_a_figure,
+)
 
 _SUSPECT_SECONDS = 2
 _LONG_CALL_SECONDS = 2
@@ -38,7 +48,10 @@ class RunWatch:
         self._judged_steps = 0
         self._suspects: dict[Site, list[BadExecution]] = {}
         self._skips = Counter[str]()  # of each function's latest calls
-        self._is_scaler: dict[Site, bool] = {}
+        self._stacks = Stacks(self._scan.run)
+        self._read_frames = cache(self._read_frames_afresh)
+        self._set_variables: set[int] = set()
+        self._is_training = False  # it has changed a variable in some way other than to sum
         self._leftovers = LossScalingOutputs(self._read_frames)
         self._last_call = time.monotonic()
         self.is_behind = False
@@ -59,6 +72,7 @@ class RunWatch:
     def _shows_harm(self, executed: Executed) -> bool:
         is_call = executed.function is not None
         steps = self._take_new_steps()
+        self._is_training = self._is_training or self._changes_variable(executed)
         if is_call:
             self._last_call = time.monotonic()
             if self._is_stuck(executed.record.op_type, steps):
@@ -67,11 +81,11 @@ class RunWatch:
             return False
         site = (executed.record.op_type, *executed.frame_ids)
         for step in steps:
-            if _writes(step) and (is_call or _reads_nan(step)):
+            if self._ruins(step) and (is_call or _reads_nan(step)):
                 return True
-            if _find_writes(step) or step.flow.outputs:
+            if _find_writes(step) or step.list_results():
                 self._suspects.setdefault(site, []).append(step)
-            if step.op_type in INSPECTS and self._is_loss_scaler(site):
+            if step.op_type in INSPECTS and is_in_loss_scaler(self._read_frames(site[1:])):
                 self._leftovers.note_check(step)
                 for maker, slot in (step.producers or {}).values():
                     maker.consumed += (slot,)  # an overflow that is caught on purpose
@@ -83,22 +97,41 @@ class RunWatch:
         self._skips[function] = self._skips[function] + 1 if is_skipped else 0
         return self._skips[function] >= _SKIPS_IN_A_ROW
 
-    def _is_loss_scaler(self, site: Site) -> bool:
-        if site not in self._is_scaler:
-            self._is_scaler[site] = is_in_loss_scaler(self._read_frames(site[1:]))
-        return self._is_scaler[site]
+    def _changes_variable(self, executed: Executed) -> bool:
+        """The first eager assignment to a variable only makes it."""
+        record = executed.record
+        if record.op_type == "AssignVariableOp":
+            is_new = self._set_variables.isdisjoint(record.input_tensor_ids[:1])
+            self._set_variables.update(record.input_tensor_ids[:1])
+            return not is_new
+        graph = self._scan.graphs.get(record.graph_id)
+        op_types = graph.nested_op_types if graph else {record.op_type}
+        return any(map(writes_variable, op_types - {"AssignAddVariableOp"}))
 
-    def _read_frames(self, ids: tuple[str, ...]) -> list[Frame]:
-        """Looked up afresh, since the run keeps gaining frames."""
-        return Stacks(self._scan.run).get_frames(ids)
+    def _ruins(self, step: BadExecution) -> bool:
+        """Whether a step writes a bad value to a variable, after which nothing worse can come."""
+        for sink in _find_writes(step):
+            op_type = sink.get_type(step.op_type)
+            if writes_variable(op_type):
+                stack = self._read_frames(step.get_write_frame_ids(sink))
+                is_metric = find_variable_role(op_type, stack) is VariableRole.METRIC
+                if not (is_metric or (self._is_training and keeps_a_figure(op_type, stack))):
+                    return True
+        return False
+
+    def _read_frames_afresh(self, ids: tuple[str, ...]) -> list[Frame]:
+        """The run keeps gaining frames, so its stacks are read again where one is missing."""
+        if not self._stacks.has_frames(ids):
+            self._stacks = Stacks(self._scan.run)
+        return self._stacks.get_frames(ids)
 
     def _has_stayed_harmful(self, site: Site, now: float) -> bool:
         """Whether a suspect from here is old enough, and still does harm."""
         suspects = self._suspects.get(site)
         while suspects and suspects[0].time < now - _SUSPECT_SECONDS:
             step = suspects.pop(0)
-            is_result = step.flow.outputs.keys() - step.consumed and not step.only_reads_infinity()
-            if _find_writes(step) or (is_result and not self._leftovers.includes(step)):
+            is_result = step.list_results() and not self._leftovers.includes(step)
+            if self._ruins(step) or (is_result and not self._is_training):
                 return True
         if suspects == []:
             del self._suspects[site]
@@ -110,7 +143,7 @@ class RunWatch:
             return False
         self._scan.read_unfinished()
         self._last_call = time.monotonic()
-        return any(map(_writes, self._take_new_steps()))
+        return any(map(self._ruins, self._take_new_steps()))
 
     def _take_new_steps(self) -> list[BadExecution]:
         steps = self._scan.steps[self._judged_steps :]
@@ -121,11 +154,6 @@ class RunWatch:
 def _find_writes(step: BadExecution) -> list[Sink]:
     """A call's traces may be read in two parts, and either may lack the op that absorbs a mask."""
     return [sink for sink in step.flow.writes if not sink.is_presumed]
-
-
-def _writes(step: BadExecution) -> bool:
-    op_types = (sink.op.type if sink.op else step.op_type for sink in _find_writes(step))
-    return any(map(writes_variable, op_types))
 
 
 def _reads_nan(step: BadExecution) -> bool:

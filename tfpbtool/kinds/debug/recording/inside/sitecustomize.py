@@ -8,6 +8,7 @@ import atexit
 import faulthandler
 import glob
 import os
+import re
 import select
 import signal
 import sys
@@ -19,6 +20,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType, SimpleNamespace
+from typing import Any
 
 FOLDER = os.environ.get("TFPBTOOL_RECORD_FOLDER", "")
 MODE = os.environ.get("TFPBTOOL_RECORD_MODE", "")
@@ -27,6 +29,13 @@ NOTES = os.path.join(FOLDER, ".recording")
 STEP_ENDS = ("__inference_", "Assign", "ResourceApply")
 # Keras compiles grouped and channels-first convolutions in these, as a CPU has no other kernel.
 NEED_XLA = ("_conv_xla", "_run_conv", "_jit_compiled_convolution_op")
+RECORDING_OPS = ("DebugIdentityV2", "DebugNumericSummaryV2")
+STATELESS = {
+    "StatefulPartitionedCall": "PartitionedCall",
+    "If": "StatelessIf",
+    "Case": "StatelessCase",
+    "While": "StatelessWhile",
+}
 
 
 def note(name: str, text: str = "") -> None:
@@ -144,6 +153,8 @@ class Recorder:
 
     def on_op(self, op_type: str, *arguments: object, **options: object) -> object:
         run = self.run or self.begin()
+        if options.get("graph") and is_only_for_saving(options.get("op_name")):
+            return None
         if getattr(options.get("graph"), "name", None) in NEED_XLA and "Conv" in op_type:
             compile_alone(arguments[2])
         replaced = self.dump.callback(op_type, *arguments, **options)
@@ -241,15 +252,150 @@ def flush_at_every_end(recorder: Recorder) -> None:
         os.register_at_fork(before=recorder.flush, after_in_child=recorder.forget_parent)
 
 
-def turn_off_xla() -> None:
-    """XLA cannot compile the ops that record."""
+def turn_off_xla(uncompiled: "set[str]") -> None:
+    """XLA cannot compile the ops that record. `uncompiled` gets the functions that ask for it."""
 
     def ignore(function: object, is_wanted: bool) -> None:
-        if is_wanted and not os.path.exists(os.path.join(NOTES, "xla")):
+        if not is_wanted:
+            return
+        uncompiled.add(getattr(vars(function).get("_python_function"), "__name__", "function"))
+        if not os.path.exists(os.path.join(NOTES, "xla")):
             note("xla")
 
     function = import_module("tensorflow.python.eager.def_function").Function
     function._jit_compile = function._experimental_compile = property(lambda _: None, ignore)
+
+
+def is_saving_model() -> bool:
+    saving = sys.modules.get("tensorflow.python.saved_model.save_context")
+    return saving is not None and saving.in_save_context()
+
+
+def is_only_for_saving(op_name: object) -> bool:
+    """Whether an op is of a SavedModel's own graph, or is how a TF1 Saver knows a variable."""
+    if sys.modules["tensorflow"].compat.v1.executing_eagerly_outside_functions():
+        return False
+    return is_saving_model() or str(op_name).endswith("/Read/ReadVariableOp")
+
+
+def export_plainly(tf: ModuleType, uncompiled: "set[str]") -> None:
+    """Keep recording out of SavedModels, frozen graphs and the like, which all start here."""
+    serialize = tf.Graph._as_graph_def
+
+    def serialize_plainly(source: Any, *arguments: object, **options: object) -> object:
+        graph, version = serialize(source, *arguments, **options)
+        require_no_lost_xla(graph, uncompiled)
+        # In this mode, a TF1 program holds the recording op's result in place of its own op's.
+        may_be_fetched = MODE == "FULL_TENSOR" and not source.building_function
+        remove_recording(graph.node, {n.name: n.name for n in graph.node if may_be_fetched}, {})
+        for function in graph.library.function:
+            remove_recording(function.node_def, function.ret, function.control_ret)
+            names = function.signature.control_output
+            names[:] = [name for name in names if name in function.control_ret]
+        restore_statelessness(graph)
+        return graph, version
+
+    tf.Graph._as_graph_def = serialize_plainly
+
+
+# The messages below are of TensorFlow's own classes, which have no types here.
+def require_no_lost_xla(graph: Any, uncompiled: "set[str]") -> None:
+    """Refuse to save a model that a plain run would have saved with jit_compile=True."""
+    if not is_saving_model():
+        return
+    traced = {re.sub(r"\W|_\d+$", "", each.signature.name) for each in graph.library.function}
+    for name in uncompiled:
+        if re.sub(r"\W", "", f"__inference_{name}") in traced:
+            raise RuntimeError(
+                f"tfpbtool: `debug record` runs {name} without XLA, so a model that holds it "
+                "would not be saved as it was written. Export it from a plain run."
+            )
+
+
+def get_maker(tensor: str) -> str:
+    return tensor.lstrip("^").partition(":")[0]
+
+
+def remove_recording(nodes: Any, results: Any, side_effects: Any) -> None:
+    """Take the recording ops out of one graph or function, and keep the order of all others."""
+    recording = {node.name: node for node in nodes if node.op in RECORDING_OPS}
+    if not recording:
+        return
+    for node in nodes:
+        only_waits = node.op == "NoOp" and node.input
+        if only_waits and all(get_maker(name) in recording for name in node.input):
+            recording[node.name] = node
+    for name in [name for name, node in side_effects.items() if node in recording]:
+        del side_effects[name]
+    others = [node for node in nodes if node.name not in recording]
+    waits: dict[str, list[str]] = {}
+    for node in [*recording.values(), *others]:  # each comes after those that it waits for
+        data = [name for name in node.input if not name.startswith("^")]
+        controls = (waits.get(name[1:], [name]) for name in node.input[len(data) :])
+        waits_for = list(dict.fromkeys(name for names in controls for name in names))
+        if node.name in recording:
+            waits[node.name] = waits_for
+        node.input[:] = data + waits_for
+    read = {get_maker(name) for node in others for name in node.input}
+    read.update(map(get_maker, results.values()))
+    for node in reversed(list(recording.values())):
+        if node.name in read:
+            make_inert(node)
+            read.update(map(get_maker, node.input))
+    unread = recording.keys() - read
+    for index in reversed(range(len(nodes))):
+        if nodes[index].name in unread:
+            del nodes[index]
+
+
+def make_inert(node: Any) -> None:
+    """Replace a recording op whose result is read, as a branch's gradient reads every result."""
+    tf = sys.modules["tensorflow"]
+    if node.op == "DebugIdentityV2":
+        node.op, kept = "Identity", {"T": tf.compat.v1.AttrValue(type=node.attr["T"].type)}
+    else:
+        zeros = tf.make_tensor_proto([0.0], tf.float64)
+        dtype = tf.compat.v1.AttrValue(type=zeros.dtype)
+        node.op, kept = "Const", {"dtype": dtype, "value": tf.compat.v1.AttrValue(tensor=zeros)}
+        del node.input[:]
+    node.ClearField("attr")
+    for name, value in kept.items():
+        node.attr[name].CopyFrom(value)
+
+
+def restore_statelessness(graph: Any) -> None:
+    """Recording made every function stateful, and so every call, branch and loop."""
+    registry = import_module("tensorflow.python.framework.op_def_registry")
+    functions = {function.signature.name: function for function in graph.library.function}
+    known: dict[str, bool] = {}
+
+    def has_state(name: str) -> bool:
+        if name not in known:
+            known[name] = True  # for one that calls itself
+            function = functions[name]
+            states = list(map(is_stateful, function.node_def))  # of all, as that mends each
+            known[name] = any(states)
+            function.signature.is_stateful &= known[name]
+        return known[name]
+
+    def is_stateful(node: Any) -> bool:
+        if node.op in functions:
+            return has_state(node.op)
+        if node.op not in STATELESS:
+            return getattr(registry.get(node.op), "is_stateful", True)
+        called = (each for value in node.attr.values() for each in (value.func, *value.list.func))
+        names = (each.name for each in called if each.name)
+        if any(
+            name not in functions or has_state(name) or not functions[name].ret for name in names
+        ):
+            return True
+        node.op = STATELESS[node.op]
+        return False
+
+    for name in functions:
+        has_state(name)
+    for node in graph.node:
+        is_stateful(node)
 
 
 def ignore_own_recording(tf: ModuleType, dumping: ModuleType) -> None:
@@ -264,7 +410,9 @@ def prepare(tf: ModuleType) -> None:
         dumping = import_module("tensorflow.python.debug.lib.dumping_callback")
         recorder = Recorder(dumping)
         ignore_own_recording(tf, dumping)
-        turn_off_xla()
+        uncompiled: set[str] = set()
+        turn_off_xla(uncompiled)
+        export_plainly(tf, uncompiled)
         flush_at_every_end(recorder)
         record_every_thread(recorder)
         record_eager_copies(tf, dumping)
