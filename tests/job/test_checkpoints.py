@@ -39,7 +39,7 @@ def test_every_name_of_a_checkpoint_leads_to_it(name):
     rows = tool("verify", CHECKPOINTS / name, "--finite", "--json", code=1).json
     (bad,) = (row for row in rows if row["not_finite"])
     assert bad["file"].endswith("ckpt-2.index")
-    assert {"name": KERNEL, "at": None} in bad["not_finite"]
+    assert {"name": KERNEL, "at": None, "weight": "kernel"} in bad["not_finite"]
 
 
 def test_a_state_file_is_a_message_too():
@@ -61,7 +61,7 @@ def test_a_state_file_whose_checkpoint_is_gone(copy):
     state.write_text(f'model_checkpoint_path: "{state.parent.as_posix()}/ckpt-3"')
     assert "its latest checkpoint is missing" in faults(state.parent)[0]
     state.write_text('model_checkpoint_path: "gs://bucket/ckpt-3"')
-    assert "was not checked" in tool("verify", state).err
+    assert "was not checked" in tool("verify", state, code=3).err
 
 
 def test_a_whole_copy_whose_state_file_names_its_old_place_gets_a_warning(copy):

@@ -91,7 +91,7 @@ def test_the_corpus_gives_its_expected_values(corpus, monkeypatch):
     assert {row["file"]: row["type"] for row in rows} == expected["types"]
     assert tool("verify", "job").err == ""
     rows = tool("verify", "job", "--finite", "--json", code=1).json
-    found = {row["file"]: [list(bad.values()) for bad in row["not_finite"]] for row in rows}
+    found = {row["file"]: [[bad["name"], bad["at"]] for bad in row["not_finite"]] for row in rows}
     assert {file: found[file] for file in found if found[file]} == expected["not_finite"]
     for folder in expected["broken"]:
         tool("verify", folder, code=1)

@@ -193,8 +193,8 @@ class Kind:
         """What `verify` holds a file of this name to."""
         return None
 
-    def find_faults(self, document: "Document", with_folder: bool) -> list[str]:
-        """What is wrong with a message that parses, and `with_folder`, with the files it needs."""
+    def find_faults(self, document: "Document") -> list[str]:
+        """What is wrong with a message that parses, or with the files that it needs."""
         return []
 
     def find_unseen(self, document: "Document") -> list[str]:

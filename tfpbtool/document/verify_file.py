@@ -20,6 +20,7 @@ from tfpbtool.document.survey import Entry, is_known, is_regular
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, TFRECORD
 from tfpbtool.errors import Unreadable, about, listing, warn
+from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.schema.pool import find_missing_required, has_required_fields
 from tfpbtool.schema.reflect import is_map, is_repeated
@@ -54,7 +55,8 @@ class FileVerifier(NamedTuple):
         if file_set is None:
             return self._check_file(loader, source)
         own = self._check_file(loader, source).results if file_set.pointer else []
-        return Checked([*own, file_set.verify(self.finite)])
+        of_set = file_set.verify(self.finite)
+        return Checked([_join(own[0], of_set)] if own and file_set.is_attached else [*own, of_set])
 
     def _check_file(self, loader: Loader, source: Source) -> Checked:
         try:
@@ -101,12 +103,13 @@ class FileVerifier(NamedTuple):
                 result = _inspect(loader, document.source)
             if result.damage:
                 return result
-            faults = [] if document.is_stream else kind.find_faults(document, self.in_folder)
+            faults = [] if document.is_stream else kind.find_faults(document)
             not_finite = self._find_not_finite(loader, document, iter_single_batches(document))
             damage = list(map(make_whole_file_damage, faults))
-            result = result._replace(damage=damage, not_finite=not_finite)
+            not_seen = [] if document.is_stream else kind.find_unseen(document)
+            result = result._replace(damage=damage, not_finite=not_finite, not_seen=not_seen)
         if self.finite and (unseen := kind.describe_unread_values(document)):
-            return result._replace(not_seen=[unseen])
+            return result._replace(not_seen=[*result.not_seen, unseen])
         return result
 
     def _find_not_finite(
@@ -118,6 +121,18 @@ class FileVerifier(NamedTuple):
             found = loader.catalog.find_kind(document.descriptor).find_not_finite(batches)
             is_users = document.descriptor in loader.user_types
             return _find_bad_floats(batches) if found is None and is_users else found
+
+
+def _join(whole: VerifyResult, part: VerifyResult) -> VerifyResult:
+    """Make one result of a file's own, and that of other files which belong to it."""
+    name = places.get_base_name(part.file)
+    damage = [each._replace(fault=f"{name}: {each.fault}") for each in part.damage]
+    not_finite = [*(whole.not_finite or []), *(part.not_finite or [])]
+    return whole._replace(
+        damage=whole.damage + damage,
+        not_finite=not_finite or whole.not_finite,
+        not_seen=[*whole.not_seen, *part.not_seen],
+    )
 
 
 def _inspect(loader: Loader, source: Source) -> VerifyResult:

@@ -8,7 +8,7 @@ from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import Stream
 from tfpbtool.cli.output.text import Line
 from tfpbtool.cli.output.view import Row, View
-from tfpbtool.document.results import VerifyResult
+from tfpbtool.document.results import NotFinite, VerifyResult
 from tfpbtool.document.verify import Verification
 from tfpbtool.errors import Trouble, listing, plural
 from tfpbtool.files import places
@@ -54,7 +54,7 @@ class VerificationView(View[Verification]):
             }
             if self.result.options.finite:
                 found = verdict.not_finite or []
-                row["not_finite"] = [{"name": each.name, "at": each.at} for each in found]
+                row["not_finite"] = [_make_entry(each, verdict.unit) for each in found]
             row["not_seen"] = list(verdict.not_seen)
             yield row
 
@@ -89,6 +89,12 @@ class VerificationView(View[Verification]):
         return bool(self._unseen)
 
 
+def _make_entry(found: NotFinite, unit: str) -> Row:
+    """Make the JSON of something that is not finite. A variable also has the user's name for it."""
+    entry = {"name": found.name, "at": found.at}
+    return {**entry, "weight": found.weight} if unit == "variable" or found.weight else entry
+
+
 def _list_lines(verdict: VerifyResult) -> Iterator[Line]:
     records = verdict.records or 0
     count = f"  {plural(records, verdict.unit)}" if records > 1 else ""
@@ -107,4 +113,7 @@ def _label(verdict: VerifyResult) -> tuple[str, str]:
         return "damaged ", "bold red"
     if verdict.not_finite:
         return "NaN/inf ", "bold yellow"
-    return ("unknown ", "yellow") if verdict.not_seen else ("ok      ", "green")
+    if verdict.not_seen:
+        return "unknown ", "yellow"
+    # Without checksums, a changed value cannot be told from a true one.
+    return ("ok      ", "green") if verdict.has_checksums else ("readable ", "green")

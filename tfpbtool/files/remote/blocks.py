@@ -7,9 +7,10 @@ from typing import IO, Protocol
 from tfpbtool.files.listing import Listing
 from tfpbtool.files.urls import explain_errors
 
-BLOCK_BYTES = 1 << 16
-_MAX_BLOCKS_AT_ONCE = 128
-_MAX_BLOCKS_KEPT = 1024  # 64 MiB, so that a second look at a file needs no request
+BLOCK_BYTES = 1 << 14  # small, since HDF5 scatters its index over the whole file
+_FIRST_BLOCKS = 4  # detection reads this much of every file
+_MAX_BLOCKS_AT_ONCE = 512
+_MAX_BLOCKS_KEPT = 4096  # 64 MiB, so that a second look at a file needs no request
 
 # One store for all files, so that a dump of many files takes no more memory than one does.
 _kept: OrderedDict[tuple[object, int], bytes] = OrderedDict()
@@ -91,7 +92,8 @@ class RemoteFile:
         """Give one block, and keep those after it. The longer a streak, the further we look."""
         if first != self._streak.stop:
             self._streak = range(first, first)
-        count = min(max(wanted, len(self._streak)), _MAX_BLOCKS_AT_ONCE)
+        fewest = 1 if first else _FIRST_BLOCKS
+        count = min(max(wanted, len(self._streak), fewest), _MAX_BLOCKS_AT_ONCE)
         stop = first + count
         stop = next(
             (index for index in range(first + 1, stop) if (self._key, index) in _kept), stop

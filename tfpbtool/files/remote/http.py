@@ -238,7 +238,8 @@ class WebFile:
         if response.status == 416:  # there is nothing from `start` on
             if self.size is not None:
                 raise OSError(_CHANGED)
-            self.size = _read_extent(response)[1] or start
+            told = _read_extent(response)[1]
+            self.size = start if told is None else told
             return
         if response.is_page and not is_named_as_page(self._url):
             response.close()

@@ -91,7 +91,7 @@ class CheckpointKind(Kind):
             RequiredFormat(STATE, TEXT) if any(map(names.find_index_of_shard, neighbours)) else None
         )
 
-    def find_faults(self, document: Document, with_folder: bool) -> list[str]:
+    def find_faults(self, document: Document) -> list[str]:
         from tfpbtool.kinds.checkpoint import state
 
         return list(state.find_faults(document))

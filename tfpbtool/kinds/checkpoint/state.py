@@ -18,8 +18,6 @@ from tfpbtool.schema.reflect import as_type
 
 
 def find_faults(state: Document) -> Iterator[str]:
-    for sentence in find_unseen(state):
-        warn(f"{state.name}: {sentence}")
     if state.source.plain_name != names.STATE_NAME:
         return  # TensorFlow looks for it under another name only when told to, and where
     latest, place = _get_latest(state), state.source.place

@@ -243,8 +243,6 @@ def find_faults(document: Document) -> Iterator[str]:
         yield "the model has no graph"
     if is_model_file(document.source.place):
         yield from find_folder_faults(document)
-    for sentence in find_unseen(document):
-        warn(f"{document.name}: {sentence}")
 
 
 def find_unseen(document: Document) -> Iterator[str]:

@@ -142,7 +142,7 @@ class ModelKind(Kind):
         encoding = _ENCODING_BY_NAME.get(places.get_base_name(file))
         return RequiredFormat(SAVED_MODEL, encoding) if encoding else None
 
-    def find_faults(self, document: Document, with_folder: bool) -> list[str]:
+    def find_faults(self, document: Document) -> list[str]:
         from tfpbtool.kinds.model import checks
 
         return list(checks.find_faults(document))
