@@ -22,6 +22,7 @@ _SECTIONS = {
     "Checkpoints, data, logs, or any file": {
         **dict.fromkeys(["show", "identify", "get", "diff"], "reading"),
         **dict.fromkeys(["verify", "repair"], "damage"),
+        "dataset": "dataset",
     },
     "One kind of file": {
         "cluster": "cluster",

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from tfpbtool.cli.output import figures
 from tfpbtool.cli.output.screen import Screen
@@ -12,6 +13,9 @@ from tfpbtool.errors import plural
 from tfpbtool.kinds.examples.summary import ExamplesSummary, FeatureSummary, get_values
 from tfpbtool.schema.generated.example_pb2 import SequenceExample
 from tfpbtool.schema.generated.feature_pb2 import Feature
+
+if TYPE_CHECKING:
+    from tfpbtool.kinds.examples.oddness import FeatureReport
 
 _SHOWN_VALUES = 6
 _SHOWN_STEPS = 3
@@ -45,9 +49,9 @@ class ExamplesView(SummaryView[ExamplesSummary]):
         screen.say()
         columns: list[Column[FeatureSummary]] = [
             Column("feature", lambda feature: feature.name, "cyan", folds=True),
-            Column("kind", _format_kind),
+            Column("kind", format_kind),
             Column("records", self._format_records, right=True),
-            Column("length", _format_length, right=True),
+            Column("length", format_length, right=True),
         ]
         screen.print_table(summary.features, columns, empty="There are no features.")
         for position, record in summary.first_records:
@@ -61,12 +65,12 @@ class ExamplesView(SummaryView[ExamplesSummary]):
         return f"{feature.records:,}", "yellow" if feature.records < self.result.records else ""
 
 
-def _format_kind(feature: FeatureSummary) -> tuple[str, str]:
+def format_kind(feature: "FeatureSummary | FeatureReport") -> tuple[str, str]:
     kind = feature.kind or "unset"
     return kind + " sequence" * feature.is_sequence, "red" if kind == "mixed" else ""
 
 
-def _format_length(feature: FeatureSummary) -> str:
+def format_length(feature: "FeatureSummary | FeatureReport") -> str:
     lengths = dict.fromkeys([feature.min_length, feature.max_length])
     return " to ".join(f"{length:,}" for length in lengths)
 

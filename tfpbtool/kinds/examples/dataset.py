@@ -27,7 +27,7 @@ from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.encoding.records.framing import number_records
 from tfpbtool.encoding.records.tfrecord import HEADER
-from tfpbtool.errors import Trouble, Unreadable, plural
+from tfpbtool.errors import Trouble, Unreadable, listing, plural
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.examples.kind import EXAMPLE, SEQUENCE_EXAMPLE
@@ -82,6 +82,7 @@ class DatasetReport(NamedTuple):
     damage: list[ShardFault]
     not_seen: list[ShardFault]
     troubles: list[Trouble]
+    passed_over: list[str]  # files that were named, but are no data
 
     @property
     def odd_count(self) -> int:
@@ -105,6 +106,14 @@ def examine_dataset(
     is_one_file = list(examination.inputs) == list(named[:1])  # which is all that was asked about
     examination.check_sets(may_lack_shards=allow_partial or is_one_file)
     return examination.make_report()
+
+
+def require_examples(report: DatasetReport, named: Sequence[str]) -> None:
+    """Raise if the places held nothing to report on."""
+    if not (report.files or report.damage or report.not_seen):
+        cause = f"no Examples or SequenceExamples in {listing(map(places.show_location, named))}"
+        remedy = "`tfpbtool show` tells what a file or a folder holds."
+        raise report.troubles[0] if report.troubles else Unreadable(cause, remedy)
 
 
 class _Shard(NamedTuple):
@@ -132,6 +141,7 @@ class _Examination:
         self._damage: list[ShardFault] = []
         self._not_seen: list[ShardFault] = []
         self._troubles: list[Trouble] = []
+        self._passed_over: list[str] = []
 
     def read(self, named: Sequence[str]) -> None:
         for pattern in named:
@@ -183,6 +193,8 @@ class _Examination:
                 self._damage.append(ShardFault(str(pattern), fault))
         if not may_lack_shards:
             self._damage += self._find_missing_shards()
+        if not (self._tally.records.count or self._damage):
+            self._not_seen += (ShardFault(file, "it holds no records") for file in self._files)
 
     def _check_other(self, file: str, shard: _Shard) -> None:
         """Judge a file without Examples, if it stands where some should be."""
@@ -194,6 +206,8 @@ class _Examination:
             self._damage.append(fault)
         elif shard.is_data:
             self._not_seen.append(fault)
+        elif not self.inputs[file]:
+            self._passed_over.append(fault.file)
 
     def _find_missing_shards(self) -> Iterator[ShardFault]:
         # A choice among the shards of a whole set is no fault, so their neighbours count.
@@ -202,12 +216,13 @@ class _Examination:
         samples = (next(iter(each.files.values())) for each in lacking)
         for folder in {places.get_parent(file) for file in samples if not self.inputs[file]}:
             with suppress(Trouble):
-                files += places.list_files_below(folder, recursive=False)
+                names = places.list_files_below(folder, recursive=False)
+                files += (places.join(folder, name) for name in names)
         for shards in find_shard_sets(files):
             if shards.pattern in self._compressions and shards.first_missing is not None:
                 fault = (
                     f"only {len(shards.files):,} of {shards.total:,} shards are there; the first "
-                    f"that is missing is number {shards.first_missing}"
+                    f"that is missing is number {shards.first_missing}. --partial allows that"
                 )
                 yield ShardFault(shards.pattern, fault)
 
@@ -230,6 +245,7 @@ class _Examination:
             self._damage,
             self._not_seen,
             self._troubles,
+            self._passed_over,
         )
 
     def _name_record(self, number: int, feature: str, problem: str, detail: str) -> OddRecord:
