@@ -10,10 +10,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tfpbtool.document.batches import TfRecordScan
+from tfpbtool.document.detection.result import find_stand_in
 from tfpbtool.document.document import Document, ParsedRecord
 from tfpbtool.document.inspection import find_early_stop
 from tfpbtool.document.loading import Loader
 from tfpbtool.document.parallel import SERIAL, Parallelism, Task, run_tasks
+from tfpbtool.document.sample import HEAD_BYTES
 from tfpbtool.document.survey import (
     Entry,
     find_shard_pattern,
@@ -26,7 +28,6 @@ from tfpbtool.document.survey import (
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.encoding.records.framing import number_records
-from tfpbtool.encoding.records.tfrecord import HEADER
 from tfpbtool.errors import Trouble, Unreadable, listing, plural
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
@@ -38,8 +39,9 @@ from tfpbtool.schema.generated.example_view_pb2 import MergedRecords
 
 _TYPES = (EXAMPLE.name, SEQUENCE_EXAMPLE.name)
 _DATA_NAME = re.compile(r".*\.(tf_?rec(ords?)?|tfr|records?)(-\d+(-of-\d+)?)?", re.S | re.I)
+_BARE_SHARD_NAME = re.compile(r".*-\d+-of-\d+", re.S)
 _RECORDS_PER_FILE = 1 << 40  # a record's number in the whole set is its file's times this, and more
-_MAX_TABLE_ROWS = 200_000  # 10 MB, over which the steps for each feature are spread
+_MAX_TABLE_ROWS = 100_000  # 5 MB, over which the steps for each feature are spread
 
 
 class OddRecord(NamedTuple):
@@ -121,9 +123,10 @@ class _Shard(NamedTuple):
 
     tally: DatasetTally | None
     faults: Sequence[str] = ()
-    compression: str = "plain"
+    storage: str = "plain"  # its compression, and its encoding if that is not tfrecord
     note: str = ""
     is_data: bool = False  # it is TFRecords of no known type, or is named as TFRecords
+    is_lost: bool = False  # it is named as data, and its content is destroyed
     is_empty: bool = False
 
 
@@ -136,7 +139,7 @@ class _Examination:
         self.inputs: dict[str, bool] = {}  # each file, and whether it was found in a folder
         self._tally = DatasetTally()
         self._files: list[str] = []
-        self._compressions: dict[str | None, Counter[str]] = defaultdict(Counter)  # by set
+        self._storages: dict[str | None, Counter[str]] = defaultdict(Counter)  # by set
         self._others: dict[str, _Shard] = {}
         self._damage: list[ShardFault] = []
         self._not_seen: list[ShardFault] = []
@@ -180,16 +183,16 @@ class _Examination:
         self._files.append(Source(file).name)
         self._damage += (ShardFault(self._files[-1], fault) for fault in shard.faults)
         if not shard.is_empty:
-            self._compressions[find_shard_pattern(file)][shard.compression] += 1
+            self._storages[find_shard_pattern(file)][shard.storage] += 1
 
     def check_sets(self, may_lack_shards: bool) -> None:
-        self._compressions.pop(None, None)
+        self._storages.pop(None, None)
         for file, shard in self._others.items():
             self._check_other(file, shard)
-        for pattern, counts in self._compressions.items():
+        for pattern, counts in self._storages.items():
             if len(counts) > 1:
                 found = " and ".join(plural(n, f"{how} file") for how, n in counts.most_common())
-                fault = f"TensorFlow takes one compression for a whole set, but it has {found}"
+                fault = f"TensorFlow reads a whole set in one way, but it has {found}"
                 self._damage.append(ShardFault(str(pattern), fault))
         if not may_lack_shards:
             self._damage += self._find_missing_shards()
@@ -198,11 +201,11 @@ class _Examination:
 
     def _check_other(self, file: str, shard: _Shard) -> None:
         """Judge a file without Examples, if it stands where some should be."""
-        is_in_set = find_shard_pattern(file) in self._compressions
+        is_in_set = find_shard_pattern(file) in self._storages
         fault = ShardFault(places.show_location(file), f"no Examples were read: {shard.note}")
         if is_in_set and shard.is_empty:  # a writer with more shards than records leaves some empty
             self._add(file, shard, DatasetTally())
-        elif is_in_set and (shard.is_data or find_shard_sets([file])):
+        elif shard.is_lost or (is_in_set and (shard.is_data or find_shard_sets([file]))):
             self._damage.append(fault)
         elif shard.is_data:
             self._not_seen.append(fault)
@@ -219,7 +222,7 @@ class _Examination:
                 names = places.list_files_below(folder, recursive=False)
                 files += (places.join(folder, name) for name in names)
         for shards in find_shard_sets(files):
-            if shards.pattern in self._compressions and shards.first_missing is not None:
+            if shards.pattern in self._storages and shards.first_missing is not None:
                 fault = (
                     f"only {len(shards.files):,} of {shards.total:,} shards are there; the first "
                     f"that is missing is number {shards.first_missing}. --partial allows that"
@@ -255,7 +258,8 @@ class _Examination:
 
 def _read_only_file(loader: Loader, entry: Entry) -> _Shard:
     """Tally the one file that was named, which must hold Examples."""
-    return _read_examples(loader.load(Source(get_place(entry)), _TYPES))
+    source = Source(get_place(entry))
+    return _find_stand_in(source) or _read_examples(loader.load(source, _TYPES))
 
 
 def _read_shard(in_folder: bool, loader: Loader, entry: Entry) -> _Shard:
@@ -263,12 +267,14 @@ def _read_shard(in_folder: bool, loader: Loader, entry: Entry) -> _Shard:
     source = Source(get_place(entry))
     is_data = _DATA_NAME.fullmatch(source.plain_name) is not None
     try:
-        head = source.read_head(HEADER)
+        if stand_in := _find_stand_in(source):
+            return stand_in
+        head = source.read_head(HEAD_BYTES)
         if in_folder and not (is_data or b"\0" in head or find_shard_pattern(source.place)):
-            return _Shard(None)  # such as text, which takes long to identify
+            return _Shard(None)  # text, which takes long to identify
         detection = loader.identify(source, _TYPES)
     except Unreadable as error:  # broken compression
-        return _Shard(None, note=error.cause, is_data=is_data)
+        return _Shard(None, note=error.cause, is_lost=_is_named_as_data(source))
     document = detection.document
     are_tfrecords = detection.encoding == TFRECORD
     if document is None or detection.fault:
@@ -280,12 +286,25 @@ def _read_shard(in_folder: bool, loader: Loader, entry: Entry) -> _Shard:
     return _Shard(None, note=note, is_data=is_data)
 
 
+def _is_named_as_data(source: Source) -> bool:
+    return any(name.fullmatch(source.plain_name) for name in (_DATA_NAME, _BARE_SHARD_NAME))
+
+
+def _find_stand_in(source: Source) -> _Shard | None:
+    """Describe what a failed copy has left, such as zeros, which would read as empty Examples."""
+    if found := find_stand_in(source.read_head(HEAD_BYTES)):
+        return _Shard(None, note=f"it is {found}", is_lost=_is_named_as_data(source))
+    return None
+
+
 def _read_examples(document: Document) -> _Shard:
     damage: list[Damage] = []
     tally = _count_records(_read_payloads(document, damage))
     faults = [str(each) if each.offset or each.length else each.fault for each in damage]
-    is_empty = not (tally.records.count or damage)
-    return _Shard(tally, faults, str(document.source.compression or "plain"), is_empty=is_empty)
+    storage = str(document.source.compression or "plain")
+    if document.encoding != TFRECORD:
+        storage += f" {document.encoding}"
+    return _Shard(tally, faults, storage, is_empty=not (tally.records.count or damage))
 
 
 def _count_records(batches: Iterator[tuple[int, list[bytes]]]) -> DatasetTally:

@@ -95,10 +95,10 @@ class KindTally:
     @classmethod
     def from_uses(cls, uses: Uses, kind: int, is_sequence: bool) -> "KindTally":
         tally = cls()
-        records = uses["record"]
+        records = uses["record"].copy()  # a column of its own is quicker to read again and again
         tally.records = Records.from_array(records)
         tally.not_finite = Records.from_array(records[~uses["is_finite"]])
-        tally.lengths.add(uses["length"], records)
+        tally.lengths.add(uses["length"].copy(), records)
         if is_sequence:
             tally.widths.add(uses["width"], records)
         if kind in (FLOAT, INT64):
@@ -154,11 +154,10 @@ class DatasetTally:
         records = table.list_records()
         later = DatasetTally(Records.from_array(records))
         for key, uses in table.iter_features():
-            head = records[: len(uses) + MAX_LISTED]
-            first_absent = head[~np.isin(head, uses["record"])][:MAX_LISTED]
-            feature = FeatureTally(Records(len(records) - len(uses), first_absent))
+            feature = FeatureTally(_find_absent(records, uses["record"]))
             for kind in np.flatnonzero(np.bincount(uses["kind"])).tolist():
-                of_kind = uses.compress(uses["kind"] == kind)
+                is_chosen = uses["kind"] == kind
+                of_kind = uses if is_chosen.all() else uses.compress(is_chosen)
                 feature.kinds[kind] = KindTally.from_uses(of_kind, kind, key.is_sequence)
             later.features[key] = feature
         self.merge(later)
@@ -174,3 +173,10 @@ class DatasetTally:
             for kind, tally in addition.kinds.items():
                 feature.kinds.setdefault(kind, KindTally()).merge(tally, offset)
         self.records = self.records.extend(later.records, offset)
+
+
+def _find_absent(records: Ints, present: Ints) -> Records:
+    if len(present) == len(records):
+        return Records()
+    head = records[: len(present) + MAX_LISTED]
+    return Records(len(records) - len(present), head[~np.isin(head, present)][:MAX_LISTED])

@@ -97,13 +97,19 @@ class UseTable:
             if not parts:
                 continue
             uses = np.frombuffer(b"".join(part.data for part in parts), _ROW)
-            order = np.argsort(uses["name"], kind="stable")
-            ends = np.cumsum(np.bincount(uses["name"]))
-            for name, rows in zip(self._numbers[is_sequence], np.split(order, ends), strict=False):
+            numbers = self._numbers[is_sequence]
+            names = uses["name"].astype(np.min_scalar_type(len(numbers)))  # small ones sort faster
+            order = np.argsort(names, kind="stable")
+            ends = np.cumsum(np.bincount(names))
+            for name, rows in zip(numbers, np.split(order, ends), strict=False):
                 if name != _END_OF_RECORD:
-                    # Of a name that a record has twice, the last use counts.
-                    is_last = np.diff(uses["record"][rows], append=-1) != 0
-                    yield FeatureKey(is_sequence, name.decode()), uses.take(rows[is_last])
+                    yield FeatureKey(is_sequence, name.decode()), _drop_replaced(uses.take(rows))
+
+
+def _drop_replaced(uses: Uses) -> Uses:
+    """Of a feature that a record has twice, keep the last use, as protobuf does."""
+    is_last = np.diff(uses["record"], append=-1) != 0
+    return uses if is_last.all() else uses.compress(is_last)
 
 
 def _fill_entries(payload: bytes) -> bytes:
