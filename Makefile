@@ -4,8 +4,9 @@ ORACLE := .venv-oracle/bin
 
 .PHONY: demo test lint oracle fuzz generate pictures benchmarks
 
-demo: .venv/.base  ## Set up, and show a cluster
+demo: .venv/.base  ## Set up, show a cluster, and diagnose a job
 	$(BIN)/tfpbtool cluster show examples/cluster.pb
+	$(BIN)/tfpbtool diagnose examples/job --pretty || test $$? = 1  # this job diverged
 
 test: .venv/.test  ## Set up, and run the tests
 	$(BIN)/pytest -n auto --durations=20

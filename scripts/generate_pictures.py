@@ -17,6 +17,7 @@ PICTURES = {
         "cluster show examples/tf_config.json",
         "cluster add-task examples/cluster.pbtxt worker w3:2222 --dry-run",
     ],
+    "diagnose.svg": ["diagnose examples/job"],
     "cluster-check.svg": ["cluster check examples/broken_launch.sh examples/deploy"],
     "debug-nan.svg": ["debug nan examples/dump"],
     "sourcefile-dump.svg": ["sourcefile dump examples/dump out --user"],

@@ -6,7 +6,16 @@ import tfpbtool
 
 
 def test_the_promised_names():
-    names = ["Trouble", "load_cluster", "load_dump", "load_message", "load_profile", "load_weights"]
+    names = [
+        "Trouble",
+        "diagnose",
+        "load_cluster",
+        "load_dump",
+        "load_message",
+        "load_profile",
+        "load_scalars",
+        "load_weights",
+    ]
     assert tfpbtool.__all__ == names
     assert all(callable(getattr(tfpbtool, name)) for name in names)
 

@@ -5,10 +5,27 @@ from typing import TYPE_CHECKING
 from tfpbtool.errors import Trouble
 
 if TYPE_CHECKING:
-    from tfpbtool.api import load_cluster, load_dump, load_message, load_profile, load_weights
+    from tfpbtool.api import (
+        diagnose,
+        load_cluster,
+        load_dump,
+        load_message,
+        load_profile,
+        load_scalars,
+        load_weights,
+    )
 
 __version__ = "0.1.0"
-__all__ = ["Trouble", "load_cluster", "load_dump", "load_message", "load_profile", "load_weights"]
+__all__ = [
+    "Trouble",
+    "diagnose",
+    "load_cluster",
+    "load_dump",
+    "load_message",
+    "load_profile",
+    "load_scalars",
+    "load_weights",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -3,10 +3,11 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from tfpbtool.diagnosis import report
 from tfpbtool.document.loading import Loader
 from tfpbtool.errors import Inaccessible, Trouble, did_you_mean
 from tfpbtool.files import urls
@@ -19,6 +20,7 @@ from tfpbtool.kinds.debug.nan.answer import find_nan
 from tfpbtool.kinds.debug.runs import find_runs
 from tfpbtool.kinds.debug.sources import recorded
 from tfpbtool.kinds.debug.summary import summarise
+from tfpbtool.kinds.events import scalars
 from tfpbtool.kinds.profile.listing import sum_by_name
 from tfpbtool.kinds.profile.reading import load_resources
 from tfpbtool.kinds.profile.resources import Resource, keep_on_device
@@ -191,3 +193,24 @@ def load_profile(place: Place) -> Profile:
 def load_weights(place: Place) -> Weights:
     """The weights of a checkpoint, a SavedModel or a Keras file."""
     return Weights(place)
+
+
+@_hide_secrets()
+def load_scalars(place: Place, tag: str | None = None, all_attempts: bool = False) -> list[Row]:
+    """The rows of `scalars --json`, in which a NaN or an infinity is a float."""
+    try:
+        pattern = None if tag is None else re.compile(tag)
+    except re.error as error:
+        raise Trouble(f"'{tag}' is not a regular expression: {error}") from None
+    found = scalars.load_scalars(_DETECTING, [_check_location(place)], pattern)
+    if found.troubles:
+        raise found.troubles[0]
+    return list(found.iter_rows(all_attempts))
+
+
+@_hide_secrets()
+def diagnose(place: Place, loss: str | None = None, data: Place | Iterable[Place] = ()) -> Row:
+    """What happened to the run in a folder: the object of `diagnose --json`."""
+    named = [data] if isinstance(data, str | os.PathLike) else data
+    folder, sources = _check_location(place), list(map(_check_location, named))
+    return report.diagnose(_DETECTING, folder, loss, sources).as_dict()

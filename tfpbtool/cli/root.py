@@ -19,6 +19,7 @@ from tfpbtool.errors import Trouble
 COMPLETE_VARIABLE = "_TFPBTOOL_COMPLETE"
 # section: {command: its module under commands/}
 _SECTIONS = {
+    "A training run": dict.fromkeys(["diagnose", "scalars"], "runs"),
     "Checkpoints, data, logs, or any file": {
         **dict.fromkeys(["show", "identify", "get", "diff"], "reading"),
         **dict.fromkeys(["verify", "repair"], "damage"),
@@ -99,7 +100,8 @@ def cli() -> None:
     """Inspect and edit the files of a TensorFlow job, without TensorFlow: clusters, debugger
     dumps, profiles, models, checkpoints, data and logs.
 
-    Start with `show` to see what a file or folder holds, or `verify` to find damage in it.
+    Start with `diagnose` for what happened to a job, `show` for what a file or folder holds, or
+    `verify` to find damage in it.
 
     A FILE is a path, a directory, a URL, or - for standard input. Exit codes: 0 done or yes,
     1 no, 2 trouble, 3 the input cannot answer.
