@@ -3,17 +3,20 @@
 import json
 import os
 import shutil
+import struct
 from math import inf, nan
 from pathlib import Path
 
 import numpy as np
 import pytest
 from checkpoints import write_checkpoint, write_floats
+from fastcrc.crc32 import iscsi as crc32c
 from harness import EXAMPLES, SAMPLES, tool
-from logs import write_log
+from logs import make_scalar, write_events, write_log
 from servers import web_server
 
 import tfpbtool
+from tfpbtool.files.checksum import mask
 
 RUNS = SAMPLES / "runs"
 EXIT_CODES = {"healthy": 0, "diverged": 1, "damaged": 1, "unknown": 3}
@@ -282,3 +285,24 @@ def test_public_runs(corpus):
         assert found["verdict"] == verdicts.get(run["reading"], run["reading"]), name
         assert (found["loss"] or {}).get("tag") == run["loss"], name
         assert bool(found["restarts"]) == (run["reading"] == "restarted"), name
+
+
+@pytest.mark.parametrize("scale", [1, 32])
+def test_a_log_that_counts_otherwise_than_the_checkpoints_recommends_no_exploded_one(scale):
+    values = [*FALL[:50], *[1e9] * 50]
+    write_events(".", [make_scalar("loss", n * scale, v) for n, v in enumerate(values, 1)])
+    for step in (20, 40, 60, 80, 100):
+        entries = {"w": {"shape": (1, 1), "size": 4}, "global_step": {"offset": 4, "size": 8}}
+        kernel, counter = struct.pack("<f", 1 if step < 50 else 1e7), struct.pack("<q", step)
+        entries["w"]["crc32c"] = mask(crc32c(kernel))
+        entries["global_step"].update(dtype="DT_INT64", crc32c=mask(crc32c(counter)))
+        write_checkpoint(f"model.ckpt-{step}", kernel + counter, entries)
+    assert diagnose()["restart_from"] == "model.ckpt-40"
+
+
+def test_rows_that_a_table_loses_are_no_yes():
+    Path("log.csv").write_text("epoch,loss\n0,2\n1,1\n2,0.5,nan\n3,0.5,nan\n")
+    assert diagnose()["not_seen"][0] == "log.csv: row 4: it does not fit the header"
+    assert diagnose()["verdict"] == "unknown"
+    Path("log.csv").write_text("epoch,loss\n0,2\n1,one\n")
+    assert "row 3: loss is no number" in tool("scalars", "log.csv").err

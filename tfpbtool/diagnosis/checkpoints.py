@@ -33,7 +33,7 @@ _SPARE_BYTES, _SPARE_COUNT = 1 << 20, 12
 _WATCHED_SECONDS = 1.0  # a file that has just been written may be about to grow
 _MAX_EARLIER = 20  # attempts; some programs count their steps anew in each epoch
 _SAVING_SECONDS = 600  # after the last logged value, within which a save is taken to follow it
-_BATCHES_BEYOND_LOG = 2  # times the last logged step: then the log does not count batches
+_NEAR_THE_END = 2  # the newest checkpoint is within this factor of the last logged step
 _TEMPORARY = re.compile(r"_temp(_[0-9a-f]+)?/|\.(tmp|temp|part)(\.|$)|\.tempstate")
 _NUMBER = r"\d+(?:\.\d+)?"
 KERAS_SUFFIX = re.compile(r"(\.weights)?\.(h5|hdf5|keras|json)$")
@@ -117,6 +117,7 @@ class Saves:
 
     def _is_good(self, save: Save) -> bool:
         if self._is_known_unfit(save):
+            save.detail = "too late, and not read"
             return False
         self._read(save)
         return save.state is State.GOOD
@@ -175,7 +176,7 @@ class Saves:
     def _read(self, save: Save) -> None:
         if save.is_read:
             return
-        save.is_read = True
+        save.is_read, save.detail = True, ""
         if _TEMPORARY.search(save.name) or self._lacks_index_yet(save):
             save.state, save.detail = State.UNFINISHED, "its save has not ended"
             return
@@ -227,7 +228,7 @@ class Saves:
         left = loss.course.left
         last_usual = int(loss.steps[left - 1]) if left else -1
         is_covered = left is None or (position is not None and position <= last_usual)
-        is_suspect = not is_covered or self._may_be_abandoned(save)
+        is_suspect = left is not None or self._may_be_abandoned(save)
         if is_suspect and (huge := describe_huge_kernel(save.weight_set)):
             return State.EXPLODED, huge
         if loss.has_risen and not is_covered and not save.is_stale:
@@ -272,26 +273,31 @@ def _find_numbers(family: list[str]) -> list[int | None]:
 
 
 def _find_positions(family: list[Save], job: Job, loss: Loss) -> list[int | None]:
-    """The step of the loss after which each was saved, as far as that can be told."""
+    """The step of the loss after which each was saved, as far as that can be told.
+
+    A count is taken for the log's own if it comes near the log's end. Otherwise the log may count
+    epochs or samples, and the names may count saves.
+    """
     numbers, steps = [save.number for save in family], [save.own_step for save in family]
     first = min(attempt.first_step for attempt in loss.series.attempts)
     last = max(attempt.last_step for attempt in loss.series.attempts)
-    gap = int(np.diff(loss.steps).max(initial=1))
-    highest = max(filter(None, numbers), default=0)
+    limit = _NEAR_THE_END * (last + int(np.diff(loss.steps).max(initial=1)))
+    highest_number, highest_step = (max(filter(None, each), default=0) for each in (numbers, steps))
+    if all(step in (None, number) for step, number in zip(steps, numbers, strict=True)):
+        steps = numbers  # which a damaged one has too
+    is_near = last / _NEAR_THE_END < highest_step <= limit
+    if is_near and not loss.counts_epochs:
+        return steps
+    if any(by_time := _find_positions_by_time(family, job, loss)):
+        return by_time
     if loss.counts_epochs:
-        if None not in numbers and highest <= last + 2:  # the last epoch may not be logged yet
+        if None not in numbers and highest_number <= limit:
             offset = 0 if 0 in numbers or first == 1 else 1  # Keras numbers its files from 1
             return [None if number is None else number - offset for number in numbers]
         return list(map(_map_batches_to_epochs(job, loss).get, steps))
-    if any(steps) and min(filter(None, steps)) <= _BATCHES_BEYOND_LOG * (last + gap):
-        is_named_by_step = all(s in (None, n) for s, n in zip(steps, numbers, strict=True))
-        return numbers if is_named_by_step else steps
-    if any(by_time := _find_positions_by_time(family, job, loss)):
-        return by_time
-    # A number is a step only if it comes near the log's end. Otherwise it counts the saves.
-    if last / _BATCHES_BEYOND_LOG < highest <= _BATCHES_BEYOND_LOG * (last + gap):
+    if last / _NEAR_THE_END < highest_number <= limit:
         return numbers
-    return [None] * len(family)
+    return steps if 0 < highest_step <= limit else [None] * len(family)
 
 
 def _find_positions_by_time(family: list[Save], job: Job, loss: Loss) -> list[int | None]:

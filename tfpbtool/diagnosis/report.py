@@ -172,7 +172,7 @@ class _Examination:
         """A last record that is cut off is what any job leaves that is running, or was killed."""
         for log in self._job.logs:
             if lost := [damage for damage in log.damage if damage.fault != _CUT_OFF]:
-                yield f"{make_relative(log.file, self._job.folder)}: {lost[0]}"
+                yield f"{make_relative(log.file, self._job.folder)}: {lost[0].fault}"
 
     def _list_unread(self) -> Iterator[str]:
         job, saves = self._job, self._saves.all
@@ -245,6 +245,8 @@ class _Examination:
             return
         series, index = found
         steps, _, values = series.join_attempts()
+        if not np.isfinite(values[-1]) and not loss.has_diverged:
+            yield f"the validation loss is not finite at {loss.name_step(int(steps[-1]))}"
         step = int(steps[index])
         saves = (s for s in self._saves.all if s.position == step and not s.is_stale)
         kept = next((f", in {s.name}" for s in saves if s.state in (State.GOOD, None)), "")

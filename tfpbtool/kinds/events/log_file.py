@@ -16,12 +16,13 @@ from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from tfpbtool.document.loading import Loader
+from tfpbtool.document.results import make_whole_file_damage
 from tfpbtool.document.survey import Entry, get_place
 from tfpbtool.encoding.binary.columns import Ints, as_array, take_after_markers
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import TFRECORD
 from tfpbtool.encoding.records import tfrecord
-from tfpbtool.errors import about, warn
+from tfpbtool.errors import Unreadable, about, listing, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.events.kind import EVENT
@@ -35,7 +36,15 @@ Floats = NDArray[np.float64]
 _TABLE_SUFFIXES = (".csv", ".tsv", ".log")
 _MAX_HEADER_BYTES = 1 << 14
 _STEP_COLUMNS = ("step", "epoch")  # the finer one first
-_NOT_EVENTS = (".jsonl", ".delimited", ".json", ".csv", ".txt")  # what an export is called
+_STEP = r"\s*\d{1,18}(\.0*)?\s*"
+_NO_VALUE = ("", "na", "none")  # Keras writes NA for an epoch in which it did not validate
+_NOT_EVENTS = (
+    ".jsonl",
+    ".delimited",
+    ".json",
+    ".txt",
+    *_TABLE_SUFFIXES,
+)  # what an export is called
 
 # These stand between events (see encoding/binary/columns.py). No message is one byte long.
 _MARK = -(2**63) + 1
@@ -90,7 +99,10 @@ def is_table(file: str) -> bool:
 def read_log_file(loader: Loader, entry: Entry) -> LogFile:
     """Read an event file or a table. Damage gets a warning, and the rest is read."""
     source = Source(get_place(entry))
-    if not is_event_file(source.place) and is_table(source.place):
+    if source.plain_name.endswith(_TABLE_SUFFIXES):
+        if not is_table(source.place):
+            cause = "its first line does not name the columns of a log: epoch or step, and a loss"
+            raise Unreadable(cause, file=source.name)
         return _read_table(source)
     reader = _EventReader()
     damage = []
@@ -223,21 +235,35 @@ def _find_step_column(names: list[str]) -> int | None:
 
 
 def _read_table(source: Source) -> LogFile:
-    """A cell that is no number is passed over: Keras writes NA where it did not validate."""
-    rows = _split_rows(source.read())
-    names = [name.strip() for name in next(rows)]
+    """A column without any number is passed over. Any other cell that is lost gets a warning."""
+    header, *rows = _split_rows(source.read())
+    names = [name.strip() for name in header]
     step_column = _find_step_column(names) or 0
     found: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    for row in rows:
-        if len(row) != len(names) or not re.fullmatch(r"\s*\d{1,18}(\.0*)?\s*", row[step_column]):
-            continue  # a header that is repeated, or a line that is still being written
+    lost: list[tuple[int, str | None]] = []  # rows, with the column if only that is lost
+    for number, row in enumerate(rows, 2):
+        if len(row) != len(names) or not re.fullmatch(_STEP, row[step_column]):
+            is_being_written = number > len(rows) and len(row) < len(names)
+            if "".join(row).strip() and row != header and not is_being_written:
+                lost.append((number, None))
+            continue
         step = int(row[step_column].partition(".")[0])
         for name, cell in zip(names, row, strict=True):
-            with suppress(ValueError):
+            try:
                 found[name].append((step, float(cell)))
+            except ValueError:
+                lost += [] if cell.strip().lower() in _NO_VALUE else [(number, name)]
     found.pop(names[step_column], None)
     points = {name: _make_untimed_points(pairs) for name, pairs in found.items() if pairs}
-    return LogFile(source.name, points, [], names[step_column].lower() == "epoch")
+    faults = [
+        f"row {number}: " + (f"{name} is no number" if name else "it does not fit the header")
+        for number, name in lost
+        if name is None or name in points
+    ]
+    if faults:
+        warn(f"{source.name}: {listing(faults, 1)}")
+    damage = list(map(make_whole_file_damage, faults[:1]))
+    return LogFile(source.name, points, damage, names[step_column].lower() == "epoch")
 
 
 def _make_untimed_points(pairs: list[tuple[int, float]]) -> Points:
