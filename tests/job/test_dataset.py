@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfpbtool.encoding.records.tfrecord import frame
-from tfpbtool.kinds.examples import dataset, uses
+from tfpbtool.kinds.examples import uses
 from tfpbtool.schema.generated.example_pb2 import Example, SequenceExample
 from tfpbtool.schema.generated.feature_pb2 import Feature, FeatureList
 from tfpbtool.schema.generated.tensor_pb2 import TensorProto
@@ -186,7 +186,7 @@ def test_columns_give_what_plain_reading_does(records, table_rows):
     for number, record in enumerate(records):
         made = {kind: Feature(**{f"{kind}_list": {"value": v}}) for kind, v in record.items()}
         files.append(write(f"{number}.tfrecord", [example(z=[1], **made)] * 2))
-    with mock.patch.object(dataset, "_MAX_TABLE_ROWS", table_rows):
+    with mock.patch.object(uses, "_MAX_ROWS", table_rows):
         found = report(*files)["features"][:-1]
     assert [each["name"] for each in found] == sorted({kind for r in records for kind in r})
     for each in found:
@@ -247,7 +247,8 @@ def test_a_spoilt_shard_is_no_yes(spoil):
 def test_a_whole_set_that_is_lost_is_no_yes():
     write_set()
     Path("data/test-00000-of-00001").write_bytes(bytes(1000))
-    for place in ("data", "data/test-00000-of-00001"):
+    Path("train.tfrecord").write_bytes(bytes(1000))
+    for place in ("data", "data/test-00000-of-00001", "train.tfrecord"):
         assert "only zeros" in report(place, code=1)["damage"][0]["fault"]
 
 

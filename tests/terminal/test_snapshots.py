@@ -57,6 +57,7 @@ VIEWS = {
     "sourcefile-show": "sourcefile show examples/dump log_zero.py --lines 8:16",
     "types": "types JobDef",
     "verify": "verify examples/dump",
+    "dataset": "dataset examples/job/data",
 }
 
 

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tfpbtool.document.batches import TfRecordScan
-from tfpbtool.document.detection.result import find_stand_in
+from tfpbtool.document.detection.result import Detection, find_stand_in
 from tfpbtool.document.document import Document, ParsedRecord
 from tfpbtool.document.inspection import find_early_stop
 from tfpbtool.document.loading import Loader
@@ -41,7 +41,6 @@ _TYPES = (EXAMPLE.name, SEQUENCE_EXAMPLE.name)
 _DATA_NAME = re.compile(r".*\.(tf_?rec(ords?)?|tfr|records?)(-\d+(-of-\d+)?)?", re.S | re.I)
 _BARE_SHARD_NAME = re.compile(r".*-\d+-of-\d+", re.S)
 _RECORDS_PER_FILE = 1 << 40  # a record's number in the whole set is its file's times this, and more
-_MAX_TABLE_ROWS = 100_000  # 5 MB, over which the steps for each feature are spread
 
 
 class OddRecord(NamedTuple):
@@ -259,7 +258,9 @@ class _Examination:
 def _read_only_file(loader: Loader, entry: Entry) -> _Shard:
     """Tally the one file that was named, which must hold Examples."""
     source = Source(get_place(entry))
-    return _find_stand_in(source) or _read_examples(loader.load(source, _TYPES))
+    detection = loader.identify(source, _TYPES)
+    stand_in = _find_stand_in(source, detection)
+    return stand_in or _read_examples(loader.accept(source, detection, _TYPES))
 
 
 def _read_shard(in_folder: bool, loader: Loader, entry: Entry) -> _Shard:
@@ -267,14 +268,14 @@ def _read_shard(in_folder: bool, loader: Loader, entry: Entry) -> _Shard:
     source = Source(get_place(entry))
     is_data = _DATA_NAME.fullmatch(source.plain_name) is not None
     try:
-        if stand_in := _find_stand_in(source):
-            return stand_in
         head = source.read_head(HEAD_BYTES)
         if in_folder and not (is_data or b"\0" in head or find_shard_pattern(source.place)):
             return _Shard(None)  # text, which takes long to identify
         detection = loader.identify(source, _TYPES)
     except Unreadable as error:  # broken compression
         return _Shard(None, note=error.cause, is_lost=_is_named_as_data(source))
+    if stand_in := _find_stand_in(source, detection):
+        return stand_in
     document = detection.document
     are_tfrecords = detection.encoding == TFRECORD
     if document is None or detection.fault:
@@ -290,11 +291,12 @@ def _is_named_as_data(source: Source) -> bool:
     return any(name.fullmatch(source.plain_name) for name in (_DATA_NAME, _BARE_SHARD_NAME))
 
 
-def _find_stand_in(source: Source) -> _Shard | None:
+def _find_stand_in(source: Source, detection: Detection) -> _Shard | None:
     """Describe what a failed copy has left, such as zeros, which would read as empty Examples."""
-    if found := find_stand_in(source.read_head(HEAD_BYTES)):
-        return _Shard(None, note=f"it is {found}", is_lost=_is_named_as_data(source))
-    return None
+    if detection.document and detection.encoding == TFRECORD:
+        return None
+    found = find_stand_in(source.read_head(HEAD_BYTES))
+    return _Shard(None, note=f"it is {found}", is_lost=_is_named_as_data(source)) if found else None
 
 
 def _read_examples(document: Document) -> _Shard:
@@ -311,7 +313,7 @@ def _count_records(batches: Iterator[tuple[int, list[bytes]]]) -> DatasetTally:
     tally, table = DatasetTally(), UseTable()
     for position, payloads in batches:
         table.add(position, payloads)
-        if table.size >= _MAX_TABLE_ROWS:
+        if table.is_full():
             tally.add(table)
             table = UseTable()
     if table.size:

@@ -35,6 +35,8 @@ class Records:
     def extend(self, later: "Records", offset: int) -> "Records":
         """Give these records followed by `later`, whose numbers grow by `offset`."""
         first = self.first
+        if not (self.count or offset):
+            return later
         if later.count and len(first) < MAX_LISTED:
             first = np.concatenate([first, later.first[: MAX_LISTED - len(first)] + offset])
         return Records(self.count + later.count, first)
@@ -47,26 +49,29 @@ class Lengths:
         self.counts: Counter[int] = Counter()
         self._lengths = self._records = _NONE
 
-    def add(self, lengths: Ints, records: Ints) -> None:
+    @classmethod
+    def from_columns(cls, lengths: Ints, records: Ints) -> "Lengths":
+        tally = cls()
         distinct, counts = np.unique(lengths, return_counts=True)
-        self.counts.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
-        limit = MAX_LISTED if len(distinct) == 1 else None
-        self._keep(lengths[:limit], records[:limit])
+        tally.counts.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        tally._keep(lengths, records)
+        return tally
 
     def merge(self, later: "Lengths", offset: int) -> None:
         self.counts.update(later.counts)
-        self._keep(later._lengths, later._records + offset)
+        if len(self._records) < MAX_LISTED * min(len(self.counts), 2):
+            lengths = np.concatenate([self._lengths, later._lengths])
+            self._keep(lengths, np.concatenate([self._records, later._records + offset]))
 
     def _keep(self, lengths: Ints, records: Ints) -> None:
-        """Keep twice MAX_LISTED records, of which at most half have the same length."""
-        if len(self._records) == 2 * MAX_LISTED:
-            return
-        lengths = np.concatenate([self._lengths, lengths])
-        order = np.argsort(lengths, kind="stable")
-        rank = np.arange(len(order)) - np.searchsorted(lengths[order], lengths[order])
-        kept = np.sort(order[rank < MAX_LISTED])[: 2 * MAX_LISTED]
+        """Keep the first twice MAX_LISTED records of which at most half have the same length."""
+        kept = np.arange(min(len(lengths), MAX_LISTED))
+        if len(lengths) > MAX_LISTED and len(self.counts) > 1:
+            order = np.argsort(lengths, kind="stable")
+            rank = np.arange(len(order)) - np.searchsorted(lengths[order], lengths[order])
+            kept = np.sort(order[rank < MAX_LISTED])[: 2 * MAX_LISTED]
         self._lengths = lengths[kept].astype(np.int32)
-        self._records = np.concatenate([self._records, records])[kept]
+        self._records = records[kept]
 
     def iter_others(self, usual: int) -> Iterator[tuple[int, int]]:
         """Yield the first records of another length than `usual`, each with its length."""
@@ -98,9 +103,9 @@ class KindTally:
         records = uses["record"].copy()  # a column of its own is quicker to read again and again
         tally.records = Records.from_array(records)
         tally.not_finite = Records.from_array(records[~uses["is_finite"]])
-        tally.lengths.add(uses["length"].copy(), records)
+        tally.lengths = Lengths.from_columns(uses["length"], records)
         if is_sequence:
-            tally.widths.add(uses["width"], records)
+            tally.widths = Lengths.from_columns(uses["width"], records)
         if kind in (FLOAT, INT64):
             prefix = "float" if kind == FLOAT else "int"
             tally._add_values(uses[f"{prefix}_min"], uses[f"{prefix}_max"], records)
@@ -125,8 +130,7 @@ class KindTally:
         self.records = self.records.extend(later.records, offset)
         self.not_finite = self.not_finite.extend(later.not_finite, offset)
         self.lengths.merge(later.lengths, offset)
-        if later.widths.counts:
-            self.widths.merge(later.widths, offset)
+        self.widths.merge(later.widths, offset)
         self.magnitudes.update(later.magnitudes)
         for magnitude, records in later.large.items():
             self.large[magnitude] = self.large.get(magnitude, Records()).extend(records, offset)
@@ -171,7 +175,9 @@ class DatasetTally:
             addition = later.features.get(key, unused)
             feature.absent = feature.absent.extend(addition.absent, offset)
             for kind, tally in addition.kinds.items():
-                feature.kinds.setdefault(kind, KindTally()).merge(tally, offset)
+                if kind not in feature.kinds:
+                    feature.kinds[kind] = KindTally()
+                feature.kinds[kind].merge(tally, offset)
         self.records = self.records.extend(later.records, offset)
 
 
@@ -179,4 +185,5 @@ def _find_absent(records: Ints, present: Ints) -> Records:
     if len(present) == len(records):
         return Records()
     head = records[: len(present) + MAX_LISTED]
-    return Records(len(records) - len(present), head[~np.isin(head, present)][:MAX_LISTED])
+    taken = np.searchsorted(head, present[present <= head[-1]])
+    return Records(len(records) - len(present), np.delete(head, taken)[:MAX_LISTED].copy())

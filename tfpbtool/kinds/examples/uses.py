@@ -27,6 +27,8 @@ _END_OF_RECORD = b"\xff"  # as a name, which no feature can have since it is no 
 _END_MAP = FeatureColumns.Map(entries=FeatureColumns.Entries(key=[_END_OF_RECORD], value=[b""]))
 _END = FeatureColumns(features=_END_MAP, feature_lists=_END_MAP).SerializeToString()
 _FIRST_MARKER = 0x7FD5A5A5  # as the bits of a float, a NaN that no arithmetic makes
+# Counting a table takes some steps for each feature, which pay only over many rows of 50 bytes.
+_ROWS_PER_FEATURE, _MIN_ROWS, _MAX_ROWS = 1000, 100_000, 300_000
 
 # A use of a feature. The least and greatest value are in the pair of columns for its kind.
 _ROW = np.dtype(
@@ -87,6 +89,11 @@ class UseTable:
         uses["record"] = position + np.cumsum(names == numbers[_END_OF_RECORD])
         self._uses[is_sequence].append(uses)
         self.size += len(uses)
+
+    def is_full(self) -> bool:
+        """Whether the table should be counted now, and another begun."""
+        features = sum(map(len, self._numbers.values()))
+        return self.size >= min(max(_MIN_ROWS, _ROWS_PER_FEATURE * features), _MAX_ROWS)
 
     def list_records(self) -> Ints:
         return np.concatenate(self._records)
