@@ -39,7 +39,9 @@ def rows(inputs: Inputs) -> Iterator[Row]:
         plain, plain_step, watched, step, unwatched = map(median, zip(*costs, strict=True))
         measured = time_ratio("", watched, plain, 0).measured + f", and {sizes[0] / 1e6:,.0f} MB"
         yield Row(f"`debug record`, {words}, against a plain run", measured, "", met=True)
-        yield Row("one step of it", time_ratio("", step, plain_step, 0).measured, "", met=True)
+        yield Row(
+            "the CPU time of one step", time_ratio("", step, plain_step, 0).measured, "", met=True
+        )
         yield time_ratio(
             "the whole, against `--keep-going`, which has no watch", watched, unwatched, 1.1
         )

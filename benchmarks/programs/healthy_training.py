@@ -1,6 +1,6 @@
 """Train without a fault: healthy_training.py (small | wide | eager) FILE
 
-FILE gets the seconds of the median step.
+FILE gets the CPU seconds of the median step.
 """
 
 import sys
@@ -30,7 +30,7 @@ model.compile("adam", "mse", run_eagerly=shape == "eager")
 examples = tf.data.Dataset.from_tensors((tf.random.normal([batch, width]), tf.ones([batch, 1])))
 ends = []
 clock = tf.keras.callbacks.LambdaCallback(
-    on_train_batch_end=lambda *_: ends.append(time.perf_counter())
+    on_train_batch_end=lambda batch, logs=None: ends.append(time.process_time())
 )
 model.fit(examples.repeat(steps), shuffle=False, verbose=0, callbacks=[clock])
 Path(sys.argv[2]).write_text(str(np.median(np.diff(ends))))
