@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import EXAMPLES, tool
+from strategies import field_bytes
 
 from tfpbtool.document.verify_file import FileVerifier
 from tfpbtool.encoding.records.tfrecord import frame
@@ -140,3 +141,52 @@ def test_get_does_not_make_up_the_other_member_of_a_oneof():
     path = "summary.value[tag=loss].simple_value"
     result = tool("get", "events.out.tfevents.1.host", path, code=1)
     assert result.out == "" and "tensor is set in its place" in result.err
+
+
+def test_a_glob_is_judged_like_a_folder(copy):
+    for number in (0, 2):
+        Path(f"t-0000{number}-of-00003").write_bytes(RECORDS)
+    Path("t-00000-of-00003.idx").write_text("0 74\n")
+    assert "only 2 of 3" in tool("verify", "t-*", code=1).out
+    assert len(tool("verify", "t-0000[02]-*").rows) == 2
+    assert "not all of its shards" in tool("verify", "t-00000-of-00003", "t-00002-of-00003").err
+    (copy("model") / "assets").mkdir(exist_ok=True)
+    assert sorted(tool("verify", "model/*").rows) == sorted(tool("verify", "model").rows)
+    assert len(tool("verify", f"{copy('job')}/checkpoints/ckpt-*").rows) == 2
+
+
+@pytest.mark.parametrize("name", ["a.tfrecord", "t-1-of-2"])
+@pytest.mark.parametrize("encoding", ["text", "json", "jsonl"])
+def test_examples_as_text_are_no_tfrecords(name, encoding):
+    Path("t-0-of-2").write_bytes(RECORDS)
+    new = ["new", "Example", "features.feature[x].float_list.value=[1]", "--to", encoding]
+    Path(name).write_bytes(tool(*new).data)
+    assert "TFRecords" in tool("verify", ".", "--partial", code=1).out
+
+
+@pytest.mark.parametrize("pattern", ["logs/events*", "checkpoints/ckpt-1.index"])
+def test_what_tensorflow_never_inflates_must_be_plain(copy, pattern):
+    (file,) = copy("job").glob(pattern)
+    file.write_bytes(gzip.compress(file.read_bytes()))
+    assert "compressed" in tool("verify", "job", code=1).out
+
+
+def test_an_export_beside_an_event_file_is_passed_over(copy):
+    (file,) = copy("job").glob("logs/events*")
+    Path(f"{file}.csv").write_text("step,loss\n1,0.5\n")
+    assert "passed over" in tool("verify", "job").err
+
+
+@pytest.mark.parametrize("latest", ["ckpt-2.index", "ckpt-2.data-00000-of-00001", "."])
+def test_a_state_file_must_name_a_prefix(copy, latest):
+    state = copy("job") / "checkpoints/checkpoint"
+    state.write_text(f'model_checkpoint_path: "{latest}"')
+    assert "is missing" in tool("verify", state.parent, code=1).out
+
+
+def test_finite_looks_inside_nested_tensors():
+    outer = TensorProto(dtype="DT_STRING", tensor_shape={"dim": [{"size": 1}]})
+    rows = [outer.SerializeToString() + field_bytes(8, serialized(x)) for x in (1, float("nan"))]
+    Path("data").write_bytes(b"".join(map(frame, rows)))
+    (row,) = tool("verify", "data", "--finite", "--json", code=1).json
+    assert row["not_finite"] == [{"name": "tensor", "at": 1}]

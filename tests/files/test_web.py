@@ -335,6 +335,7 @@ class Gzipping(Files):
 def test_content_encoding_is_no_damage():
     with web_server(EXAMPLES, Gzipping) as server:
         rows = tool("verify", f"{server.url}/model/").rows
+        assert tool("verify", f"{server.url}/job/data/test.tfrecord.gz").rows[0][2] == "10"
     assert [row[1:] for row in rows] == [row[1:] for row in tool("verify", EXAMPLES / "model").rows]
 
 
@@ -357,6 +358,7 @@ class Paged(Files):
     [
         ('<a href="?page={}">Next &raquo;</a>', 0),
         ('<link rel="next" href="?page={}">', 0),
+        ('<a href="?page={}">2</a>', 0),
         ('<a rel="next" href="/elsewhere/{}">2</a>', 2),
     ],
 )

@@ -137,6 +137,7 @@ class Kind:
     binary_suffixes: Sequence[str] = ()
     lookalikes: Sequence[Lookalike] = ()
     folder_noun: str | None = None  # what a folder of it is called
+    may_be_compressed = True  # TensorFlow can be told to inflate its records
     owns_its_folder = False  # such a folder is one thing, whatever else lies in it
 
     def recognise(self, source: "Source") -> Lookalike | None:

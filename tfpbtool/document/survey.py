@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tfpbtool.document.detection.result import Detection
@@ -18,8 +18,10 @@ _VERSION_CONTROL = {".git", ".hg", ".svn"}
 
 _SHARD_NAME = re.compile(r"(.*)-(\d{1,9})-of-(\d{1,9})(\D.*)?", re.S)
 _NUMBERED_NAME = re.compile(r"(.*[-_.])0\d{2,8}((?:\.[a-z]+)*)", re.S)  # part-00001.tfrecord
-# What Hadoop, macOS, DVC and Windows keep beside a file, under a name made from its own.
-_SIDECAR = re.compile(r"\._.*|.*\.(crc|dvc)|.*[:\uf03a]zone\.identifier", re.S | re.I)
+# What Hadoop, macOS, DVC, Windows and checksum tools keep beside a file, under a name like its own.
+_SIDECAR = re.compile(
+    r"\._.*|.*\.(crc|dvc|md5|sha\d+(sum)?)|.*[:\uf03a]zone\.identifier", re.S | re.I
+)
 
 Entry = FileSet | str
 
@@ -42,16 +44,29 @@ def survey(catalog: Catalog, folder: str) -> Survey:
     """List the files below a folder, without those of version control."""
     listed = places.list_folder(folder)
     names = (name for name in listed.files if _VERSION_CONTROL.isdisjoint(name.split("/")))
-    files: list[str] = []
-    sidecars: list[str] = []
-    for name in names:
-        (sidecars if is_sidecar(name) else files).append(places.join(folder, name))
+    # A running job removes its temporary folders, which then hide nothing.
+    unseen = [trouble for trouble in listed.unlisted if _is_still_there(trouble.file)]
+    found = group_files(catalog, [places.join(folder, name) for name in names])
+    return found._replace(unseen=unseen + listed.unfollowed)
+
+
+def _is_still_there(folder: str) -> bool:
+    try:
+        return places.is_url(folder) or places.exists(folder)
+    except Inaccessible:
+        return True
+
+
+def group_files(catalog: Catalog, listed: Sequence[str]) -> Survey:
+    """Find the file sets among some files, and put all in the order of a listing."""
+    files = [file for file in listed if not is_sidecar(file)]
+    sidecars = [file for file in listed if is_sidecar(file)]
     file_sets = [found for kind in catalog.kinds for found in kind.find_file_sets(files)]
     taken = {part for file_set in file_sets for part in file_set.parts}
     entries: dict[str, Entry] = {file: file for file in files if file not in taken}
     entries.update((file_set.place, file_set) for file_set in file_sets)
     in_order = [entries[name] for name in sorted(entries, key=make_sort_key)]
-    return Survey(files, in_order, listed.unseen, sidecars)
+    return Survey(files, in_order, [], sidecars)
 
 
 def is_sidecar(file: str) -> bool:
@@ -107,12 +122,22 @@ class ShardSet(NamedTuple):
     total: int
     files: dict[int, str]
 
+    def list_missing_names(self) -> Iterator[str]:
+        """Yield the base name of each shard that is not there, as far as padding can be told."""
+        model = places.get_base_name(next(iter(self.files.values())))
+        match = _SHARD_NAME.fullmatch(model)
+        assert match
+        for number in self._iter_missing():
+            yield model[: match.start(2)] + str(number).zfill(len(match[2])) + model[match.end(2) :]
+
+    def _iter_missing(self) -> Iterator[int]:
+        first = 1 if self.total in self.files and 0 not in self.files else 0  # some count from 1
+        return (number for number in range(first, first + self.total) if number not in self.files)
+
     @property
     def first_missing(self) -> int | None:
-        """The lowest number that has no file. Some writers count from 1."""
-        first = 1 if self.total in self.files and 0 not in self.files else 0
-        numbers = range(first, first + self.total)
-        return next((number for number in numbers if number not in self.files), None)
+        """The lowest number that has no file."""
+        return next(self._iter_missing(), None)
 
 
 def find_shard_sets(files: Iterable[str]) -> list[ShardSet]:

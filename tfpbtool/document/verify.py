@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from fnmatch import fnmatchcase
+from itertools import islice
 from typing import NamedTuple
 
 from tfpbtool.document.loading import Loader
@@ -10,16 +11,21 @@ from tfpbtool.document.parallel import SERIAL, Parallelism, run_tasks
 from tfpbtool.document.results import VerifyResult
 from tfpbtool.document.survey import (
     Entry,
+    Survey,
     find_shard_pattern,
     find_shard_sets,
     get_place,
+    group_files,
     has_vanished,
     is_sidecar,
+    list_parts,
     survey,
 )
 from tfpbtool.document.verify_file import Checked, FileVerifier
 from tfpbtool.errors import Trouble, Unreadable, plural, warn
 from tfpbtool.files import places
+
+_MAX_SHARDS = 10**6  # that are held against a glob, since a name can state any number
 
 
 class VerifyOptions(NamedTuple):
@@ -46,21 +52,49 @@ class Verification:
 
     def iter_results(self) -> Iterator[VerifyResult]:
         """Judge each named file, and every known file below each named directory."""
-        for is_folder, group in groupby(self._find_inputs(), lambda found: found[1]):
-            inputs = [place for place, _ in group]
-            if not is_folder:
-                yield from self._verify_files(inputs)
-                continue
-            for folder in inputs:
-                yield from self._verify_folder(folder)
-
-    def _find_inputs(self) -> Iterator[tuple[str, bool]]:
-        """Yield each place that is named, and whether it is a directory."""
+        files: list[str] = []  # those in a row, which share one pool
         for named in self._named:
             try:
-                yield from places.expand(named)
+                found = places.expand(named)
             except Trouble as trouble:
                 self.troubles.append(trouble)
+                continue
+            if found == [(named, False)]:
+                files.append(named)
+                continue
+            yield from self._verify_files(files)
+            files = []
+            yield from self._require_results(named, self._verify_matches(named, found))
+        yield from self._verify_files(files)
+
+    def _require_results(
+        self, named: str, results: Iterator[VerifyResult]
+    ) -> Iterator[VerifyResult]:
+        troubles_before, has_results = len(self.troubles), False
+        for result in results:
+            has_results = True
+            yield result
+        if not has_results and len(self.troubles) == troubles_before:
+            cause = "the directory holds no file of a known kind"
+            self.troubles.append(Unreadable(cause, file=places.show_location(named)))
+
+    def _verify_matches(self, named: str, found: list[tuple[str, bool]]) -> Iterator[VerifyResult]:
+        """Judge a directory, or what a glob matches as if a directory held just that."""
+        matched = group_files(self._loader.catalog, [file for file, is_dir in found if not is_dir])
+        # A glob may pick a part of a file set, which is then not judged as the whole.
+        entries = [each for each in matched.entries if get_place(each) in list_parts(each)]
+        yield from self._verify_survey(
+            matched._replace(entries=entries), places.get_base_name(named)
+        )
+        for folder in (place for place, is_dir in found if is_dir):
+            try:
+                below = survey(self._loader.catalog, folder)
+            except Trouble as trouble:
+                self.troubles.append(trouble)
+                continue
+            yield from self._verify_survey(below)
+            for kind in self._loader.catalog.kinds:
+                yield from map(VerifyResult.missing, kind.find_missing_files(below.files))
 
     def _verify_files(self, files: list[str]) -> Iterator[VerifyResult]:
         # A shell's `*` also names the files that other tools keep beside the data.
@@ -71,35 +105,25 @@ class Verification:
             shards.note(get_place(entry), checked)
             yield from checked.results
         yield from shards.find_mixed_compression()
+        for lacking in shards.find_missing(wanted, "*") if len(wanted) > 1 else []:
+            if not self.options.partial:  # the user may have named only some on purpose
+                warn(f"{lacking.file}: not all of its shards were named")
 
-    def _verify_folder(self, folder: str) -> Iterator[VerifyResult]:
-        troubles_before = len(self.troubles)
-        try:
-            found = survey(self._loader.catalog, folder)
-        except Trouble as trouble:
-            self.troubles.append(trouble)
-            return
+    def _verify_survey(self, found: Survey, glob: str = "*") -> Iterator[VerifyResult]:
+        """Judge what was listed. A shard counts as missing only if `glob` would have matched it."""
         self.troubles += found.unseen
         shards = _ShardChecks()
         unknown = []
-        has_results = False
         for entry, checked in self._check(found.entries, in_folder=True):
-            results = shards.note(get_place(entry), checked) + checked.results
-            unknown += [] if checked.results else [get_place(entry)]
-            has_results |= bool(results)
-            yield from results
+            yield from shards.note(get_place(entry), checked)
+            yield from checked.results
+            if not checked.results:
+                unknown.append(get_place(entry))
         unknown = [file for file in unknown if not shards.is_in_data_set(file)]
         self.passed_over += map(places.show_location, unknown + found.sidecars)
         yield from shards.find_mixed_compression()
         if not self.options.partial:
-            yield from shards.find_missing(found.files)
-        for kind in self._loader.catalog.kinds:
-            missing = kind.find_missing_files(found.files)
-            has_results |= bool(missing)
-            yield from map(VerifyResult.missing, missing)
-        if not has_results and len(self.troubles) == troubles_before:
-            cause = "the directory holds no file of a known kind"
-            self.troubles.append(Unreadable(cause, file=places.show_location(folder)))
+            yield from shards.find_missing([*found.files, *(e.file for e in found.unseen)], glob)
 
     def _check(self, entries: Sequence[Entry], in_folder: bool) -> Iterator[tuple[Entry, Checked]]:
         task = FileVerifier(self.options.finite, in_folder).check
@@ -124,6 +148,7 @@ class _ShardChecks:
         # By the pattern of a set: how its files of TFRecords are compressed, and its other files.
         self._compressions: dict[str, Counter[str]] = defaultdict(Counter)
         self._examples: dict[tuple[str, str], str] = {}
+        self._others: dict[str, str] = {}
         self._strangers: dict[str, list[VerifyResult]] = defaultdict(list)
 
     def note(self, file: str, checked: Checked) -> list[VerifyResult]:
@@ -136,6 +161,8 @@ class _ShardChecks:
             compression = checked.compression or "plain"
             self._compressions[pattern][compression] += 1
             self._examples.setdefault((pattern, compression), places.get_base_name(file))
+        elif checked.other_encoding and find_shard_sets([file]):
+            self._others[pattern] = f"{places.get_base_name(file)} is {checked.other_encoding}"
         elif not checked.results and find_shard_sets([file]):
             fault = "it does not begin as TFRecords do, unlike other shards of its set"
             empty = VerifyResult(name, 0, [], [])
@@ -149,6 +176,8 @@ class _ShardChecks:
 
     def find_mixed_compression(self) -> Iterator[VerifyResult]:
         for pattern, counts in self._compressions.items():
+            if other := self._others.get(pattern):
+                yield VerifyResult.unusable(pattern, f"its shards hold TFRecords, but {other}")
             if len(counts) > 1:
                 (usual, count), (odd, _) = counts.most_common(2)
                 fault = (
@@ -158,9 +187,10 @@ class _ShardChecks:
                 )
                 yield VerifyResult.unusable(pattern, fault)
 
-    def find_missing(self, files: Iterable[str]) -> Iterator[VerifyResult]:
+    def find_missing(self, files: Iterable[str], glob: str) -> Iterator[VerifyResult]:
         for shards in find_shard_sets(files):
-            if shards.pattern in self._compressions and shards.first_missing is not None:
+            is_wanted = (fnmatchcase(name, glob) for name in shards.list_missing_names())
+            if shards.pattern in self._compressions and any(islice(is_wanted, _MAX_SHARDS)):
                 fault = (
                     f"only {len(shards.files):,} of {shards.total:,} shards are there; the first "
                     f"that is missing is number {shards.first_missing}. --partial allows that"

@@ -21,6 +21,7 @@ from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.encodings import BINARY, TFRECORD
 from tfpbtool.errors import Unreadable, about, listing, warn
 from tfpbtool.files import places
+from tfpbtool.files.compression import split_suffix
 from tfpbtool.files.source import Source
 from tfpbtool.schema.pool import find_missing_required, has_required_fields
 from tfpbtool.schema.reflect import is_map, is_repeated
@@ -37,6 +38,7 @@ class Checked(NamedTuple):
     holds_tfrecords: bool = False
     compression: str | None = None
     is_empty: bool = False
+    other_encoding: str | None = None  # of a known message that is not in TFRecords
 
 
 class FileVerifier(NamedTuple):
@@ -69,17 +71,20 @@ class FileVerifier(NamedTuple):
             warn(f"{source.name} holds no records")
         result = self._judge(loader, source, detection)
         compression = str(source.compression) if source.compression else None
-        return Checked([result] if result else [], holds_tfrecords, compression, is_empty)
+        other = str(detection.encoding) if result and result.is_ok and not holds_tfrecords else None
+        return Checked([result] if result else [], holds_tfrecords, compression, is_empty, other)
 
     def _judge(self, loader: Loader, source: Source, detection: Detection) -> VerifyResult | None:
         required = None if loader.forced_type else loader.catalog.find_required_format(source.place)
         if required and (fault := _describe_wrong_format(required, source, detection)):
             return VerifyResult.unusable(source.name, fault)
-        if not (required or is_known(detection) or loader.forced_type):
-            if by_name := _judge_by_name(loader, source, detection):
-                return by_name
-            if self.in_folder:
-                return None
+        is_misnamed = detection.encoding != TFRECORD and _must_be_records(loader, source)
+        is_stated = loader.forced_type or loader.encoding
+        goes_by_name = not (required or is_stated) and (is_misnamed or not is_known(detection))
+        if goes_by_name and (by_name := _judge_by_name(loader, source, detection)):
+            return by_name
+        if self.in_folder and not (required or is_known(detection) or is_misnamed):
+            return None
         if detection.document is None:
             return _inspect(loader, source)
         document = detection.document
@@ -96,6 +101,10 @@ class FileVerifier(NamedTuple):
             not_finite = self._find_not_finite(loader, document, batches)
             deque(batches, maxlen=0)  # whatever the kind has left unread
             damage = scan.damage + find_early_stop(document.source)
+            # With `.gz` in its name, it is an archived copy.
+            is_named_plain = not split_suffix(places.get_base_name(document.source.place))[1]
+            if document.source.compression and is_named_plain and not kind.may_be_compressed:
+                damage.append(make_whole_file_damage("TensorFlow cannot read it compressed"))
             result = VerifyResult(document.name, scan.records, damage, not_finite)
         else:
             result = VerifyResult(document.name, 1, [])
@@ -140,11 +149,15 @@ def _inspect(loader: Loader, source: Source) -> VerifyResult:
     return VerifyResult(source.name, inspection.records, inspection.damage)
 
 
+def _must_be_records(loader: Loader, source: Source) -> bool:
+    of_records = (each for each in loader.catalog.types.values() if each.encoding == TFRECORD)
+    return any(file_type.is_named_by(source.plain_name) for file_type in of_records)
+
+
 def _judge_by_name(loader: Loader, source: Source, detection: Detection) -> VerifyResult | None:
     """Judge a file whose content is of no known kind, where its name promises one."""
     name = source.plain_name
     named = [each for each in loader.catalog.types.values() if each.is_named_by(name)]
-    must_be_records = any(each.encoding == TFRECORD for each in named)
     may_be_records = _LIKELY_RECORDS.fullmatch(name) is not None
     may_be_ours = (
         _BARE_SHARD.fullmatch(name) or loader.catalog.find_encoding_by_suffix(name) == BINARY
@@ -155,8 +168,8 @@ def _judge_by_name(loader: Loader, source: Source, detection: Detection) -> Veri
     # Any program may have a `.bin` of zeros, or one that is left in Git LFS.
     if (stand_in := find_stand_in(head)) and not name.endswith(".bin"):
         return VerifyResult.unusable(source.name, f"in place of its content, it is {stand_in}")
-    found = detection.note or "of an unknown kind"
-    if must_be_records:
+    found = detection.note or f"it is {detection.encoding}"
+    if _must_be_records(loader, source):
         return VerifyResult.unusable(source.name, f"it is named as TFRecords, but is none: {found}")
     if may_be_records and head and detection.document is None:
         unseen = f"it is named like TFRecords, but is none: {found}"

@@ -269,9 +269,11 @@ class _Members:
 
     def _skip_zeros(self, offset: int) -> int | None:
         """Give the offset of the next byte that is no padding, or None at the end of the file."""
+        # TensorFlow ignores what follows ZLIB data, such as an editor's final newline.
+        padding = b"\0\r\n" if self._compression is Compression.ZLIB else b"\0"
         while block := self._read(offset, SNIFFED_BYTES):
             offset += len(block)
-            if rest := block.lstrip(b"\0"):
+            if rest := block.lstrip(padding):
                 return offset - len(rest)
         return None
 

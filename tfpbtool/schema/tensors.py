@@ -7,7 +7,7 @@ import numpy as np
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
-from tfpbtool.errors import Unreadable
+from tfpbtool.errors import MAX_DEPTH, Unreadable
 from tfpbtool.schema.dtypes import get_dtype_name, get_item_bytes
 from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 from tfpbtool.schema.varints import read_varint
@@ -98,9 +98,12 @@ def parse_serialized(data: bytes) -> TensorProto | None:
     return tensor if len(tensor.tensor_content) in (0, size * item_bytes) else None
 
 
-def is_finite(tensor: TensorProto) -> bool:
+def is_finite(tensor: TensorProto, depth: int = 0) -> bool:
     """Whether a tensor holds no NaN or infinity. Values that a short list implies stay implied."""
     dtype = get_dtype_name(tensor.dtype)
+    if dtype == "string" and depth < MAX_DEPTH:  # which may hold serialized tensors in turn
+        inner = (parse_serialized(each) for each in tensor.string_val if each.startswith(b"\x08"))
+        return all(is_finite(each, depth + 1) for each in inner if each)
     if dtype not in _NOT_FINITE_BITS:
         return True
     content = tensor.tensor_content or tensor.float8_val

@@ -26,7 +26,7 @@ from fsspec.asyn import get_loop
 from yarl import URL
 
 from tfpbtool.files import urls
-from tfpbtool.files.compression import split_suffix
+from tfpbtool.files.compression import SNIFFED_BYTES, Compression, detect_compression, split_suffix
 from tfpbtool.files.remote.blocks import SeekableDownload
 
 PATIENCE_SECONDS = 60.0  # with a server that sends nothing at all
@@ -244,11 +244,12 @@ class WebFile:
         if response.is_page and not is_named_as_page(self._url):
             response.close()
             raise OSError("the server answers with a web page, such as one to log in")
-        # A server also says so of a file that is stored as `.gz`, whose bytes are the ones meant.
-        if response.is_gzipped and not split_suffix(urls.get_base_name(self._url))[1]:
+        if response.is_gzipped and self._version is None:
             response.close()
-            self._fetch_inflated()
-            return
+            if self._is_gzipped_in_transit():
+                self._fetch_inflated()
+                return
+            response = Response("GET", self._url, wanted)
         version = _read_version(response)
         if self._version is None:
             self._version, self.size = version, version.size
@@ -256,6 +257,16 @@ class WebFile:
             response.close()
             response = self._read_after_growth(version, wanted)
         self._response, self._unread = response, _read_extent(response)[0]
+
+    def _is_gzipped_in_transit(self) -> bool:
+        """A server also calls a stored `.gz` gzipped, and then its bytes are the ones meant."""
+        if not split_suffix(urls.get_base_name(self._url))[1]:
+            return True
+        with closing(Response("GET", self._url)) as whole, suppress(zlib.error):
+            inflater = zlib.decompressobj(Compression.GZIP.value)
+            start = inflater.decompress(whole.read(SNIFFED_BYTES), SNIFFED_BYTES)
+            return detect_compression(start) is not None
+        return False
 
     def _fetch_inflated(self) -> None:
         """Fetch all of a file that comes gzipped, since ranges would count compressed bytes."""

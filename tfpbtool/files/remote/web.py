@@ -19,6 +19,7 @@ _MAX_PAGES = 10_000  # of one listing; a server can make them without end
 _REQUESTS_AT_ONCE = 16
 # The index pages of Apache, nginx and Python, which end each folder's link with a slash.
 _STANDARD_TITLE = r"(?i)<title>\s*(Index of|Directory listing for) "
+_PAGING = r"(?i)[?&](p|\w*page\w*|offset|start|marker|cursor|\w*token)="
 _NEXT = r"(?i)(next( page)?|more)\s*[>»›→]*|[>»›→]+"
 _MAX_LEVELS = 40  # links can lead in a circle
 
@@ -121,20 +122,22 @@ def _look_at(url: str) -> Response:
 def _read_listing(folder: str) -> _Page:
     """Read a folder's page, and each next page that it links to."""
     address, query = urls.split_query(folder)
-    url: str | None = address.rstrip("/") + "/" + query
+    address = address.rstrip("/") + "/"
     names: set[str] = set()
-    seen: set[str] = set()
-    while url and url not in seen:
-        if len(seen) == _MAX_PAGES:
+    pages = [address + query]
+    known = {*pages}
+    for url in pages:  # which grows
+        if len(pages) > _MAX_PAGES:
             raise OSError(f"its listing has more than {_MAX_PAGES:,} pages")
-        seen.add(url)
-        page, url = _read_page(address.rstrip("/") + "/", url)
+        page, others = _read_page(address, url)
         names.update(page.names)
+        pages += sorted(others - known)
+        known |= others
     return _Page(sorted(names), page.is_standard)
 
 
-def _read_page(address: str, url: str) -> tuple[_Page, str | None]:
-    """Give the names below `address` to which a page links, and the URL of any next page."""
+def _read_page(address: str, url: str) -> tuple[_Page, set[str]]:
+    """Give the names below `address` to which a page links, and the URLs of its other pages."""
     with closing(Response("GET", url)) as response:
         if not response.is_page and "Content-Type" in response.headers:
             raise OSError("the server answers with no page of links")
@@ -157,7 +160,10 @@ def _read_page(address: str, url: str) -> tuple[_Page, str | None]:
     next_url = urljoin(response.url, next_link) if next_link else None
     if next_url and _normalise_location(next_url).rstrip("/") != root.rstrip("/"):
         raise OSError("its listing goes on at another address, which is not followed")
-    return _Page(sorted(names), re.search(_STANDARD_TITLE, text) is not None), next_url
+    numbered = (urljoin(response.url, link) for link in links.found if re.search(_PAGING, link))
+    others = {url for url in numbered if _normalise_location(url).rstrip("/") == root.rstrip("/")}
+    page_read = _Page(sorted(names), re.search(_STANDARD_TITLE, text) is not None)
+    return page_read, others | {next_url} if next_url else others
 
 
 def _is_empty_listing(text: str, links: list[str], address: str) -> bool:

@@ -191,6 +191,8 @@ class Checkpoint(WeightSet):
             index = self.index
         except Unreadable as error:
             return VerifyResult(self.file, 0, [Damage(error.offset or 0, 0, error.fault)])
+        if Source(self.place).compression:
+            return VerifyResult.unusable(self.file, "TensorFlow cannot read a compressed index")
         losses, bad_values = _read_through(index, finite)
         with_gap = [variable for variable in index.variables if variable.has_gap]
         damage = [

@@ -11,6 +11,7 @@ from google.protobuf import text_format
 from tfpbtool.document.document import Document
 from tfpbtool.errors import warn
 from tfpbtool.files import places
+from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint import names
 from tfpbtool.kinds.checkpoint.checkpoint import find_index
 from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
@@ -43,8 +44,15 @@ def find_unseen(state: Document) -> Iterator[str]:
     is_here = places.show_location(names.locate_beside(place, name)) == latest
     if state.source.plain_name != names.STATE_NAME or (places.is_url(latest) and not is_here):
         yield f"its latest checkpoint, {latest}, lies elsewhere and was not checked"
-    elif name and places.exists(names.locate_beside(place, name)):
+    elif name and _is_v1_checkpoint(names.locate_beside(place, name)):
         yield f"its latest checkpoint, {latest}, has the old V1 format and was not checked"
+
+
+def _is_v1_checkpoint(place: str) -> bool:
+    if not places.exists(place) or places.is_directory(place):
+        return False
+    source = Source(place)
+    return names.is_table(source) and not names.is_index(source)
 
 
 def _get_latest(state: Document) -> str:

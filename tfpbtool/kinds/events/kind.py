@@ -24,7 +24,11 @@ def judge_event(event: Event) -> Evidence:
 
 
 EVENT = FileType(
-    "Event", "event", judge_event, r".*\.tfevents\.\d+(?!.*\.(jsonl|delimited)$).*", TFRECORD
+    "Event",
+    "event",
+    judge_event,
+    r".*\.tfevents\.\d+(?!.*\.(jsonl|delimited|csv|tsv|json|txt|pbtxt|log|png|zip)$).*",
+    TFRECORD,
 )
 
 
@@ -32,6 +36,7 @@ class EventsKind(Kind):
     """TensorBoard's event files."""
 
     types = (EVENT,)
+    may_be_compressed = False
 
     def summarise(self, document: Document) -> object:
         from tfpbtool.kinds.events.summary import summarise

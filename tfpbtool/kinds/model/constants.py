@@ -28,9 +28,14 @@ _BRANCH_NAME = re.compile(r".*_(true|false|branch\d+)_\d+.*")
 
 def find_not_finite(batches: Iterable[MessageBatch]) -> list[NotFinite]:
     """A bare tensor, and the constants of a graph."""
-    messages = (message for batch in batches for message in batch.messages)
-    names = (name for message in messages for name in _find_in_message(message))
-    return [NotFinite(name, None, f"constant '{name}'") for name in dict.fromkeys(names)]
+    found: dict[str, NotFinite] = {}
+    for batch in batches:
+        for position, message in enumerate(batch.messages, batch.position):
+            for name in _find_in_message(message):
+                in_record = NotFinite(name, position, f"{name}: first in record {position}")
+                constant = NotFinite(name, None, f"constant '{name}'")
+                found.setdefault(name, in_record if batch.run else constant)
+    return list(found.values())
 
 
 def _find_in_message(message: Message) -> Iterator[str]:
