@@ -147,6 +147,7 @@ CURVES = {
     "a high batch by chance": ([*FALL[:98], 0.3, 0.5, nan], "diverged", 101),
     "a rise to infinity": ([*FALL, 1, 30, 900, inf], "diverged", 101),
     "a finite explosion": ([2, 1, 0.5, 5e14], "diverged", 4),
+    "doubling from the start": ([2.0**n for n in range(15)], "diverged", 2),
     "back at chance": (FALL + [2.3] * 20, "diverged", 101),
     "back at chance, and then NaN": (FALL + [2.3] * 90 + [nan], "diverged", 101),
     "briefly back at chance": (FALL + [2.3] * 3, "unknown", None),

@@ -24,6 +24,7 @@ _CREPT_UP = 3  # times its low levels, which is worth a note
 _BLOCKS = 20  # a level is the median of this part of the run,
 _MAX_BLOCK, _MAX_START = 50, 5  # but of no more values than these
 _MIN_WINDOW = 20  # values before a rise, which show what was usual
+_NEW_HIGH = 1.5  # times all of them, which noise seldom gives
 _USUAL_SPREADS = 8  # times the distance from their median to their upper quartile
 
 
@@ -119,6 +120,12 @@ def _find_foot(heights: Floats, index: int) -> int:
         if foot == index or (is_chance and np.isinf(heights[index])):
             break
         index = foot
+    # A loss that grows from its very start has no usual level, but each value is a new high.
+    while index > 1 and np.isfinite(heights[index]):
+        highest = heights[max(index - 1 - _MIN_WINDOW, 0) : index - 1].max()
+        if not heights[index - 1] / _NEW_HIGH > highest > 0:
+            break
+        index -= 1
     return index
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.tables import Column
-from tfpbtool.cli.output.text import Part
+from tfpbtool.cli.output.text import Part, measure_width
 from tfpbtool.cli.output.view import Row, SummaryView
 from tfpbtool.cli.views.scalars import draw_courses
 from tfpbtool.diagnosis.checkpoints import KERAS_SUFFIX, Save, State
@@ -50,7 +50,12 @@ class DiagnosisView(SummaryView[Diagnosis]):
             return
         verdict = (f"{found.verdict.value.title()}:", f"bold {_COLORS[found.verdict]}")
         reason = f" {found.reason[0].lower()}{found.reason[1:]}"
-        screen.say(verdict, reason, (_advise_restart(found), "bold"))
+        advice = _advise_restart(found)
+        if advice and measure_width(verdict[0] + reason + advice) > screen.width:
+            screen.say(verdict, reason)
+            screen.say((advice.lstrip(), "bold"))
+        else:
+            screen.say(verdict, reason, (advice, "bold"))
         screen.say()
         screen.print_facts(self._list_facts())
 
