@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tfpbtool.errors import Trouble
+from tfpbtool.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from tfpbtool.api import (
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
         load_weights,
     )
 
-__version__ = "0.1.0"
 __all__ = [
     "Trouble",
     "diagnose",

@@ -8,13 +8,13 @@ from importlib import import_module
 
 import click
 
-from tfpbtool import __version__
 from tfpbtool.cli import options
 from tfpbtool.cli.base import Group
 from tfpbtool.cli.options import Choices
 from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.view import choose_stream, present
 from tfpbtool.errors import Trouble
+from tfpbtool.version import __version__
 
 COMPLETE_VARIABLE = "_TFPBTOOL_COMPLETE"
 # section: {command: its module under commands/}

@@ -10,9 +10,10 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import TypeVar
 
-from tfpbtool import __version__, progress
+from tfpbtool import progress
 from tfpbtool.errors import Trouble
 from tfpbtool.files.urls import show_location
+from tfpbtool.version import __version__
 
 Result = TypeVar("Result")
 

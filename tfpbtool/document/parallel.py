@@ -14,12 +14,13 @@ from contextlib import closing
 from functools import cache, partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from tfpbtool import __version__, progress
+from tfpbtool import progress
 from tfpbtool.document.loading import Loader, LoaderRecipe
 from tfpbtool.document.survey import Entry, get_place, list_parts
 from tfpbtool.errors import DataWarning, Inaccessible, Trouble, warn
 from tfpbtool.files import places
 from tfpbtool.files.urls import MISSING
+from tfpbtool.version import __version__
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

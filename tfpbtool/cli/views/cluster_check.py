@@ -6,7 +6,6 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-from tfpbtool import __version__
 from tfpbtool.cli.output.messages import Messages
 from tfpbtool.cli.output.screen import Screen
 from tfpbtool.cli.output.streams import JsonStream, Stream
@@ -16,6 +15,7 @@ from tfpbtool.errors import Trouble, listing, plural
 from tfpbtool.kinds.cluster.check.report import CheckReport, ReportForCi, RuleFinding, Unjudged
 from tfpbtool.kinds.cluster.rules import BY_CODE
 from tfpbtool.kinds.cluster.rules.rule import Rule
+from tfpbtool.version import __version__
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})

@@ -2,11 +2,11 @@
 
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fastcrc.crc32 import iscsi as crc32c
 
@@ -23,7 +23,9 @@ OVERHEAD = HEADER + FOOTER
 _ZEROS = re.compile(rb"\0\0\0\0+")
 _WORTH_NUMPY = 400  # records; fewer are checked before numpy would have loaded
 _MAX_KNOWN_LENGTHS = 1 << 16  # whose checksums are remembered, in about 10 MB
+_UNPACK_CRC = struct.Struct("<I").unpack_from
 _UNPACK_LENGTH = struct.Struct("<Q").unpack_from
+_Intact = TypeVar("_Intact")
 _MAX_RESCUED_BYTES = 1 << 26  # of a record whose header is damaged; it is held in memory
 
 
@@ -98,17 +100,20 @@ def split(chunks: Iterable[Chunk], size: int | None) -> Iterator[Record | Damage
 
 def split_batches(chunks: Iterable[Chunk], size: int | None) -> Iterator[RecordBatch | Damage]:
     """Yield intact records in batches, and each damaged stretch. `size` is that of all chunks."""
-    for item in split_runs(chunks, size):
-        yield item if isinstance(item, Damage) else RecordBatch(item.offset, item.cut_payloads())
+    window = Window(chunks)
+    return window.split_all(partial(_split_from, window, size, _cut_batch), has_checksums=True)
 
 
 def split_runs(chunks: Iterable[Chunk], size: int | None) -> Iterator[RecordRun | Damage]:
     """As `split_batches`, for a reader that may never need the payloads one by one."""
     window = Window(chunks)
-    return window.split_all(partial(_split_from, window, size), has_checksums=True)
+    return window.split_all(partial(_split_from, window, size, _keep_run), has_checksums=True)
 
 
-def _split_from(window: Window, size: int | None, offset: int) -> Iterator[RecordRun | Damage]:
+def _split_from(
+    window: Window, size: int | None, check: Callable[[RecordRun], _Intact], offset: int
+) -> Iterator[_Intact | Damage]:
+    """`check` shortens a run to its intact records, and gives what is to be yielded of them."""
     while window.hold(offset, 1):
         whole_header = window.hold(offset, HEADER)
         length = read_length(window.get_bytes(offset, HEADER))
@@ -121,8 +126,10 @@ def _split_from(window: Window, size: int | None, offset: int) -> Iterator[Recor
                 fault = f"a record's length of {length:,} bytes runs past the end of the file"
             damage = Damage(offset, end - offset, fault)
         else:
-            if run := _find_intact_run(window, offset, length):
-                yield run
+            run = _follow_lengths(window, offset, length)
+            intact = check(run)
+            if run:
+                yield intact
                 offset += run.bounds[-1] - run.bounds[0]
                 continue
             damage = _describe_bad_payload(window, offset, length)
@@ -137,8 +144,8 @@ def _fits(window: Window, offset: int, length: int, size: int | None) -> bool:
     return not too_long and window.hold(offset, length + OVERHEAD)
 
 
-def _find_intact_run(window: Window, offset: int, first_length: int) -> RecordRun:
-    """Find the records from `offset` that are whole in the window, up to the first bad one."""
+def _follow_lengths(window: Window, offset: int, first_length: int) -> RecordRun:
+    """Find the records from `offset` that are whole in the window, if their lengths are right."""
     data, position = window.data, offset - window.base
     # After damage start small, or a file with much of it would be framed over and over.
     limit = min(len(data), position + first_length + 16384) if position else len(data)
@@ -148,30 +155,42 @@ def _find_intact_run(window: Window, offset: int, first_length: int) -> RecordRu
     with suppress(struct.error):  # the window ends within a length
         while (position := position + unpack(data, position)[0] + OVERHEAD) <= limit:
             add(position)
-    del bounds[_count_intact(data, bounds) + 1 :]
     return RecordRun(offset, data, bounds)
 
 
-def _count_intact(data: bytes, bounds: list[int]) -> int:
-    """Count the records up to the first whose length or payload fails its checksum."""
-    count = len(bounds) - 1
+def _keep_run(run: RecordRun) -> RecordRun:
+    data = run.data
+    crcs = [crc32c(data[start + HEADER : end - FOOTER]) for start, end in pairwise(run.bounds)]
+    del run.bounds[_count_intact(run, crcs) + 1 :]
+    return run
+
+
+def _cut_batch(run: RecordRun) -> RecordBatch:
+    payloads = run.cut_payloads()
+    count = _count_intact(run, list(map(crc32c, payloads)))
+    del run.bounds[count + 1 :], payloads[count:]
+    return RecordBatch(run.offset, payloads)
+
+
+def _count_intact(run: RecordRun, crcs: list[int]) -> int:
+    """Count the records up to the first that fails a checksum. `crcs` are those of the payloads."""
+    data, count = run.data, len(run)
     if count < _WORTH_NUMPY:
-        for number, (start, end) in enumerate(pairwise(bounds)):
-            has_header = read_length(data[start : start + HEADER]) is not None
-            checksum = compute_checksum(data[start + HEADER : end - FOOTER])
-            if not has_header or checksum != data[end - FOOTER : end]:
+        for number, (start, end) in enumerate(pairwise(run.bounds)):
+            stored = _UNPACK_CRC(data, start + 8) + _UNPACK_CRC(data, end - FOOTER)
+            if stored != (mask(_compute_crc_of_length(end - start - OVERHEAD)), mask(crcs[number])):
                 return number
         return count
     import numpy as np
 
-    edges = np.array(bounds)
-    starts, ends = edges[:-1], edges[1:]
-    lengths = (ends - starts - OVERHEAD).tolist()
-    of_lengths = mask(np.fromiter(map(_compute_crc_of_length, lengths), np.int64, count))
-    spans = zip((starts + HEADER).tolist(), (ends - FOOTER).tolist(), strict=True)
-    of_payloads = mask(np.array([crc32c(data[start:end]) for start, end in spans]))
+    bounds = np.array(run.bounds)
+    starts, ends = bounds[:-1], bounds[1:]
+    # Records often repeat their length, so each length's checksum is looked up once.
+    lengths, which = np.unique(ends - starts - OVERHEAD, return_inverse=True)
+    of_lengths = mask(np.fromiter(map(_compute_crc_of_length, lengths.tolist()), np.int64))
     word_at = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
-    is_wrong = (of_lengths != word_at[starts + 8]) | (of_payloads != word_at[ends - FOOTER])
+    is_wrong = of_lengths[which] != word_at[starts + 8]
+    is_wrong |= mask(np.fromiter(crcs, np.int64, count)) != word_at[ends - FOOTER]
     return int(is_wrong.argmax()) if is_wrong.any() else count
 
 
