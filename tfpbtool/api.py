@@ -24,7 +24,7 @@ from tfpbtool.kinds.events import scalars
 from tfpbtool.kinds.profile.listing import sum_by_name
 from tfpbtool.kinds.profile.reading import load_resources
 from tfpbtool.kinds.profile.resources import Resource, keep_on_device
-from tfpbtool.kinds.weights.inventory import Role, Weight
+from tfpbtool.kinds.weights.inventory import Weight, WeightRole
 from tfpbtool.kinds.weights.weight_set import open_weights
 from tfpbtool.schema.tensors import Array
 
@@ -146,7 +146,7 @@ class Weights(Mapping[str, Array]):
         self.parameters: int = inventory.parameters
         self.step: int | None = inventory.step
         # What has neither a name nor an owner is the format's own, as an object graph is.
-        listed = [w for w in inventory.weights if w.name or w.role is not Role.OTHER]
+        listed = [w for w in inventory.weights if w.name or w.role is not WeightRole.OTHER]
         listed = list(filter(self._weight_set.has_array, listed))
         uses = Counter(weight.label for weight in listed)
         self._by_name = {w.label if uses[w.label] == 1 else w.key: w for w in listed}

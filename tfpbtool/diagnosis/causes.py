@@ -22,7 +22,7 @@ _RECENT_VALUES = 10  # of the rate, within which a jump is taken to have led to 
 _MAX_RECORDS = 10  # that are named as causes
 
 
-class Cause(NamedTuple):
+class LikelyCause(NamedTuple):
     """One likely cause, with the `evidence` for it in words."""
 
     cause: Literal["learning_rate", "bad_record", "op"]
@@ -55,7 +55,7 @@ class CauseSearch:
         self.notes: list[str] = []
         self.not_seen: list[str] = []
 
-    def find_causes(self, data: Sequence[str], parallelism: Parallelism) -> list[Cause]:
+    def find_causes(self, data: Sequence[str], parallelism: Parallelism) -> list[LikelyCause]:
         """The likeliest first. An op that overflows is only the last link of a rise."""
         rate, is_sudden = self._blame_rate()
         records, ops = self._blame_records(data, parallelism), self._blame_op()
@@ -67,7 +67,7 @@ class CauseSearch:
     def _has_risen(self) -> bool:
         return self._loss is not None and self._loss.has_risen
 
-    def _blame_rate(self) -> tuple[list[Cause], bool]:
+    def _blame_rate(self) -> tuple[list[LikelyCause], bool]:
         """A rate that the run had not stood before, and whether it came in one jump."""
         loss = self._loss
         if loss is None or loss.left_step is None:
@@ -88,9 +88,9 @@ class CauseSearch:
         at = loss.name_step(int(steps[peak]))
         how = f"jumped from {previous:.3g}" if is_sudden else "had climbed"
         evidence = f"the learning rate {how} to {high:.3g} at {at}"
-        return [Cause("learning_rate", step=int(steps[peak]), evidence=evidence)], is_sudden
+        return [LikelyCause("learning_rate", step=int(steps[peak]), evidence=evidence)], is_sudden
 
-    def _blame_records(self, data: Sequence[str], parallelism: Parallelism) -> list[Cause]:
+    def _blame_records(self, data: Sequence[str], parallelism: Parallelism) -> list[LikelyCause]:
         """A rare huge value explains any divergence, and a rare NaN only one with no rise."""
         from tfpbtool.kinds.examples.dataset import examine_dataset
 
@@ -113,10 +113,10 @@ class CauseSearch:
         for odd in [odd for group in groups for odd in group.first][:_MAX_RECORDS]:
             file = make_relative(odd.file, job.folder)
             evidence = f"{file}, record {odd.record}: {odd.feature} is {odd.detail}"
-            causes.append(Cause("bad_record", file, odd.record, odd.feature, None, evidence))
+            causes.append(LikelyCause("bad_record", file, odd.record, odd.feature, None, evidence))
         return causes
 
-    def _blame_op(self) -> list[Cause]:
+    def _blame_op(self) -> list[LikelyCause]:
         dumps = [name for name in self._job.others if is_dump_file(name)]
         if not dumps:
             return []
@@ -140,7 +140,7 @@ class CauseSearch:
             f"{found.op_type or 'an op that was not recorded'}{where} has the first bad value; "
             f"`tfpbtool debug nan` on {folder or '.'} says more"
         )
-        return [Cause("op", found.file_path, step=found.step, evidence=evidence)]
+        return [LikelyCause("op", found.file_path, step=found.step, evidence=evidence)]
 
 
 def _may_be_data(name: str) -> bool:

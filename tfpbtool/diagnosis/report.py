@@ -8,7 +8,7 @@ from math import isnan
 
 import numpy as np
 
-from tfpbtool.diagnosis.causes import Cause, CauseSearch, find_learning_rate
+from tfpbtool.diagnosis.causes import CauseSearch, LikelyCause, find_learning_rate
 from tfpbtool.diagnosis.checkpoints import Save, Saves, State
 from tfpbtool.diagnosis.course import Shape
 from tfpbtool.diagnosis.jobs import Job, find_jobs, make_relative
@@ -47,7 +47,7 @@ class Diagnosis:
     learning_rate: Points | None = None
     restart: Save | None = None
     saves: list[Save] = field(default_factory=list)
-    causes: list[Cause] = field(default_factory=list)
+    causes: list[LikelyCause] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # the notes to read before a restart
     notes: list[str] = field(default_factory=list)
     not_seen: list[str] = field(default_factory=list)

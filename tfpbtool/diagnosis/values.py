@@ -7,7 +7,7 @@ import numpy as np
 
 from tfpbtool.document.results import NotFinite
 from tfpbtool.errors import listing
-from tfpbtool.kinds.weights.inventory import Role, Weight, WeightReader
+from tfpbtool.kinds.weights.inventory import Weight, WeightReader, WeightRole
 from tfpbtool.kinds.weights.weight_set import WeightSet
 from tfpbtool.schema import tensors
 
@@ -20,7 +20,7 @@ def read_step(weight_set: WeightSet) -> int | None:
     inventory = weight_set.inventory
     counters = (
         int(weight_set.read_array(weight))
-        for weight in inventory.list_weights(Role.OTHER)
+        for weight in inventory.list_weights(WeightRole.OTHER)
         if weight.key.partition("/")[0] in _LOOP_COUNTERS
         and not weight.shape
         and weight.dtype.startswith("int")
@@ -31,7 +31,7 @@ def read_step(weight_set: WeightSet) -> int | None:
 def describe_ruined(weight_set: WeightSet, found: Sequence[NotFinite]) -> str:
     """Name the weights whose NaNs or infinities would ruin a restart, the model's first."""
     keys = {each.name for each in found}
-    for role in (Role.MODEL, Role.OPTIMIZER):
+    for role in (WeightRole.MODEL, WeightRole.OPTIMIZER):
         suspects = (w for w in weight_set.inventory.list_weights(role) if w.key in keys)
         ruined = [(kind, w.label) for w in suspects if (kind := _name_harm(weight_set, w))]
         if ruined:
@@ -56,7 +56,7 @@ def _name_harm(weight_set: WeightSet, weight: Weight) -> str | None:
 
 def describe_huge_kernel(weight_set: WeightSet) -> str:
     """Look at the start of each kernel, since an explosion takes all its values along."""
-    weights = weight_set.inventory.list_weights(Role.MODEL)
+    weights = weight_set.inventory.list_weights(WeightRole.MODEL)
     with weight_set.open_values() as reader:
         for weight in weights:
             if len(weight.shape) > 1 and weight.dtype in tensors.FLOATS:

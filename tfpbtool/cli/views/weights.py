@@ -13,7 +13,7 @@ from tfpbtool.cli.views.questions import make_unseen_row
 from tfpbtool.document.results import StoredArray, StructureChange, StructureReport
 from tfpbtool.encoding.change_words import name_change
 from tfpbtool.errors import listing, plural
-from tfpbtool.kinds.weights.inventory import Inventory, Layer, Role, Weight, count_values
+from tfpbtool.kinds.weights.inventory import Inventory, Layer, Weight, WeightRole, count_values
 from tfpbtool.schema.dtypes import format_typed_shape
 
 _USUAL_ENDING = "/.ATTRIBUTES/VARIABLE_VALUE"
@@ -40,7 +40,7 @@ def make_variable_row(weight: Weight) -> Row:
 
 
 def format_parameters(inventory: Inventory) -> str:
-    weights = inventory.list_weights(Role.MODEL)
+    weights = inventory.list_weights(WeightRole.MODEL)
     size = figures.format_size(sum(weight.size for weight in weights))
     return f"{inventory.parameters:,}, in {plural(len(weights), 'weight')} of {size}"
 
@@ -84,7 +84,10 @@ class InventoryView(SummaryView[Inventory]):
 
     def _list_facts(self) -> dict[str, str | None]:
         inventory = self.result
-        others = [*inventory.list_weights(Role.METRIC), *inventory.list_weights(Role.OTHER)]
+        others = [
+            *inventory.list_weights(WeightRole.METRIC),
+            *inventory.list_weights(WeightRole.OTHER),
+        ]
         return {
             "parameters": format_parameters(inventory),
             "optimizer": _format_optimizer(inventory),
@@ -113,7 +116,7 @@ def _shorten_label(weight: Weight) -> str:
 
 
 def _format_optimizer(inventory: Inventory) -> str | None:
-    weights = inventory.list_weights(Role.OPTIMIZER)
+    weights = inventory.list_weights(WeightRole.OPTIMIZER)
     if not weights:
         return None
     size = figures.format_size(sum(weight.size for weight in weights))

@@ -23,7 +23,7 @@ from tfpbtool.kinds.checkpoint.object_graph import ObjectGraph
 from tfpbtool.kinds.checkpoint.shards import BadPiece, Flaw, Shards
 from tfpbtool.kinds.checkpoint.values import VariableReader, describe_gap
 from tfpbtool.kinds.weights.inventory import Inventory, Weight
-from tfpbtool.kinds.weights.pairing import LoaderRules, Pairing, pair_across_formats, pair_by
+from tfpbtool.kinds.weights.pairing import LoaderRules, WeightPairing, pair_across_formats, pair_by
 from tfpbtool.kinds.weights.weight_set import WeightSet, describe_not_finite
 from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
 from tfpbtool.schema.reflect import as_type
@@ -164,14 +164,14 @@ class Checkpoint(WeightSet):
         with Shards(self.index) as shards:
             yield VariableReader(shards)
 
-    def pair_with(self, new: WeightSet) -> Pairing:
+    def pair_with(self, new: WeightSet) -> WeightPairing:
         if not isinstance(new, Checkpoint):
             return pair_across_formats(self.inventory, new.inventory)
         before, after = self.inventory, new.inventory
         old_graph, new_graph = self.read_graph(), new.read_graph()
         if not (old_graph.nodes or new_graph.nodes):
             pairs = pair_by(lambda weight: weight.key, before.weights, after.weights)
-            return Pairing(before, after, pairs, _BY_NAME)
+            return WeightPairing(before, after, pairs, _BY_NAME)
         if not (old_graph.nodes and new_graph.nodes):
             return pair_across_formats(before, after)
         keys = {object_graph.KEY: object_graph.KEY, **dict(old_graph.pair_keys(new_graph))}
@@ -180,7 +180,7 @@ class Checkpoint(WeightSet):
         keys.update((key, key) for key in unlisted)
         news = {weight.key: weight for weight in after.weights}
         pairs = [(w, news[keys[w.key]]) for w in before.weights if keys.get(w.key) in news]
-        return Pairing(before, after, pairs, _BY_GRAPH)
+        return WeightPairing(before, after, pairs, _BY_GRAPH)
 
     def verify(self, finite: bool) -> VerifyResult:
         """The offset of each damage is one in the shard that it names."""

@@ -102,7 +102,7 @@ def examine_dataset(
     In a folder, files of other kinds are passed over, so the report may have no files. An input
     that fails is among its `troubles`. With `allow_partial`, a set of shards may lack some.
     """
-    examination = _Examination(loader, parallelism)
+    examination = _DatasetExamination(loader, parallelism)
     examination.read(named)
     is_one_file = list(examination.inputs) == list(named[:1])  # which is all that was asked about
     examination.check_sets(may_lack_shards=allow_partial or is_one_file)
@@ -129,7 +129,7 @@ class _Shard(NamedTuple):
     is_empty: bool = False
 
 
-class _Examination:
+class _DatasetExamination:
     """Adds up the shards as they are read, and then holds them to each other."""
 
     def __init__(self, loader: Loader, parallelism: Parallelism) -> None:

@@ -30,7 +30,7 @@ _MAX_BYTES_IN_MEMORY = 1 << 25
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, struct.error)
 
 
-class Window:
+class MemberWindow:
     """A stretch of a stream. With `is_summed`, what is read or skipped goes into a CRC-32."""
 
     def __init__(self, stream: IO[bytes], start: int, length: int, is_summed: bool = False) -> None:
@@ -42,7 +42,7 @@ class Window:
         self._crc = 0
 
     @classmethod
-    def over(cls, stream: IO[bytes]) -> "Window":
+    def over(cls, stream: IO[bytes]) -> "MemberWindow":
         return cls(stream, 0, stream.seek(0, io.SEEK_END))
 
     def read_at(self, offset: int, count: int) -> bytes:
@@ -81,14 +81,14 @@ class Window:
         self._summed_bytes += len(data)
 
 
-class Container(Protocol):
+class PartsContainer(Protocol):
     """Named parts."""
 
     def has(self, name: str) -> bool: ...
 
     def list_assets(self) -> list[str]: ...
 
-    def open(self, name: str, is_checked: bool = False) -> AbstractContextManager[Window]:
+    def open(self, name: str, is_checked: bool = False) -> AbstractContextManager[MemberWindow]:
         """A part. If `is_checked`, a wrong checksum raises Unreadable at the end."""
 
 
@@ -109,12 +109,12 @@ class Folder:
         return [f"{names.ASSETS}/{name}" for name in below]
 
     @contextmanager
-    def open(self, name: str, is_checked: bool = False) -> Iterator[Window]:
+    def open(self, name: str, is_checked: bool = False) -> Iterator[MemberWindow]:
         if not self.has(name):
             raise Unreadable("the file is missing")
         source = self._sources.setdefault(name, Source(places.join(self._place, name)))
         with source.open_stored() as stream:
-            yield Window.over(stream)
+            yield MemberWindow.over(stream)
 
 
 class Archive:
@@ -144,18 +144,18 @@ class Archive:
         return [name for name in self.members if name.startswith(f"{names.ASSETS}/")]
 
     @contextmanager
-    def open(self, name: str, is_checked: bool = False) -> Iterator[Window]:
+    def open(self, name: str, is_checked: bool = False) -> Iterator[MemberWindow]:
         if name not in self.members:
             raise Unreadable("the archive lacks this file")
         member = self.members[name]
         is_summed = is_checked and name not in self._checked
         with self._source.open_stored() as stream:
-            start = _find_content(Window.over(stream), member)
+            start = _find_content(MemberWindow.over(stream), member)
             if member.compress_type != zipfile.ZIP_STORED:
                 with _inflate(stream, member) as inflated:
-                    yield Window.over(inflated)
+                    yield MemberWindow.over(inflated)
                 return
-            window = Window(stream, start, member.file_size, is_summed)
+            window = MemberWindow(stream, start, member.file_size, is_summed)
             yield window
             if is_summed and window.finish_checksum() != member.CRC:
                 raise Unreadable("it fails its checksum")
@@ -163,7 +163,7 @@ class Archive:
             self._checked.add(name)
 
 
-def _find_content(archive: Window, member: zipfile.ZipInfo) -> int:
+def _find_content(archive: MemberWindow, member: zipfile.ZipInfo) -> int:
     """Where a member's bytes start, after its own header, which must agree with the directory."""
     header = archive.read_at(member.header_offset, _LOCAL_HEADER.size)
     magic, name_length, extra_length = _LOCAL_HEADER.unpack(header.ljust(_LOCAL_HEADER.size))

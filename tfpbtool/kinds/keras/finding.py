@@ -8,7 +8,7 @@ from tfpbtool.files import places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint.names import locate_beside
 from tfpbtool.kinds.keras import hdf5, names
-from tfpbtool.kinds.keras.containers import Archive, Folder, Window
+from tfpbtool.kinds.keras.containers import Archive, Folder, MemberWindow
 from tfpbtool.kinds.keras.keras_file import KerasFile, KerasModel, ShardedWeights
 from tfpbtool.kinds.weights.foreign import HEAD_BYTES
 
@@ -78,7 +78,7 @@ def _open_alone(probe: Source, kept: Source) -> KerasFile | None:
         return KerasFile(place, folder)
     is_named_so = name.endswith(names.MODEL_SUFFIX)
     with probe.open_stored() as stream:
-        window = Window.over(stream)
+        window = MemberWindow.over(stream)
         head = window.read_at(0, HEAD_BYTES)
         if head.startswith(names.ZIP_MAGIC):
             is_ours = is_named_so or names.begins_as_archive(head)

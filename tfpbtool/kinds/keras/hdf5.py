@@ -48,7 +48,7 @@ class Dataset(NamedTuple):
     offset: int | None  # of its bytes, if they lie there plain and little-endian
 
 
-class Group(NamedTuple):
+class Hdf5Group(NamedTuple):
     """A group in an HDF5 file. The root's path is empty."""
 
     path: str
@@ -71,7 +71,7 @@ def list_keras_marks(file: Shared) -> list[str]:
 def read_hierarchy(file: Shared) -> Hierarchy:
     """Raises Unreadable for damage, and for whatever leads out of the file."""
     items = list(run_isolated(_walk, file))
-    groups = {item.path: item.attributes for item in items if isinstance(item, Group)}
+    groups = {item.path: item.attributes for item in items if isinstance(item, Hdf5Group)}
     return Hierarchy(groups, {item.path: item for item in items if isinstance(item, Dataset)})
 
 
@@ -120,7 +120,7 @@ def _has_link(group: h5py.Group, name: str) -> bool:
     return bool(group.id.links.exists(name.encode()))
 
 
-def _walk(file: Shared) -> Iterator[Group | Dataset]:
+def _walk(file: Shared) -> Iterator[Hdf5Group | Dataset]:
     with _open(file) as root:
         pending, seen = [("", root["/"])], set()
         while pending:
@@ -128,7 +128,7 @@ def _walk(file: Shared) -> Iterator[Group | Dataset]:
             if group.id in seen or path.count("/") > MAX_DEPTH:
                 raise Unreadable(f"its groups form a loop or nest too deep, at '{path:.100}'")
             seen.add(group.id)
-            yield Group(path, _read_attributes(group))
+            yield Hdf5Group(path, _read_attributes(group))
             for name in group:
                 below = f"{path}/{_decode_text(name)}".removeprefix("/")
                 child = _follow_hard_link(group, name, below)

@@ -15,13 +15,13 @@ from tfpbtool.encoding.damage import Damage
 from tfpbtool.errors import MAX_DEPTH, Unreadable, about, listing
 from tfpbtool.files import places
 from tfpbtool.kinds.keras import hdf5, names
-from tfpbtool.kinds.keras.containers import Archive, Container, Window
+from tfpbtool.kinds.keras.containers import Archive, MemberWindow, PartsContainer
 from tfpbtool.kinds.keras.hdf5 import Dataset, Hierarchy
-from tfpbtool.kinds.keras.layouts import Layout, read_layout
+from tfpbtool.kinds.keras.layouts import WeightLayout, read_layout
 from tfpbtool.kinds.keras.pairing import pair_keras_files
 from tfpbtool.kinds.weights.foreign import HEAD_BYTES
 from tfpbtool.kinds.weights.inventory import CHUNK_BYTES, Inventory, Weight
-from tfpbtool.kinds.weights.pairing import Pairing, pair_across_formats
+from tfpbtool.kinds.weights.pairing import WeightPairing, pair_across_formats
 from tfpbtool.kinds.weights.weight_set import WeightSet, describe_not_finite
 from tfpbtool.message.path import extend_path
 from tfpbtool.schema import tensors
@@ -34,7 +34,7 @@ _VOLATILE_KEYS = ("shared_object_id",)  # an address in the process that saved t
 class _Contents(NamedTuple):
     """All of a Keras file but its values."""
 
-    layout: Layout
+    layout: WeightLayout
     datasets: Mapping[str, tuple[str, Dataset]]  # by key, each with the part that holds it
     config: object
     version: str | None
@@ -46,7 +46,7 @@ class KerasFile(WeightSet):
     noun = "Keras weights"
     encoding = "hdf5"
 
-    def __init__(self, place: str, container: Container, parts: Sequence[str] = ()) -> None:
+    def __init__(self, place: str, container: PartsContainer, parts: Sequence[str] = ()) -> None:
         self.place = place
         self.parts = parts or [place]
         self._container = container
@@ -76,7 +76,7 @@ class KerasFile(WeightSet):
             raise Unreadable(cause, f"If this is a shard, name its {names.MAP_SUFFIX}.")
 
     @contextmanager
-    def open_part(self, name: str, is_checked: bool = False) -> Iterator[Window]:
+    def open_part(self, name: str, is_checked: bool = False) -> Iterator[MemberWindow]:
         """A part, which any trouble names unless it is the file itself."""
         try:
             with self._container.open(name, is_checked) as window:
@@ -145,7 +145,7 @@ class KerasFile(WeightSet):
         with ExitStack() as stack:
             yield _DatasetReader(self, datasets, stack, is_checked)
 
-    def pair_with(self, new: WeightSet) -> Pairing:
+    def pair_with(self, new: WeightSet) -> WeightPairing:
         if not isinstance(new, KerasFile):
             return pair_across_formats(self.inventory, new.inventory)
         before, after = self._contents.layout, new._contents.layout
@@ -209,7 +209,7 @@ class KerasModel(KerasFile):
 
     noun = "Keras model"
 
-    def __init__(self, place: str, container: Container, parts: Sequence[str] = ()) -> None:
+    def __init__(self, place: str, container: PartsContainer, parts: Sequence[str] = ()) -> None:
         super().__init__(place, container, parts)
         self.encoding = "zip" if isinstance(container, Archive) else "hdf5"
 
@@ -284,7 +284,7 @@ class _DatasetReader:
         self._datasets = datasets
         self._stack = stack
         self._is_checked = is_checked
-        self._open: dict[str, Window] = {}
+        self._open: dict[str, MemberWindow] = {}
 
     def read_chunks(self, weight: Weight) -> Iterator[bytes]:
         store, dataset = self._datasets[weight.key]

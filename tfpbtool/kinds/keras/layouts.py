@@ -12,7 +12,7 @@ from tfpbtool.errors import Unreadable
 from tfpbtool.kinds.keras import layers
 from tfpbtool.kinds.keras.hdf5 import Attributes, Dataset, Hierarchy
 from tfpbtool.kinds.keras.layers import LayerSpec
-from tfpbtool.kinds.weights.inventory import Layer, Role, Weight
+from tfpbtool.kinds.weights.inventory import Layer, Weight, WeightRole
 
 TOP_LEVEL = "top_level_model_weights"
 
@@ -24,7 +24,7 @@ _METRIC_PATH = re.compile(r"(^|/)(_?metrics|_compile_metrics|compiled_metrics|\w
 _STEP_NAME = re.compile(r"(.*/)?iter(ations?)?(_\d+)?")
 
 
-class Layout(NamedTuple):
+class WeightLayout(NamedTuple):
     """A Keras file's weights, and what their arrangement tells."""
 
     weights: list[Weight]
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
     is_ordered: bool  # the layers are in the model's order
 
 
-def read_layout(hierarchy: Hierarchy, config: object, is_keras_2: bool) -> Layout:
+def read_layout(hierarchy: Hierarchy, config: object, is_keras_2: bool) -> WeightLayout:
     """`config` is the model's, or None. Raises Unreadable where a listed weight is missing."""
     model = layers.read_spec(config)
     root = hierarchy.groups[""]
@@ -48,8 +48,8 @@ def read_layout(hierarchy: Hierarchy, config: object, is_keras_2: bool) -> Layou
     return _ObjectTree(hierarchy, model, is_keras_2).read_layout()
 
 
-def _make_weight(dataset: Dataset, name: str | None, role: Role) -> Weight:
-    role = Role.OTHER if dataset.dtype == "string" else role
+def _make_weight(dataset: Dataset, name: str | None, role: WeightRole) -> Weight:
+    role = WeightRole.OTHER if dataset.dtype == "string" else role
     return Weight(dataset.path, name, dataset.dtype, dataset.shape, dataset.size, role)
 
 
@@ -64,7 +64,7 @@ def _join(*parts: str) -> str:
 # The legacy layout, in which attributes list the layers and their weights by name.
 
 
-def _read_legacy(hierarchy: Hierarchy, root: str, model: LayerSpec) -> Layout:
+def _read_legacy(hierarchy: Hierarchy, root: str, model: LayerSpec) -> WeightLayout:
     classes = {layer.name: layer.class_name for layer in layers.list_layers(model)}
     found = [
         Layer(name, classes.get(name), weights)
@@ -74,13 +74,13 @@ def _read_legacy(hierarchy: Hierarchy, root: str, model: LayerSpec) -> Layout:
     state = []
     if "optimizer_weights" in hierarchy.groups:
         listed = _list_legacy_weights(hierarchy, "optimizer_weights", None)
-        state = [weight._replace(role=Role.OPTIMIZER) for weight in listed]
+        state = [weight._replace(role=WeightRole.OPTIMIZER) for weight in listed]
     steps = [w for w in state if not w.shape and _STEP_NAME.fullmatch(w.label)]
     steps = steps or list(filter(_is_counter, state[:1]))
     parts = (part for weight in state for part in weight.label.split("/"))
     optimizer = next(filter(_OPTIMIZER_NAME.fullmatch, parts), None)
     weights = [*(weight for layer in found for weight in layer.weights), *state]
-    return Layout(weights, found, steps, optimizer, is_legacy=True, is_ordered=True)
+    return WeightLayout(weights, found, steps, optimizer, is_legacy=True, is_ordered=True)
 
 
 def _list_legacy_layers(hierarchy: Hierarchy, root: str) -> list[str]:
@@ -114,7 +114,7 @@ def _list_legacy_weights(hierarchy: Hierarchy, group: str, layer: str | None) ->
         name = stored_name.removesuffix(":0")
         if layer and layer != TOP_LEVEL and "/" not in name and not name.startswith(layer):
             name = f"{layer}/{name}"
-        yield _make_weight(dataset, None if is_nameless else name, Role.MODEL)
+        yield _make_weight(dataset, None if is_nameless else name, WeightRole.MODEL)
 
 
 # The layout of `.keras` and `.weights.h5`, in which each object has a group `vars`.
@@ -149,21 +149,23 @@ class _ObjectTree:
         group = normalise_path(dataset).rpartition("/")[0]
         return group.removesuffix("vars").removesuffix("/") if _is_store(group) else group
 
-    def read_layout(self) -> Layout:
+    def read_layout(self) -> WeightLayout:
         positions = {path: position for position, path in enumerate(self._configured)}
         by_layer: dict[str, list[Weight]] = defaultdict(list)
         rest: list[Weight] = []
         for owner in self._stored:
             for weight in self._list_weights(owner):
-                is_models = weight.role is Role.MODEL
+                is_models = weight.role is WeightRole.MODEL
                 (by_layer[self._find_outermost(owner)] if is_models else rest).append(weight)
         found = [
             self._make_layer(path, by_layer[path])
             for path in sorted(by_layer, key=lambda path: positions.get(path, len(positions)))
         ]
-        optimizers = [owner for owner in self._stored if self._find_role(owner) is Role.OPTIMIZER]
+        optimizers = [
+            owner for owner in self._stored if self._find_role(owner) is WeightRole.OPTIMIZER
+        ]
         firsts = {self._stored[owner][0].path for owner in optimizers}
-        return Layout(
+        return WeightLayout(
             [*(weight for layer in found for weight in layer.weights), *rest],
             found,
             [weight for weight in rest if weight.key in firsts and _is_counter(weight)],
@@ -176,11 +178,11 @@ class _ObjectTree:
         inner = [owner for owner in owners if owner.endswith("inner_optimizer")]
         return next(filter(None, map(self._stored_names.get, inner or owners)), None)
 
-    def _find_role(self, owner: str) -> Role:
+    def _find_role(self, owner: str) -> WeightRole:
         is_named_so = _OPTIMIZER_NAME.fullmatch(self._stored_names.get(owner) or "")
         if _OPTIMIZER_PATH.search(owner) or (is_named_so and _is_counter(self._stored[owner][0])):
-            return Role.OPTIMIZER
-        return Role.METRIC if _METRIC_PATH.search(owner) else Role.MODEL
+            return WeightRole.OPTIMIZER
+        return WeightRole.METRIC if _METRIC_PATH.search(owner) else WeightRole.MODEL
 
     def _list_objects(self, owner: str) -> list[str]:
         """The paths of the objects that lead to one, without the model. A list is no object."""
@@ -212,7 +214,7 @@ class _ObjectTree:
 
     def _list_weights(self, owner: str) -> Iterator[Weight]:
         stored, role = self._stored[owner], self._find_role(owner)
-        prefix = self._name_object(owner) if role is Role.MODEL else None
+        prefix = self._name_object(owner) if role is WeightRole.MODEL else None
         own_names = layers.name_weights(self._find_spec(owner), stored, self._is_keras_2)
         for position, dataset in enumerate(stored):
             own_name = own_names[position] if own_names else dataset.path.rpartition("/")[2]

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from tfpbtool.kinds.keras.layers import to_snake_case
-from tfpbtool.kinds.keras.layouts import Layout, normalise_path
-from tfpbtool.kinds.weights.inventory import Inventory, Layer, Role, Weight
-from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, Pairing, pair_by, pair_by_names
+from tfpbtool.kinds.keras.layouts import WeightLayout, normalise_path
+from tfpbtool.kinds.weights.inventory import Inventory, Layer, Weight, WeightRole
+from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, WeightPairing, pair_by, pair_by_names
 
 # By class and position. Keras asks the file for each layer of the model, and never for the rest.
 _BY_PATH = LoaderRules(
@@ -24,26 +24,36 @@ _LEGACY = _BY_PATH._replace(
 )
 
 
-def pair_keras_files(old: Inventory, before: Layout, new: Inventory, after: Layout) -> Pairing:
+def pair_keras_files(
+    old: Inventory, before: WeightLayout, new: Inventory, after: WeightLayout
+) -> WeightPairing:
     rules = _LEGACY if before.is_legacy else _BY_PATH
     if not (before.is_legacy or after.is_legacy):
         pairs = pair_by(lambda weight: normalise_path(weight.key), old.weights, new.weights)
-        return Pairing(old, new, pairs, rules)
-    optimizers = list(_pair_in_order(*(side.list_weights(Role.OPTIMIZER) for side in (old, new))))
+        return WeightPairing(old, new, pairs, rules)
+    optimizers = list(
+        _pair_in_order(*(side.list_weights(WeightRole.OPTIMIZER) for side in (old, new)))
+    )
     if before.is_legacy and after.is_legacy:
         layers = _align(old.layers, new.layers)
         pairs = [pair for a, b in layers for pair in _pair_in_order(a.weights, b.weights)]
-        return Pairing(old, new, pairs + optimizers, rules)
+        return WeightPairing(old, new, pairs + optimizers, rules)
     if before.is_legacy and after.is_ordered:
         matched = list(_align(old.layers, new.layers))
     elif all(layer.class_name for layer in (*old.layers, *new.layers)):
         matched = _match_by_class(old.layers, new.layers)
     else:
-        pairs = _pair_by_layer_names(old.list_weights(Role.MODEL), new.list_weights(Role.MODEL))
-        return Pairing(old, new, pairs + optimizers, rules, is_across_formats=True, is_sure=False)
+        pairs = _pair_by_layer_names(
+            old.list_weights(WeightRole.MODEL), new.list_weights(WeightRole.MODEL)
+        )
+        return WeightPairing(
+            old, new, pairs + optimizers, rules, is_across_formats=True, is_sure=False
+        )
     pairs = [pair for a, b in matched for pair in _pair_across_layouts(a, b)]
     is_sure = len(pairs) == sum(min(len(a.weights), len(b.weights)) for a, b in matched)
-    return Pairing(old, new, pairs + optimizers, rules, is_across_formats=True, is_sure=is_sure)
+    return WeightPairing(
+        old, new, pairs + optimizers, rules, is_across_formats=True, is_sure=is_sure
+    )
 
 
 def _pair_in_order(old: Sequence[Weight], new: Sequence[Weight]) -> Iterator[Pair]:

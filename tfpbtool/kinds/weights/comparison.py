@@ -9,8 +9,14 @@ import numpy as np
 from tfpbtool import progress
 from tfpbtool.document.results import Comparison
 from tfpbtool.errors import plural
-from tfpbtool.kinds.weights.inventory import CHUNK_BYTES, Role, Weight, WeightReader, split_strings
-from tfpbtool.kinds.weights.pairing import Pairing
+from tfpbtool.kinds.weights.inventory import (
+    CHUNK_BYTES,
+    Weight,
+    WeightReader,
+    WeightRole,
+    split_strings,
+)
+from tfpbtool.kinds.weights.pairing import WeightPairing
 from tfpbtool.message.differences import Difference
 from tfpbtool.message.path import extend_path
 from tfpbtool.schema import tensors
@@ -65,7 +71,7 @@ def _as_bits(values: Array) -> Array:
     return values.view(f"u{values.itemsize}" if values.itemsize <= 8 else f"V{values.itemsize}")
 
 
-def compare_weights(pairing: Pairing, a: WeightReader, b: WeightReader) -> Comparison:
+def compare_weights(pairing: WeightPairing, a: WeightReader, b: WeightReader) -> Comparison:
     """One difference for each weight. Every value is read, and damage raises Unreadable."""
     found: list[tuple[Weight, str | None, str | None]] = []
     with progress.task("Comparing", sum(old.size for old, _ in pairing.pairs)) as advance:
@@ -77,7 +83,11 @@ def compare_weights(pairing: Pairing, a: WeightReader, b: WeightReader) -> Compa
             advance(old.size)
     undecided = pairing.find_undecided_roles()
     # One format's own bookkeeping is nothing that another lacks.
-    left_out = {*undecided, Role.OTHER, Role.METRIC} if pairing.is_across_formats else undecided
+    left_out = (
+        {*undecided, WeightRole.OTHER, WeightRole.METRIC}
+        if pairing.is_across_formats
+        else undecided
+    )
     found += ((w, w.type_text, None) for w in pairing.list_removed() if w.role not in left_out)
     found += ((w, None, w.type_text) for w in pairing.list_added() if w.role not in left_out)
     found.sort(key=lambda row: row[0].key)
@@ -85,7 +95,7 @@ def compare_weights(pairing: Pairing, a: WeightReader, b: WeightReader) -> Compa
         Difference(extend_path("", "variables", weight.key), None, old, new): weight.name
         for weight, old, new in found
     }
-    not_seen = [pairing.describe_undecided(role) for role in Role if role in undecided]
+    not_seen = [pairing.describe_undecided(role) for role in WeightRole if role in undecided]
     return Comparison(list(names), "weights", weight_names=names, not_seen=not_seen)
 
 

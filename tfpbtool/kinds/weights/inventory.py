@@ -12,7 +12,7 @@ from tfpbtool.schema.varints import read_varint
 CHUNK_BYTES = 1 << 20  # a multiple of every dtype's width
 
 
-class Role(Enum):
+class WeightRole(Enum):
     """Whose state a weight is."""
 
     MODEL = "model"
@@ -29,7 +29,7 @@ class Weight(NamedTuple):
     dtype: str
     shape: tuple[int, ...]
     size: int  # in bytes
-    role: Role
+    role: WeightRole
     slices: int = 1
 
     @property
@@ -89,9 +89,9 @@ class Inventory(NamedTuple):
     @property
     def parameters(self) -> int:
         """The model's values, without the optimizer's and the metrics'."""
-        return count_values(self.list_weights(Role.MODEL))
+        return count_values(self.list_weights(WeightRole.MODEL))
 
-    def list_weights(self, role: Role) -> list[Weight]:
+    def list_weights(self, role: WeightRole) -> list[Weight]:
         return [weight for weight in self.weights if weight.role is role]
 
     def find_weight(self, name: str) -> Weight:
@@ -100,7 +100,7 @@ class Inventory(NamedTuple):
             [weight for weight in self.weights if weight.key == name]
             or [weight for weight in self.weights if weight.name == name.removesuffix(":0")]
             or [weight for weight in self.weights if weight.key.startswith(f"{name}/.ATTRIBUTES/")]
-            or _find_by_ending(self.list_weights(Role.MODEL), name)
+            or _find_by_ending(self.list_weights(WeightRole.MODEL), name)
             or _find_by_ending(self.weights, name)
         )
         if not found:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfpbtool.document.results import Effect
 from tfpbtool.errors import listing
-from tfpbtool.kinds.weights.inventory import Inventory, Role, Weight
+from tfpbtool.kinds.weights.inventory import Inventory, Weight, WeightRole
 
 Pair = tuple[Weight, Weight]
 
@@ -28,7 +28,7 @@ class LoaderRules(NamedTuple):
     on_other_order: Effect | None = None  # a layer has the same weights, in another order
 
 
-class Pairing(NamedTuple):
+class WeightPairing(NamedTuple):
     """The weights of two files that go together, by the rules of the old one's loader."""
 
     old: Inventory
@@ -46,19 +46,22 @@ class Pairing(NamedTuple):
         paired = {new.key for _, new in self.pairs}
         return [weight for weight in self.new.weights if weight.key not in paired]
 
-    def find_undecided_roles(self) -> set[Role]:
+    def find_undecided_roles(self) -> set[WeightRole]:
         """The roles whose weights cannot be called added or removed, for want of a pairing."""
         if self.is_sure:
             return set()
         removed, added = self.list_removed(), self.list_added()
-        roles = {w.role for w in removed} & {w.role for w in added} - {Role.OTHER, Role.METRIC}
+        roles = {w.role for w in removed} & {w.role for w in added} - {
+            WeightRole.OTHER,
+            WeightRole.METRIC,
+        }
         shapes = [
-            sorted(w.shape for w in side if w.role is Role.MODEL) for side in (removed, added)
+            sorted(w.shape for w in side if w.role is WeightRole.MODEL) for side in (removed, added)
         ]
         # Shapes that no pairing could match are a difference, whatever the names.
-        return roles if shapes[0] == shapes[1] else roles - {Role.MODEL}
+        return roles if shapes[0] == shapes[1] else roles - {WeightRole.MODEL}
 
-    def describe_undecided(self, role: Role) -> str:
+    def describe_undecided(self, role: WeightRole) -> str:
         labels = [weight.label for weight in self.list_removed() if weight.role is role]
         return (
             f"the two formats give no way to pair {listing(labels, _NAMED_WEIGHTS)} "
@@ -96,7 +99,7 @@ def _make_ending_getter(parts: int) -> Callable[[Weight], Hashable]:
     return lambda weight: (weight.role, *weight.label.split("/")[-parts:])
 
 
-def pair_across_formats(old: Inventory, new: Inventory) -> Pairing:
+def pair_across_formats(old: Inventory, new: Inventory) -> WeightPairing:
     """Pair two files that no one loader reads both of."""
     pairs = pair_by_names(old.weights, new.weights)
-    return Pairing(old, new, pairs, None, is_across_formats=True, is_sure=False)
+    return WeightPairing(old, new, pairs, None, is_across_formats=True, is_sure=False)

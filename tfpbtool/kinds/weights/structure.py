@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tfpbtool.document.results import Effect, StructureChange, StructureReport
 from tfpbtool.errors import plural
-from tfpbtool.kinds.weights.inventory import Role, Weight, count_values
-from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, Pairing
+from tfpbtool.kinds.weights.inventory import Weight, WeightRole, count_values
+from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, WeightPairing
 from tfpbtool.message.path import extend_path
 
 
@@ -22,7 +22,7 @@ class _Misfit(NamedTuple):
     effect: Effect | None
 
 
-def judge_restore(pairing: Pairing) -> StructureReport:
+def judge_restore(pairing: WeightPairing) -> StructureReport:
     """The changes that a restore of the old weights into the new model would meet."""
     rules = pairing.rules
     if rules is None:
@@ -31,11 +31,11 @@ def judge_restore(pairing: Pairing) -> StructureReport:
             f"weights by anything that {pairing.new.file} holds. Save both in one format"
         )
         return StructureReport([], [unknown])
-    undecided = pairing.find_undecided_roles() & {Role.MODEL}
+    undecided = pairing.find_undecided_roles() & {WeightRole.MODEL}
     misfits = list(_find_other_types(pairing.pairs, rules))
     if not undecided:
         misfits += _find_unpaired(pairing, rules)
-    slots = [misfit for misfit in misfits if misfit.weight.role is Role.OPTIMIZER]
+    slots = [misfit for misfit in misfits if misfit.weight.role is WeightRole.OPTIMIZER]
     listed = [misfit for misfit in misfits if _is_listed(misfit)]
     changes = [
         *_describe_misfits(listed, slots),
@@ -54,15 +54,15 @@ def _find_other_types(pairs: Sequence[Pair], rules: LoaderRules) -> Iterator[_Mi
             yield _Misfit(old, new, old, rules.on_other_dtype)
 
 
-def _find_unpaired(pairing: Pairing, rules: LoaderRules) -> Iterator[_Misfit]:
+def _find_unpaired(pairing: WeightPairing, rules: LoaderRules) -> Iterator[_Misfit]:
     shared_layers = {_get_parent(old.key) for old, _ in pairing.pairs}
     for weight in pairing.list_removed():
         is_in_shared_layer = _get_parent(weight.key) in shared_layers
         effect = rules.on_unused_in_layer if is_in_shared_layer else rules.on_unused
-        yield _Misfit(weight, None, weight, effect if weight.role is Role.MODEL else None)
+        yield _Misfit(weight, None, weight, effect if weight.role is WeightRole.MODEL else None)
     for weight in pairing.list_added():
         # Only a loader that insists on it misses a counter. The model itself loses nothing.
-        is_needed = weight.role is Role.MODEL or rules.on_missing == "raises"
+        is_needed = weight.role is WeightRole.MODEL or rules.on_missing == "raises"
         yield _Misfit(None, weight, weight, rules.on_missing if is_needed else None)
 
 
@@ -72,9 +72,9 @@ def _get_parent(path: str) -> str:
 
 def _is_listed(misfit: _Misfit) -> bool:
     """The optimizer is judged as a whole, and a model makes its metrics only once it has run."""
-    if misfit.weight.role is Role.METRIC:
+    if misfit.weight.role is WeightRole.METRIC:
         return bool(misfit.old and misfit.new)
-    return misfit.weight.role is not Role.OPTIMIZER
+    return misfit.weight.role is not WeightRole.OPTIMIZER
 
 
 def _describe_misfits(misfits: list[_Misfit], slots: list[_Misfit]) -> Iterator[StructureChange]:
@@ -118,7 +118,9 @@ def _share_out(slots: list[_Misfit], misfits: list[_Misfit]) -> Counter[_Misfit]
     """How many slots follow from each misfit. Few formats say whose a slot is, but shapes do."""
     counts: Counter[_Misfit] = Counter()
     for shapes, count in Counter(map(_get_shapes, slots)).items():
-        owners = [m for m in misfits if m.weight.role is Role.MODEL and _get_shapes(m) == shapes]
+        owners = [
+            m for m in misfits if m.weight.role is WeightRole.MODEL and _get_shapes(m) == shapes
+        ]
         counts.update(islice(cycle(owners), count))
     return counts
 
@@ -128,14 +130,14 @@ def _get_shapes(misfit: _Misfit) -> tuple[tuple[int, ...] | None, ...]:
 
 
 def _judge_optimizer(
-    pairing: Pairing, rules: LoaderRules, listed: list[_Misfit], slots: list[_Misfit]
+    pairing: WeightPairing, rules: LoaderRules, listed: list[_Misfit], slots: list[_Misfit]
 ) -> Iterator[StructureChange]:
     """One row for the optimizer, unless all that befalls it follows from the model's rows."""
     explained = set(map(_get_shapes, listed))
     unexplained = [slot for slot in slots if _get_shapes(slot) not in explained]
     if not unexplained:
         return
-    old, new = (side.list_weights(Role.OPTIMIZER) for side in (pairing.old, pairing.new))
+    old, new = (side.list_weights(WeightRole.OPTIMIZER) for side in (pairing.old, pairing.new))
     is_loaded = rules.loads_part_of_optimizer or len(old) == len(new)
     has_clash = any(slot.old and slot.new and slot.effect for slot in unexplained)
     effect: Effect | None
@@ -163,7 +165,7 @@ def _describe_optimizer(name: str | None, weights: list[Weight]) -> str | None:
     return f"{name}, {extent}" if name else extent
 
 
-def _find_reordered_layers(pairing: Pairing, rules: LoaderRules) -> Iterator[StructureChange]:
+def _find_reordered_layers(pairing: WeightPairing, rules: LoaderRules) -> Iterator[StructureChange]:
     """Layers whose values a loader that goes by position would put into the wrong weights."""
     partners = {old.key: new.name for old, new in pairing.pairs}
     for layer in pairing.old.layers if rules.on_other_order else ():
@@ -175,7 +177,7 @@ def _find_reordered_layers(pairing: Pairing, rules: LoaderRules) -> Iterator[Str
             yield StructureChange(path, old, new, rules.on_other_order)
 
 
-def _find_renamed_layers(pairing: Pairing) -> Iterator[StructureChange]:
+def _find_renamed_layers(pairing: WeightPairing) -> Iterator[StructureChange]:
     """Layers that load all the same, since the loader does not go by their names."""
     old_layers = {w.key: layer.name for layer in pairing.old.layers for w in layer.weights}
     new_layers = {w.key: layer.name for layer in pairing.new.layers for w in layer.weights}

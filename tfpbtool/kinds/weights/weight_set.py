@@ -9,8 +9,14 @@ from tfpbtool.document.results import Comparison, FileSet, NotFinite, StoredArra
 from tfpbtool.errors import Unreadable, plural
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.weights import structure
-from tfpbtool.kinds.weights.inventory import Inventory, Role, Weight, WeightReader, split_strings
-from tfpbtool.kinds.weights.pairing import Pairing
+from tfpbtool.kinds.weights.inventory import (
+    Inventory,
+    Weight,
+    WeightReader,
+    WeightRole,
+    split_strings,
+)
+from tfpbtool.kinds.weights.pairing import WeightPairing
 
 if TYPE_CHECKING:
     from tfpbtool.schema.tensors import Array
@@ -28,7 +34,7 @@ class WeightSet(FileSet):
     def open_values(self) -> AbstractContextManager[WeightReader]: ...
 
     @abstractmethod
-    def pair_with(self, new: "WeightSet") -> Pairing:
+    def pair_with(self, new: "WeightSet") -> WeightPairing:
         """Which of these weights a loader would put into which of `new`'s."""
 
     def describe_attachments(self, other: "WeightSet") -> dict[str, str]:
@@ -96,6 +102,10 @@ def open_weights(catalog: Catalog, place: str) -> WeightSet:
 
 def describe_not_finite(weight: Weight, count: int) -> NotFinite:
     """The finding for a weight that holds `count` NaNs or infinities."""
-    whose = "" if weight.role in (Role.MODEL, Role.OTHER) else f" of the {weight.role.value}"
+    whose = (
+        ""
+        if weight.role in (WeightRole.MODEL, WeightRole.OTHER)
+        else f" of the {weight.role.value}"
+    )
     share = f"{count:,} of {plural(weight.count_of_values, 'value')}"
     return NotFinite(weight.key, None, f"variable '{weight.label}'{whose}: {share}", weight.name)

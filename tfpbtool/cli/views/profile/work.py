@@ -14,7 +14,7 @@ from tfpbtool.cli.views.profile.raw import ResourceListView
 from tfpbtool.errors import plural
 from tfpbtool.kinds.profile.kind import Glance
 from tfpbtool.kinds.profile.listing import list_resources
-from tfpbtool.kinds.profile.work.causes import Cause
+from tfpbtool.kinds.profile.work.causes import TimeCause
 from tfpbtool.kinds.profile.work.idle import TimeUse
 from tfpbtool.kinds.profile.work.ops import Ops, OpTime
 from tfpbtool.kinds.profile.work.steps import Steps
@@ -151,7 +151,7 @@ def _describe_typical(summary: ProfileSummary, typical: TypicalStep) -> str:
     return f"the {summary.platform} works {busy} of {whole}; {', and '.join(shares)}"
 
 
-def _name_cause(cause: Cause) -> str:
+def _name_cause(cause: TimeCause) -> str:
     if cause.culprit is None:
         return cause.text
     return cause.text.replace(cause.culprit.name, shorten(cause.culprit.name, _LONGEST_CULPRIT))

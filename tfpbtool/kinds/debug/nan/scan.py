@@ -29,7 +29,7 @@ from tfpbtool.kinds.debug.nan.model import (
     Flow,
     Update,
 )
-from tfpbtool.kinds.debug.nan.timeline import CallTraces, Timeline
+from tfpbtool.kinds.debug.nan.timeline import CallTraces, TraceTimeline
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.kinds.debug.types import LOST_TO_DAMAGE
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
@@ -47,7 +47,7 @@ class RunCounts:
     def __init__(self, run: Run, strays: Strays | None) -> None:
         self.run = run
         self.graphs = read_graphs(run)
-        self.timeline = Timeline(run, self.graphs.find_tensor_id_limit(), strays)
+        self.timeline = TraceTimeline(run, self.graphs.find_tensor_id_limit(), strays)
         self.executions = 0
         self.calls: dict[str, Called] = {}  # by op type, which differs for each trace
         self.eager_ops = Counter[str]()

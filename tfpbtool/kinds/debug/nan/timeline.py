@@ -47,7 +47,7 @@ class _TracePiece(NamedTuple):
     kinds: NDArray[np.int8]
 
 
-class Timeline:
+class TraceTimeline:
     """Gives each call's traces in turn, and counts all that it has passed."""
 
     def __init__(self, run: Run, tensor_id_limit: int = 0, strays: Strays | None = None) -> None:

@@ -14,7 +14,7 @@ from tfpbtool.kinds.debug import executions
 from tfpbtool.kinds.debug.executions import Executed, TraceCursor, read_executions
 from tfpbtool.kinds.debug.graphs import read_graphs
 from tfpbtool.kinds.debug.nan.scan import Scan
-from tfpbtool.kinds.debug.nan.timeline import Timeline
+from tfpbtool.kinds.debug.nan.timeline import TraceTimeline
 from tfpbtool.kinds.debug.runs import Run
 from tfpbtool.kinds.debug.types import SUFFIXES
 
@@ -92,7 +92,7 @@ class LiveScan(Scan):
     def __init__(self, folder: Path) -> None:
         run = self._run = _GrowingRun(folder)
         super().__init__(run)
-        self.timeline = Timeline(run, _TENSOR_ID_LIMIT)
+        self.timeline = TraceTimeline(run, _TENSOR_ID_LIMIT)
         # Unlike a generator, `map` goes on after its source has run dry.
         self.timeline._cursor = TraceCursor(map(self._as_traces, run.growing[executions.SUFFIX]))
         self._linked_batches = 0

@@ -58,7 +58,7 @@ _WORK = {
 }
 
 
-class Cause(NamedTuple):
+class TimeCause(NamedTuple):
     """What one use of the time comes down to."""
 
     use: TimeUse
@@ -68,12 +68,12 @@ class Cause(NamedTuple):
     advice: str
 
 
-def find_cause(spent: TimeBreakdown, use: TimeUse, window: Spans, step_count: int) -> Cause:
+def find_cause(spent: TimeBreakdown, use: TimeUse, window: Spans, step_count: int) -> TimeCause:
     """Explain one use of the time in a window of so many steps."""
     host, time = spent.host, spent.find_time(use, window)
     if use is TimeUse.HOST:
         return _find_host_cause(spent, time, window, step_count)
-    cause = Cause(use, use.label, time.length, None, _ADVICE[use])
+    cause = TimeCause(use, use.label, time.length, None, _ADVICE[use])
     if use in _WORK:
         ops = rank_telling_ops({spent.device.keep_work(*_WORK[use]): window}).ops
         if not ops:
@@ -95,14 +95,16 @@ def _quote(activity: Activity) -> str:
     return f"`{activity.name}` ({activity.place})" if activity.place else f"`{activity.name}`"
 
 
-def _find_host_cause(spent: TimeBreakdown, time: Spans, window: Spans, step_count: int) -> Cause:
+def _find_host_cause(
+    spent: TimeBreakdown, time: Spans, window: Spans, step_count: int
+) -> TimeCause:
     activities = spent.measure_host_code(window) or Counter({Activity(UNRECORDED): 0})
     top, longest = activities.most_common(1)[0]
     advice = _advise_on_dispatches(spent.host, time, window, step_count)
     advice = advice or _advise_on_host_code(spent.host, time, top)
     if _is_nameless(top) or longest <= _CULPRIT_SHARE * time.length:
-        return Cause(TimeUse.HOST, TimeUse.HOST.label, time.length, None, advice)
-    return Cause(TimeUse.HOST, _quote(top), longest, top, advice)
+        return TimeCause(TimeUse.HOST, TimeUse.HOST.label, time.length, None, advice)
+    return TimeCause(TimeUse.HOST, _quote(top), longest, top, advice)
 
 
 def _is_nameless(activity: Activity) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfpbtool.kinds.profile.intervals import Mask
 from tfpbtool.kinds.profile.work import vocabulary as words
-from tfpbtool.kinds.profile.work.causes import LESS_WORK, Cause, find_cause
+from tfpbtool.kinds.profile.work.causes import LESS_WORK, TimeCause, find_cause
 from tfpbtool.kinds.profile.work.host import Host
 from tfpbtool.kinds.profile.work.idle import Activity, Bound, TimeBreakdown, TimeUse
 from tfpbtool.kinds.profile.work.pace import StepClasses
@@ -40,7 +40,7 @@ class TypicalStep(NamedTuple):
     time_ps: int
     busy_share: float
     shares: list[StepShare]  # the largest first
-    causes: list[tuple[Cause, float]]  # what limits it, and then the other shares that matter
+    causes: list[tuple[TimeCause, float]]  # what limits it, and then the other shares that matter
 
 
 class RareWork(NamedTuple):
@@ -49,13 +49,13 @@ class RareWork(NamedTuple):
     occasion: Occasion
     steps: list[int]  # the numbers of the steps that hold it
     time_ps: int  # beyond what those steps would typically take
-    cause: Cause
+    cause: TimeCause
 
 
 class Bottleneck(NamedTuple):
     """What limits a host's steps, and what to try."""
 
-    cause: Cause
+    cause: TimeCause
     advice: str
     typical: TypicalStep | None = None
     rare: tuple[RareWork, ...] = ()  # the longest first
@@ -68,7 +68,7 @@ class Bottleneck(NamedTuple):
 
 
 def _judge_unknown(text: str, advice: str) -> Bottleneck:
-    return Bottleneck(Cause(TimeUse.UNKNOWN, text, 0, None, advice), advice)
+    return Bottleneck(TimeCause(TimeUse.UNKNOWN, text, 0, None, advice), advice)
 
 
 def judge_without_work(host: Host) -> Bottleneck:
@@ -170,7 +170,7 @@ def _advise(typical: TypicalStep, rare_share: float) -> str:
     return " ".join([main.advice, *further])
 
 
-def _advise_for(cause: Cause, advice: str) -> str:
+def _advise_for(cause: TimeCause, advice: str) -> str:
     return f"For {cause.text}: {advice[0].lower()}{advice[1:]}"
 
 
@@ -207,7 +207,7 @@ def _find_rare_work(
         if group.any():
             yield _explain_steps(spent, classes, usual, group)
     if steps.validation:
-        cause = Cause(TimeUse.HOST, "validation", steps.validation.length, None, "")
+        cause = TimeCause(TimeUse.HOST, "validation", steps.validation.length, None, "")
         yield RareWork("validation", [], cause.time_ps, cause)
     yield from _explain_outside(spent, classes)
 
@@ -224,7 +224,7 @@ def _explain_steps(
     return RareWork("steps", numbers, time, _find_whole_cause(spent, use, window, count))
 
 
-def _find_whole_cause(spent: TimeBreakdown, use: TimeUse, window: Spans, count: int) -> Cause:
+def _find_whole_cause(spent: TimeBreakdown, use: TimeUse, window: Spans, count: int) -> TimeCause:
     """A cause that can stand for all of the time, as one op among many cannot."""
     cause = find_cause(spent, use, window, count)
     return cause._replace(text="other work of the device") if use is TimeUse.COMPUTE else cause
