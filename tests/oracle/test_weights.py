@@ -147,6 +147,92 @@ def test_freezing_a_part_of_an_inner_model(suffix, effect):
     assert np.array_equal(old.weights[0], new.weights[0]) == (effect is None)
 
 
+def has_own_values(old, new):
+    """Whether each weight of `new` has the values of the one with its name."""
+    values = {weight.path: weight.numpy() for weight in old.weights}
+    return all(np.array_equal(values.get(w.path), w.numpy()) for w in new.weights)
+
+
+def build_with_two_heads(names, order):
+    features = keras.Input((3,))
+    heads = [dense(3, name)(features) for name in names]
+    return keras.Model(features, heads[::order])
+
+
+@pytest.mark.parametrize("suffix", [*KERAS_FORMATS, ".ckpt"])
+def test_layers_that_change_places(suffix):
+    old, new = (build_with_two_heads(["mean", "spread"], order) for order in (1, -1))
+    saved = save(old, f"old{suffix}")
+    assert predict(saved, save(new, f"new{suffix}")) == "not-restored"
+    load(new, saved)
+    assert not has_own_values(old, new)
+
+
+def test_numbered_layers_may_have_changed_places_only_if_they_kept_their_numbers():
+    old = save(build_with_two_heads(["dense", "dense_1"], 1), "old.keras")
+    swapped = save(build_with_two_heads(["dense", "dense_1"], -1), "swapped.keras")
+    renumbered = save(build_with_two_heads(["dense_1", "dense_2"], 1), "renumbered.keras")
+    assert "changed places" in tool("diff", old, swapped, "--structure", code=3).err
+    assert predict(old, renumbered) is None
+
+
+@pytest.mark.parametrize("suffix", [".keras", ".h5"])
+def test_a_scale_that_goes_into_an_offset(suffix):
+    old, new = (
+        keras.Sequential([keras.Input((3,)), layers.BatchNormalization(**{dropped: False})])
+        for dropped in ("center", "scale")
+    )
+    assert predict(save(old, f"old{suffix}"), save(new, f"new{suffix}")) == "not-restored"
+    load(new, f"old{suffix}")
+    assert np.all(new.layers[0].beta.numpy() == 1)
+
+
+@pytest.mark.parametrize(("suffix", "effect"), [(".h5", "raises"), (".keras", None)])
+def test_bfloat16(suffix, effect):
+    old, new = (
+        keras.Sequential([keras.Input((3,)), dense(2, "a", dtype="bfloat16")]) for _ in range(2)
+    )
+    saved = save(old, f"old{suffix}")
+    assert predict(saved, saved) == effect
+    assert observe(lambda: load(new, saved), lambda: old.weights, lambda: new.weights) == effect
+
+
+def test_a_built_optimizer_puts_a_frozen_layer_into_the_next():
+    old, new = (
+        keras.Sequential([keras.Input((3,)), dense(3, "a", trainable=free), dense(3, "b")])
+        for free in (True, False)
+    )
+    for model in (old, new):
+        model.compile("adam", "mse")
+        model.optimizer.build(model.trainable_variables)
+    saved = save(old, "old.ckpt")
+    report = tool("diff", saved, save(new, "new.ckpt"), "--structure", "--pretty", code=1).out
+    assert f"{old.layers[0].kernel.path}: goes into {new.layers[1].kernel.path}" in report
+    load(new, saved)
+    assert np.array_equal(old.layers[0].kernel.numpy(), new.layers[1].kernel.numpy())
+
+
+def test_a_restore_walks_an_object_once_for_each_path():
+    """Keras 2 lists a layer twice, and one of its numbers moves when a Dropout is removed."""
+    old, new = (tf.train.Checkpoint(w=tf.Variable(np.random.rand(2))) for _ in range(2))
+    dropout = tf.train.Checkpoint()
+    saved = tf.train.Checkpoint(layer_1=dropout, with_weights_0=old).write("old")
+    model = tf.train.Checkpoint(layer_1=new, with_weights_0=new)
+    assert predict(saved, model.write("new")) is None
+    assert observe(lambda: model.read(saved), lambda: [old.w], lambda: [new.w]) is None
+
+
+def test_a_checkpoint_without_weights_earns_no_yes():
+    empty = tf.train.Checkpoint(model=tf.Module()).write("empty")
+    assert "holds no weights" in tool("diff", empty, empty, "--structure", code=3).err
+
+
+def test_an_optimizer_that_another_wraps_is_the_same_in_both_layouts():
+    model = build(optimizer=keras.optimizers.LossScaleOptimizer(keras.optimizers.Adam()))
+    tool("diff", save(model, "m.keras"), save(model, "m.h5"))
+    tool("diff", "m.h5", "m.keras")
+
+
 @pytest.mark.parametrize("is_built", [False, True])
 def test_a_built_optimizer_can_hide_that_a_checkpoint_misses_a_layer(is_built):
     old = build(optimizer="adam")

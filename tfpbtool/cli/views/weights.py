@@ -226,6 +226,8 @@ def _format_changes(changes: Sequence[StructureChange]) -> Iterator[Line]:
 
 
 def _describe_change(change: StructureChange) -> str:
+    if change.old and change.new and change.other_name:
+        return f"goes into {change.other_name}"
     if change.old and change.new:
         return f"{change.old} became {change.new}"
     if change.other_name:

@@ -22,7 +22,7 @@ from tfpbtool.kinds.checkpoint.naming import Naming, name_variables
 from tfpbtool.kinds.checkpoint.object_graph import ObjectGraph
 from tfpbtool.kinds.checkpoint.shards import BadPiece, Flaw, Shards
 from tfpbtool.kinds.checkpoint.values import VariableReader, describe_gap
-from tfpbtool.kinds.weights.inventory import Inventory, Weight
+from tfpbtool.kinds.weights.inventory import Inventory, Weight, WeightRole
 from tfpbtool.kinds.weights.pairing import LoaderRules, WeightPairing, pair_across_formats, pair_by
 from tfpbtool.kinds.weights.weight_set import WeightSet, describe_not_finite
 from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
@@ -180,7 +180,14 @@ class Checkpoint(WeightSet):
         keys.update((key, key) for key in unlisted)
         news = {weight.key: weight for weight in after.weights}
         pairs = [(w, news[keys[w.key]]) for w in before.weights if keys.get(w.key) in news]
-        return WeightPairing(before, after, pairs, _BY_GRAPH)
+        if_built = dict(old_graph.pair_keys(new_graph, is_built=True))
+        diverted = [
+            (weight, news[if_built[weight.key]])
+            for weight, partner in pairs
+            if weight.role is WeightRole.MODEL and if_built.get(weight.key) in news
+            if if_built[weight.key] != partner.key
+        ]
+        return WeightPairing(before, after, pairs, _BY_GRAPH, diverted=diverted)
 
     def verify(self, finite: bool) -> VerifyResult:
         """The offset of each damage is one in the shard that it names."""

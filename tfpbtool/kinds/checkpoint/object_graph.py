@@ -76,19 +76,22 @@ class ObjectGraph:
                     pending.append(child)
         return paths
 
-    def pair_keys(self, new: "ObjectGraph") -> Iterator[tuple[str, str]]:
-        """The keys whose values a restore of this graph would put into those of `new`."""
-        for old_number, new_number in self._match_objects(new).items():
+    def pair_keys(self, new: "ObjectGraph", is_built: bool = False) -> Iterator[tuple[str, str]]:
+        """The keys whose values a restore of this graph would put into those of `new`.
+
+        `is_built` says whether the optimizers of `new` are built at the time.
+        """
+        for old_number, new_number in self._match_objects(new, is_built).items():
             keys = {a.name: a.checkpoint_key for a in new.nodes[new_number].attributes}
             for attribute in self.nodes[old_number].attributes:
                 if attribute.name in keys:
                     yield attribute.checkpoint_key, keys[attribute.name]
 
-    def _match_objects(self, new: "ObjectGraph") -> dict[int, int]:
+    def _match_objects(self, new: "ObjectGraph", is_built: bool) -> dict[int, int]:
         """Walk both graphs by the names of attributes, where the first match of an object stands.
 
-        An optimizer lists the model's variables by position, but only once it has been built. So
-        its list pairs no variable that the model has a path to.
+        An optimizer lists the model's variables by position, but only once it has been built.
+        Until then, its list pairs no variable that the model has a path to.
         """
         old_own = self.find_paths(lambda _, number: number in self.optimizers)
         new_own = new.find_paths(lambda _, number: number in new.optimizers)
@@ -101,9 +104,11 @@ class ObjectGraph:
                 partner = namesakes.get(name)
                 if partner is None or child in matches or partner in taken:
                     continue
-                if parent in old_own or not (child in old_own or partner in new_own):
+                if is_built or parent in old_own or not (child in old_own or partner in new_own):
                     matches[child] = partner
-                    taken.add(partner)
+                    # A value is restored once. A layer is walked as often as a path leads to it.
+                    if new.nodes[partner].attributes:
+                        taken.add(partner)
                     pending.append(child)
         for optimizer in self.optimizers & matches.keys():
             slots = new._list_slots(matches[optimizer])

@@ -46,6 +46,7 @@ class Dataset(NamedTuple):
     shape: tuple[int, ...]
     size: int
     offset: int | None  # of its bytes, if they lie there plain and little-endian
+    is_loadable: bool  # Keras cannot read opaque bytes that no attribute gives a dtype
 
 
 class Hdf5Group(NamedTuple):
@@ -170,7 +171,9 @@ def _describe_dataset(dataset: h5py.Dataset, path: str, file_length: int) -> Dat
     if size and not _is_stored_whole(dataset, size, file_length - (offset or 0)):
         stated = format_typed_shape(dtype, dataset.shape)
         raise Unreadable(f"'{path}' is said to be {stated}, but the file lacks its values")
-    return Dataset(path, dtype, dataset.shape, size, offset if _is_plain(dataset) else None)
+    plain_offset = offset if _is_plain(dataset) else None
+    is_loadable = dtype != "bfloat16" or "dtype" in dataset.attrs
+    return Dataset(path, dtype, dataset.shape, size, plain_offset, is_loadable)
 
 
 def _name_dtype(dtype: np.dtype[np.generic]) -> str | None:

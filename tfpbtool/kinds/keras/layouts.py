@@ -50,7 +50,8 @@ def read_layout(hierarchy: Hierarchy, config: object, is_keras_2: bool) -> Weigh
 
 def _make_weight(dataset: Dataset, name: str | None, role: WeightRole) -> Weight:
     role = WeightRole.OTHER if dataset.dtype == "string" else role
-    return Weight(dataset.path, name, dataset.dtype, dataset.shape, dataset.size, role)
+    path, dtype, shape, size, _, is_loadable = dataset
+    return Weight(path, name, dtype, shape, size, role, is_loadable=is_loadable)
 
 
 def _is_counter(array: Weight | Dataset) -> bool:

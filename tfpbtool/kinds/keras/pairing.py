@@ -31,9 +31,7 @@ def pair_keras_files(
     if not (before.is_legacy or after.is_legacy):
         pairs = pair_by(lambda weight: normalise_path(weight.key), old.weights, new.weights)
         return WeightPairing(old, new, pairs, rules)
-    optimizers = list(
-        _pair_in_order(*(side.list_weights(WeightRole.OPTIMIZER) for side in (old, new)))
-    )
+    optimizers = _pair_optimizers(*(side.list_weights(WeightRole.OPTIMIZER) for side in (old, new)))
     if before.is_legacy and after.is_legacy:
         layers = _align(old.layers, new.layers)
         pairs = [pair for a, b in layers for pair in _pair_in_order(a.weights, b.weights)]
@@ -58,6 +56,25 @@ def pair_keras_files(
 
 def _pair_in_order(old: Sequence[Weight], new: Sequence[Weight]) -> Iterator[Pair]:
     return zip(old, new, strict=False)
+
+
+def _pair_optimizers(old: Sequence[Weight], new: Sequence[Weight]) -> list[Pair]:
+    """Pair by position, where at least one side has the legacy layout.
+
+    An optimizer that wraps another ends with that one's variables. The newer layout stores them
+    a second time, under the inner optimizer.
+    """
+    (old_outer, old_inner), (new_outer, new_inner) = map(_split_off_inner, (old, new))
+    return [
+        *_pair_in_order(old_outer, new_outer),
+        *_pair_in_order(old_inner[::-1], new_outer[::-1]),
+        *_pair_in_order(old_outer[::-1], new_inner[::-1]),
+    ]
+
+
+def _split_off_inner(weights: Sequence[Weight]) -> tuple[list[Weight], list[Weight]]:
+    inner = [weight for weight in weights if "/inner_optimizer/vars/" in weight.key]
+    return [weight for weight in weights if "/inner_optimizer/vars/" not in weight.key], inner
 
 
 def _align(old: Sequence[Layer], new: Sequence[Layer]) -> Iterator[tuple[Layer, Layer]]:

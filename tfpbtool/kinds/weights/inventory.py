@@ -31,6 +31,7 @@ class Weight(NamedTuple):
     size: int  # in bytes
     role: WeightRole
     slices: int = 1
+    is_loadable: bool = True  # Keras writes some that it cannot read
 
     @property
     def label(self) -> str:

@@ -37,6 +37,7 @@ class WeightPairing(NamedTuple):
     rules: LoaderRules | None  # None where no loader takes the one into the model of the other
     is_across_formats: bool = False
     is_sure: bool = True  # if not, what is left on both sides may yet belong together
+    diverted: Sequence[Pair] = ()  # where a built optimizer leads a restore, against `pairs`
 
     def list_removed(self) -> list[Weight]:
         paired = {old.key for old, _ in self.pairs}

@@ -9,8 +9,11 @@ from typing import NamedTuple
 from tfpbtool.document.results import Effect, StructureChange, StructureReport
 from tfpbtool.errors import plural
 from tfpbtool.kinds.weights.inventory import Weight, WeightRole, count_values
-from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, WeightPairing
+from tfpbtool.kinds.weights.pairing import LoaderRules, Pair, WeightPairing, pair_by_names
 from tfpbtool.message.path import extend_path
+
+# The only two weights in Keras's layers of which either can be left out, and the other move up.
+_SCALE_AND_OFFSET = {"gamma", "beta"}
 
 
 class _Misfit(NamedTuple):
@@ -37,18 +40,35 @@ def judge_restore(pairing: WeightPairing) -> StructureReport:
         misfits += _find_unpaired(pairing, rules)
     slots = [misfit for misfit in misfits if misfit.weight.role is WeightRole.OPTIMIZER]
     listed = [misfit for misfit in misfits if _is_listed(misfit)]
+    reordered = list(_find_reordered_layers(pairing, rules))
+    misplaced, in_doubt = ([], []) if reordered else _find_misplaced(pairing)
     changes = [
         *_describe_misfits(listed, slots),
+        *map(_describe_misplaced, misplaced),
         *_judge_optimizer(pairing, rules, listed, slots),
-        *_find_reordered_layers(pairing, rules),
-        *_find_renamed_layers(pairing),
+        *reordered,
+        *_find_renamed_layers(pairing, {old.key for old, _ in misplaced}),
     ]
-    return StructureReport(changes, list(map(pairing.describe_undecided, undecided)))
+    not_seen = list(map(pairing.describe_undecided, undecided))
+    if not any(change.effect for change in changes):
+        not_seen += _list_doubts(pairing, in_doubt)
+    return StructureReport(changes, not_seen)
+
+
+def _list_doubts(pairing: WeightPairing, in_doubt: list[Pair]) -> Iterator[str]:
+    """Why a restore in which everything fits may still not give the old model."""
+    if not pairing.old.list_weights(WeightRole.MODEL):
+        yield f"{pairing.old.file} holds no weights of a model, so a restore would load none"
+    for old, new in in_doubt[:1]:
+        yield (
+            f"{old.label} would go into {new.label}. Their layers differ only by a number, so "
+            "whether they changed places or only their numbers is not known"
+        )
 
 
 def _find_other_types(pairs: Sequence[Pair], rules: LoaderRules) -> Iterator[_Misfit]:
     for old, new in pairs:
-        if old.shape != new.shape:
+        if old.shape != new.shape or not old.is_loadable:
             yield _Misfit(old, new, old, "raises")
         elif old.dtype != new.dtype:
             yield _Misfit(old, new, old, rules.on_other_dtype)
@@ -85,7 +105,7 @@ def _describe_misfits(misfits: list[_Misfit], slots: list[_Misfit]) -> Iterator[
         partner = renames.get(misfit)
         yield StructureChange(
             extend_path("", "variables", weight.key),
-            old.type_text if old else None,
+            _format_stored_type(old) if old else None,
             new.type_text if new else None,
             # A renamed counter starts from nothing, though the file has its value.
             effect or ("not-restored" if partner else None),
@@ -93,6 +113,10 @@ def _describe_misfits(misfits: list[_Misfit], slots: list[_Misfit]) -> Iterator[
             partner.label if partner else None,
             slot_counts[misfit],
         )
+
+
+def _format_stored_type(weight: Weight) -> str:
+    return weight.type_text if weight.is_loadable else f"unmarked {weight.type_text}"
 
 
 def _guess_renames(misfits: list[_Misfit]) -> dict[_Misfit, Weight]:
@@ -177,7 +201,46 @@ def _find_reordered_layers(pairing: WeightPairing, rules: LoaderRules) -> Iterat
             yield StructureChange(path, old, new, rules.on_other_order)
 
 
-def _find_renamed_layers(pairing: WeightPairing) -> Iterator[StructureChange]:
+def _find_misplaced(pairing: WeightPairing) -> tuple[list[Pair], list[Pair]]:
+    """The pairs that fit, and whose names show that they are not the same weight.
+
+    The second list has those whose names differ by numbers alone. Keras hands these out anew in
+    each process, so they mean something only if both models have the same ones.
+    """
+    olds, news = (side.list_weights(WeightRole.MODEL) for side in (pairing.old, pairing.new))
+    namesakes = {old.key: new for old, new in pair_by_names(olds, news)}
+    has_same_names = len(namesakes) == len(olds) == len(news)
+    misplaced, in_doubt = list(pairing.diverted), []
+    for old, new in pairing.pairs:
+        if old.shape != new.shape or not (old.name and new.name):
+            continue
+        namesake = namesakes.get(old.key, new)
+        if {_get_own_name(old), _get_own_name(new)} == _SCALE_AND_OFFSET:
+            misplaced.append((old, new))
+        elif namesake.key == new.key or namesake.shape != old.shape:
+            continue
+        elif _strip_all_numbering(namesake) != _strip_all_numbering(new):
+            misplaced.append((old, new))
+        elif has_same_names:
+            in_doubt.append((old, new))
+    return misplaced, in_doubt
+
+
+def _get_own_name(weight: Weight) -> str:
+    return weight.label.rpartition("/")[2]
+
+
+def _strip_all_numbering(weight: Weight) -> list[str]:
+    return list(map(_strip_numbering, weight.label.split("/")))
+
+
+def _describe_misplaced(pair: Pair) -> StructureChange:
+    old, new = pair
+    path = extend_path("", "variables", old.key)
+    return StructureChange(path, old.type_text, new.type_text, "not-restored", old.name, new.label)
+
+
+def _find_renamed_layers(pairing: WeightPairing, misplaced: set[str]) -> Iterator[StructureChange]:
     """Layers that load all the same, since the loader does not go by their names."""
     old_layers = {w.key: layer.name for layer in pairing.old.layers for w in layer.weights}
     new_layers = {w.key: layer.name for layer in pairing.new.layers for w in layer.weights}
@@ -185,6 +248,7 @@ def _find_renamed_layers(pairing: WeightPairing) -> Iterator[StructureChange]:
         (old_layers[old.key], new_layers[new.key])
         for old, new in pairing.pairs
         if old.name and new.name and old.key in old_layers and new.key in new_layers
+        if old.key not in misplaced
     )
     for old_name, new_name in names:
         if _strip_numbering(old_name) != _strip_numbering(new_name):
