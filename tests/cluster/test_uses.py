@@ -169,6 +169,37 @@ TWO = "#SBATCH --nodes=2\n"
         ("a.sh", f"{TWO}{EXPORT}\nsrun -N1 -n1 python a.py", ""),
         ("a.sh", f"{TWO}{EXPORT}\nsrun -w a.example python a.py", ""),
         ("a.sh", f"{EXPORT}\nsrun python a.py", ""),
+        ("a.sh", f"#!/bin/bash\npython a.py\n{EXPORT}", "set-too-late?"),
+        ("a.sh", f"srun python3 -u -m trainer &\n{EXPORT}\nwait\nexit 0", "set-too-late?"),
+        ("a.sh", f"for i in 1 2; do ./a.py; done\n{EXPORT}", "set-too-late?"),
+        ("Dockerfile", f"FROM x\nCMD python a.py; {EXPORT}", "set-too-late?"),
+        ("pod.yaml", f"args:\n- |\n  python a.py\n  {EXPORT}", "set-too-late?"),
+        ("ci.yml", f"script:\n- |\n  python get.py\n  {EXPORT}\n- python a.py", ""),
+        ("env.sh", f"#!/bin/bash\n{EXPORT}", ""),
+        ("env.sh", f"# Source this first.\npython get.py\n{EXPORT}", ""),
+        ("env.sh", f"python ${{BASH_SOURCE%/*}}/get.py\n{EXPORT}", ""),
+        ("env.sh", f"python -m venv v\npython setup.py develop\ncp a.py b\n{EXPORT}", ""),
+        ("env.sh", f"H=$(python hosts.py)\n{EXPORT}", ""),
+        ("env.sh", "python make.py\nexport TF_CONFIG=$(cat c.json)", ""),
+        ("env.sh", f"run() {{ python a.py; }}\n{EXPORT}", ""),
+        ("a.sh", f"trap 'python a.py' EXIT\n{EXPORT}", ""),
+        ("a.sh", f'python get.py\n{EXPORT}\nexec "$@"', ""),
+        ("a.sh", f"while true; do python a.py; {EXPORT}; done", ""),
+        ("a.sh", f"{EXPORT}\npython a.py\n{EXPORT}", ""),
+        ("a.sh", f"{EXPORT}; unset TF_CONFIG; python a.py", "never-delivered"),
+        ("a.sh", f"cd x && {EXPORT} && unset -v A TF_CONFIG && python a.py", "never-delivered"),
+        ("a.sh", f"{EXPORT}\ncd x\nexport -n TF_CONFIG\npython a.py", "never-delivered"),
+        ("a.sh", f"{EXPORT}\nenv -u TF_CONFIG python a.py", "never-delivered?"),
+        ("a.sh", f"{EXPORT}\nenv -i python a.py", "never-delivered?"),
+        ("a.sh", f"{EXPORT}\nenv -u TF_CONFIG python get.py\npython a.py", ""),
+        ("a.sh", f'{EXPORT}\nenv -i TF_CONFIG="$TF_CONFIG" python a.py', ""),
+        ("a.sh", f"unset TF_CONFIG\n{EXPORT}\npython a.py", ""),
+        ("a.sh", f"{EXPORT}\n./train\nunset TF_CONFIG\npython plot.py", ""),
+        ("a.sh", f"{EXPORT}\n[ $N = 1 ] && unset TF_CONFIG\npython a.py", ""),
+        ("a.sh", f"{EXPORT}\nif [ $N = 1 ]; then unset TF_CONFIG; fi\npython a.py", ""),
+        ("a.sh", f"if [ $N ]; then {EXPORT}; else unset TF_CONFIG; fi\npython a.py", ""),
+        ("a.sh", f"{EXPORT}\nC=$TF_CONFIG\nunset TF_CONFIG\npython a.py $C", ""),
+        ("a.sh", f"{EXPORT}\nunset TF_CONFIG\n{EXPORT}\npython a.py", ""),
     ],
 )
 def test_script(name, text, wanted):
@@ -220,6 +251,70 @@ def test_container(main, wanted):
     assert findings("pod.yaml", yaml.safe_dump(pod(main))) == wanted
 
 
+def workload(main, **counts):
+    return {"kind": "Workload", "spec": {**counts, "template": {"spec": {"containers": [main]}}}}
+
+
+CHOOSING = f"if [ $N = 0 ]; then {EXPORT}; else export TF_CONFIG='{config(1)}'; fi; python a.py"
+
+
+@pytest.mark.parametrize(
+    ("manifest", "wanted"),
+    [
+        (workload(container(), replicas=2), "same-index?"),
+        (workload(container(), parallelism=2, completions=2), "same-index?"),
+        (workload({"args": [f"{EXPORT}; python a.py"]}, parallelism=2), "same-index?"),
+        ({"services": {"w": {"environment": {"TF_CONFIG": J}, "scale": 2}}}, "same-index?"),
+        (
+            {"services": {"w": {"environment": [f"TF_CONFIG={J}"], "deploy": {"replicas": 2}}}},
+            "same-index?",
+        ),
+        (workload(container(), replicas=1), ""),
+        (workload(container(), replicas="$N"), ""),
+        (workload(container(), completions=2), ""),
+        (workload(container(), parallelism=2, completions=1), ""),
+        (workload(container(config("$(RANK)")), replicas=2), ""),
+        (workload(container(config(workers=["localhost:1", "localhost:2"])), replicas=2), ""),
+        (workload(container(config(workers=["a.example:1"])), replicas=2), ""),
+        (workload(container(args=[FILL]), replicas=2), ""),
+        (workload({"args": [CHOOSING]}, replicas=2), ""),
+    ],
+)
+def test_replicas(manifest, wanted):
+    assert findings("job.yaml", yaml.safe_dump(manifest)) == wanted
+
+
+def get_only_finding(name, text):
+    Path(name).write_text(text + "\n")
+    [finding] = tool("cluster", "check", name, "--json", code=1).json["findings"]
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.sh", f"export TF_CONFIG = '{J}'"),
+        ("a.sh", f"declare -x TF_CONFIG = '{J}'"),
+        ("a.sh", f"TF_CONFIG= '{J}'"),
+        ("a.sh", EXPORT[:-1]),
+        ("Dockerfile", f"FROM x\nENV TF_CONFIG='{J}"),
+    ],
+)
+def test_a_rejected_statement_is_not_blamed_on_tensorflow(name, text):
+    assert get_only_finding(name, text)["message"].endswith("TF_CONFIG never gets this value.")
+
+
+@pytest.mark.parametrize(
+    "line", ["ssh $h {} python a.py", "eval {} python a.py", "sh -c {}' python a.py'"]
+)
+def test_a_second_shell_needs_a_second_layer_of_quotes(line):
+    fix = get_only_finding("a.sh", line.format(f"TF_CONFIG='{J}'"))["fix"]
+    example = fix.partition(": ")[2].removesuffix(".")
+    mended = example.replace("...", '{\\"worker\\": [\\"a.example:1\\"]}')
+    Path("a.sh").write_text(line.format(mended))
+    assert tool("cluster", "check", "a.sh").code == 0
+
+
 FIRST, SECOND = container(config(0)), container(config(1))
 STRAY = container(config(1, ["x.example:1", "b.example:1"]))
 
@@ -263,3 +358,9 @@ def test_diff_does_not_call_unknown_values_the_same(old, new, code, changes):
     rows = tool("cluster", "diff", "a.env", "b.env", "--json", code=code).json
     assert [row["change"] for row in rows] == changes
     assert "$" in rows[0]["old"]
+
+
+def test_a_search_names_a_program_that_a_nul_makes_unreadable():
+    Path("good.sh").write_text(EXPORT)
+    Path("train.py").write_text(f"import os\0\n{SET}\n")
+    assert "not judged: train.py:2" in tool("cluster", "check", ".", "--judge-all", code=3).err

@@ -1,6 +1,5 @@
 """Judging one file: a bare cluster, or the definitions in a script, manifest or program."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -192,9 +191,13 @@ def _report_bad_syntax(name: str, mistake: Mistake, lines: Lines) -> RuleFinding
         more = "…" if len(shown) > _SHOWN_CHARACTERS else ""
         fault = f"TF_CONFIG gets {shown[:_SHOWN_CHARACTERS]}{more}; {fault}"
     found = make_finding(name, "bad-syntax", str(position), fault).move_to(position)
-    if re.match(r"\s*\{\s*(\w|$)|\s*\w+:", mistake.content):
-        return found._replace(fix="Keep the JSON's double quotes: put single quotes around it all.")
-    return found
+    if not mistake.content:  # it fails before TensorFlow has anything to parse
+        found = found._replace(message=f"{as_written(fault)}. TF_CONFIG never gets this value.")
+    if mistake.has_lost_quotes:
+        found = found._replace(
+            fix="Keep the JSON's double quotes: put single quotes around it all."
+        )
+    return found._replace(fix=mistake.fix or found.fix)
 
 
 def _check_definition_is_json(name: str, definition: Definition, lines: Lines) -> list[RuleFinding]:

@@ -83,13 +83,15 @@ _UNREAD_SUFFIXES = tuple(
     ]
 )
 _JOB_KEY = r"""["'](?:worker|chief|ps|master|evaluator)\\?["']\s*:\s*[\[{]"""
-_CLUSTER_KEY = re.compile(rb"""cluster(?:\\?["']\s*:|=(?:\{|dict\())""")
 _JOB_IN_JSON = re.compile(rb'"(?:(?:worker|chief|ps|master)"\s*:\s*[\[{]|job"\s*:\s*\[)')
 _JOB_IN_MESSAGE = re.compile(rb"job\s*:?\s*[{<\[]|\n.\w+\x12.(?:\x08..?)?\x12", re.S)
 # Every file meets these, so each starts with a rare character, which makes it quick to look for.
 _VARIABLE_OR_TFJOB = re.compile(rb"TF(?:_CONFIG|Job)")
 _HOST_FLAG = re.compile(HOST_FLAG.encode())
-_CLUSTER_CLASS = re.compile(rb"Cluster(?:Spec|Resolver\(|Def[(.])")
+_CLUSTER_CLASS_OR_KEY = re.compile(
+    rb"uster(?:(?<=Cluster)(?:Spec|Resolver\(|Def[(.])"
+    rb"""|(?<=cluster)(?:\\?["']\s*:|=(?:\{|dict\()))"""
+)
 _SERVER_CALL = re.compile(rb"Server\((?:(?<=train\.Server\()|(?<=distribute\.Server\())")
 _MESSAGE_HEAD = 1 << 12
 
@@ -121,7 +123,7 @@ def mentions_cluster(name: str, head: bytes) -> bool:
         return False
     if name.endswith((".py", ".ipynb")) and _SERVER_CALL.search(head):
         return True
-    if b"luster" in head and (_CLUSTER_CLASS.search(head) or _CLUSTER_KEY.search(head)):
+    if _CLUSTER_CLASS_OR_KEY.search(head):
         return True
     return name.endswith(".json") and bool(_JOB_IN_JSON.search(head) or is_named_tf_config(name))
 
@@ -145,6 +147,8 @@ def judge_if_relevant(loader: Loader, source: Source, strategy: str | None) -> F
     if is_readable and _is_cluster(loader, source):
         return judge_whole_file(loader, source, strategy)
     text = read_text(source) or ""
+    if not text and not name.endswith(_MESSAGE_SUFFIXES):  # a stray byte must not hide a cluster
+        text = head.decode(errors="replace")
     unread = list_unread(
         source.name, Traced.of_file(text).drop_prose(), Lines(text), found_lines=set()
     )

@@ -54,10 +54,10 @@ RULES = [
     Rule(
         "set-too-late",
         (E, E, E),
-        "A program builds its strategy, and only then sets TF_CONFIG. "
-        "Only a warning under a condition, or if the program has read the variable before",
+        "TF_CONFIG is set only after the strategy is built, or the program has run. Only a warning "
+        "in a script, under a condition, or if the program has read the variable before",
         "The strategy sees no cluster, and a worker trains alone without a word",
-        "Set TF_CONFIG before the strategy is built.",
+        "Set TF_CONFIG earlier, before the strategy is built.",
     ),
     Rule(
         "defined-too-late",
@@ -70,10 +70,10 @@ RULES = [
     Rule(
         "same-index",
         (E, E, E),
-        "srun or mpirun gives all its tasks one TF_CONFIG. "
+        "srun or mpirun gives all its tasks one TF_CONFIG, or a manifest all its replicas. "
         "Only a warning if the index is not a rank, since the program may replace it",
         "All claim the same task, and wait for the others",
-        "Set TF_CONFIG in a script that each task runs.",
+        "Set TF_CONFIG in a script that each task runs, with its own rank as the index.",
     ),
     Rule(
         "wrong-type",

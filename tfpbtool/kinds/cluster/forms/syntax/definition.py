@@ -45,7 +45,13 @@ class Mistake(NamedTuple):
     offset: int
     fault_offset: int
     fault: str
-    content: str = ""  # what the variable gets
+    content: str = ""  # what the variable gets, if the statement itself is accepted
+    fix: str = ""  # where the rule's own says too little
+
+    @property
+    def has_lost_quotes(self) -> bool:
+        """Whether the content looks like JSON whose double quotes a shell took off."""
+        return re.match(r"\s*\{\s*(\w|$)|\s*\w+:", self.content) is not None
 
 
 class Misuse(NamedTuple):

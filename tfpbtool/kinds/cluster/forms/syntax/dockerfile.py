@@ -62,5 +62,7 @@ def _find_in_command(command: Traced, keyword: str) -> Iterator[Noted]:
     if command.text.startswith("["):
         return manifest.find_in_command_list(command)
     return shell.find_in_script(
-        command, ending="the shell of this RUN" if keyword == "RUN" else None
+        command,
+        ending="the shell of this RUN" if keyword == "RUN" else None,
+        is_whole=keyword != "RUN",
     )

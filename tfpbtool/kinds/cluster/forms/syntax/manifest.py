@@ -9,6 +9,8 @@ from itertools import pairwise
 import yaml
 
 from tfpbtool.errors import MAX_DEPTH, OverLimit
+from tfpbtool.kinds.cluster.cluster import is_loopback, split_address
+from tfpbtool.kinds.cluster.forms.shapes import make_comparable_jobs
 from tfpbtool.kinds.cluster.forms.syntax.definition import (
     CHANGED_BEFORE_USE,
     REWRITING,
@@ -166,7 +168,9 @@ class _Manifest:
             return
         self._seen.add(id(node))
         if isinstance(node, yaml.MappingNode):
-            yield from self._find_in_mapping(node, key)
+            found = list(self._find_in_mapping(node, key))
+            yield from found
+            yield from _find_shared_task(found, self._count_replicas(node, key)) if found else ()
             return
         for previous, item in pairwise([node, *node.value]):
             is_setting = _get_text(previous).rpartition("/")[2] in ("env", "-e", "--env")
@@ -197,6 +201,17 @@ class _Manifest:
                 yield replace(each, stage=Stage.ENDED)
             else:
                 yield each
+
+    def _count_replicas(self, node: yaml.MappingNode, key: str) -> int:
+        """How many copies of a workload's pod, or of a compose service, are sure to run at once."""
+        members = _get_members(node)
+        if self._is_compose:
+            deployed = _get_members(members.get("deploy")).get("replicas")
+            return _read_count(deployed or members.get("scale"))
+        if key != "spec" or "template" not in members:
+            return 1
+        wanted = members.get("parallelism") or members.get("replicas")
+        return min(_read_count(wanted), _read_count(members.get("completions", wanted)))
 
     def _find_in_members(
         self, node: yaml.MappingNode, key: str, is_bash: bool
@@ -255,10 +270,11 @@ class _Manifest:
 
         is_python = re.search(r"(?m)^\s*import \w", text.text) and python.is_python(text.text)
         ending = "the shell of this step" if key == "run" else None
+        is_whole = key in ("command", "args", "entrypoint")
         return (
             python.find_definitions(text)
             if is_python
-            else shell.find_in_script(text, self._is_bash, ending=ending)
+            else shell.find_in_script(text, self._is_bash, ending=ending, is_whole=is_whole)
         )
 
     def _read_variable(self, name: yaml.Node, value: yaml.Node) -> Iterator[Noted]:
@@ -278,6 +294,35 @@ class _Manifest:
 
     def _find_offset(self, node: yaml.Node) -> int:
         return self._source.find_offset(node.start_mark.index)
+
+
+def _find_shared_task(noted: list[Noted], replicas: int) -> Iterator[Misuse]:
+    """Find the one task that every replica is given. With several, a script may choose."""
+    places = [each for each in noted if not isinstance(each, Misuse)]
+    running = [p for p in places if not isinstance(p, Definition) or p.stage is Stage.DURING]
+    tasks = {_name_fixed_task(each) for each in running}
+    if replicas > 1 and len(tasks) == 1 and (task := tasks.pop()):
+        fault = f"each of {replicas} replicas gets the task {task}"
+        yield Misuse(running[0].offset, "same-index", fault, is_sure=False)
+
+
+def _name_fixed_task(found: Noted) -> str | None:
+    """The task that a definition spells out, if it has peers outside its own container."""
+    value = found.literal.value if isinstance(found, Definition) else None
+    if not isinstance(value, dict) or not isinstance(task := value.get("task"), dict):
+        return None
+    name = f"{task.get('type')}:{task.get('index')}"
+    if not isinstance(jobs := make_comparable_jobs(value), dict):
+        return None
+    listed = [tasks for tasks in jobs.values() if isinstance(tasks, dict)]
+    hosts = [split_address(str(address))[0] for tasks in listed for address in tasks.values()]
+    has_peers = len(hosts) > 1 and not all(map(is_loopback, hosts))
+    return name if has_peers and re.fullmatch(r"(?!evaluator:)\w+:\d+", name) else None
+
+
+def _read_count(node: yaml.Node | None) -> int:
+    """A number of replicas, or 1 if it is left out or is not spelled out."""
+    return int(_get_text(node)) if re.fullmatch("[0-9]{1,9}", _get_text(node)) else 1
 
 
 def _runs_bash(members: dict[str, yaml.Node]) -> bool:

@@ -17,7 +17,11 @@ from tfpbtool.kinds.cluster.forms.syntax.definition import (
     set_rewritten_aside,
 )
 from tfpbtool.kinds.cluster.forms.syntax.shell_tree import Script
-from tfpbtool.kinds.cluster.forms.syntax.shell_uses import find_misuses, is_never_exported
+from tfpbtool.kinds.cluster.forms.syntax.shell_uses import (
+    find_late_setting,
+    find_misuses,
+    is_never_exported,
+)
 from tfpbtool.kinds.cluster.forms.syntax.traced import Traced, TracedPiece
 from tfpbtool.kinds.cluster.forms.syntax.words import (
     Variables,
@@ -32,7 +36,7 @@ _ENVIRONMENT_COMMANDS = {"env", "sudo", "time", "export", "declare"}
 # These join their arguments, and hand them to another shell.
 _JOINING_COMMANDS = {"ssh", "eval", "pdsh", "clush"}
 _UNREAD_SETTING = r"^(read .*|printf +-v) TF_CONFIG\b|--export[= ]\S*TF_CONFIG=|\$\{TF_CONFIG:?="
-_SPACE_AT_EQUALS = "a shell takes no space around the = of an assignment"
+_SECOND_LAYER = r"""Two shells read it, so quote it twice: "TF_CONFIG='{\"cluster\": ...}'"."""
 _SPACE_BEFORE_VALUE = re.compile(r"""TF_CONFIG=[ \t]+['"]\s*\{""")
 _SCRIPT_READERS = r"(?:\S*/)?(ssh|bash|sh|sbatch|qsub|python[\d.]*)\b"
 
@@ -40,16 +44,21 @@ _SCRIPT_READERS = r"(?:\S*/)?(ssh|bash|sh|sbatch|qsub|python[\d.]*)\b"
 def find_definitions(source: Traced, ending: str | None = None) -> Iterator[Noted]:
     """A file without a first line that says otherwise is taken to be for bash."""
     is_bash = not re.match(r"#!.*\b(sh|dash|ash)\b", source.text)
-    return find_in_script(source, is_bash, may_inherit=False, ending=ending)
+    return find_in_script(source, is_bash, may_inherit=False, ending=ending, is_whole=not ending)
 
 
 def find_in_script(
-    source: Traced, is_bash: bool = False, may_inherit: bool = True, ending: str | None = None
+    source: Traced,
+    is_bash: bool = False,
+    may_inherit: bool = True,
+    ending: str | None = None,
+    is_whole: bool = False,
 ) -> Iterator[Noted]:
     """Find the definitions in a script, and the faults in how it hands them on.
 
     With `may_inherit`, what surrounds the script may have exported the variable already.
     `ending` names what ends its shell, where a reader may think that the shell goes on.
+    With `is_whole`, it is no step or line of a longer script.
     """
     if "TF_CONFIG" not in source.text:
         return
@@ -63,6 +72,7 @@ def find_in_script(
             *_find_in_commands(script),
             *_find_in_here_documents(script),
             *find_misuses(script, ending),
+            *(find_late_setting(script) if is_whole else ()),
         ]
     except BadSyntax as error:
         found = [
@@ -96,11 +106,16 @@ def _find_assigned(script: Script) -> Iterator[Found]:
             continue
         offset = script.source.find_offset(node.start_byte)
         if _SPACE_BEFORE_VALUE.match(script.source.text, node.start_byte):
-            yield Mistake(offset, offset, _SPACE_AT_EQUALS)
+            yield _report_space(offset)
         elif _builds_on_the_last(script.get_text(following)):
             yield NotJudged(offset, "the script builds the value in several steps")
         elif not re.fullmatch(r"""TF_CONFIG="?\$\{?TF_CONFIG\}?"?""", script.get_text(node)):
             yield define_variable(offset, script.trace_value(node))
+
+
+def _report_space(offset: int) -> Mistake:
+    fault = "a shell takes no space around the = of an assignment"
+    return Mistake(offset, offset, fault, fix="Remove the space, as in TF_CONFIG='{...}'.")
 
 
 def _builds_on_the_last(assignment: str) -> bool:
@@ -118,8 +133,10 @@ def _find_in_commands(script: Script) -> Iterator[Noted]:
         reading = script.match_read(command)
         if reading and reading[1] == "TF_CONFIG":
             yield define_variable(offset, script.trace_text_read(reading))
-        elif re.match(r"(export +)?TF_CONFIG +=", written):
-            yield Mistake(offset, offset, _SPACE_AT_EQUALS)
+        elif re.match(
+            r"((export|readonly|local|declare|typeset)(\s+-\w+)*\s+)?TF_CONFIG\s+=", written
+        ):
+            yield _report_space(offset)
         elif re.search(_UNREAD_SETTING, written):
             yield NotJudged(offset, "it sets TF_CONFIG in a way that is not read")
         else:
@@ -135,16 +152,25 @@ def _find_in_arguments(script: Script, words: list[Traced]) -> Iterator[Noted]:
         if "TF_CONFIG=" not in word.text:
             continue
         if earlier & _JOINING_COMMANDS:
-            yield from find_in_script(_join(script.source, words[number:]))
+            yield from _find_in_second_shell(_join(script.source, words[number:]))
             return
         setting = _SETTING.match(word.text)
         is_option = word.text.startswith("-") or previous.text in _ENVIRONMENT_OPTIONS
         if re.fullmatch(r"-[a-z]*c|--wrap|--command", previous.text):
-            yield from find_in_script(word, "bash" in earlier)
+            yield from _find_in_second_shell(word, "bash" in earlier)
         elif wrap := re.match(r"--(wrap|command)=", word.text):
-            yield from find_in_script(word.cut_part(wrap.end(), len(word.text)))
+            yield from _find_in_second_shell(word.cut_part(wrap.end(), len(word.text)))
         elif setting and (is_option or earlier & _ENVIRONMENT_COMMANDS):
             yield from _find_passed(keep_first_field(word), setting.end(), script)
+
+
+def _find_in_second_shell(source: Traced, is_bash: bool = False) -> Iterator[Noted]:
+    """The script is an argument, from which the first shell has taken one layer of quotes."""
+    for found in find_in_script(source, is_bash):
+        if isinstance(found, Mistake) and found.has_lost_quotes:
+            yield found._replace(fix=_SECOND_LAYER)
+        else:
+            yield found
 
 
 def _find_passed(word: Traced, start: int, script: Script) -> Iterator[Found]:
