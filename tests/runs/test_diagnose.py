@@ -100,6 +100,42 @@ def test_what_an_abandoned_attempt_left_is_neither_blamed_nor_recommended(reache
     assert (found["verdict"], found["restart_from"]) == ("healthy", "ckpt-40")
 
 
+def set_file_time(prefix, seconds):
+    os.utime(f"{prefix}.index", (seconds, seconds))
+
+
+@pytest.mark.parametrize("left_over", [nan, 1e12, 5])
+@pytest.mark.parametrize("keeps_first_log", [True, False])
+def test_a_left_over_beyond_the_log_is_known_by_its_age(keeps_first_log, left_over):
+    if keeps_first_log:
+        write_log(".", 1, 1000, loss=FALL[:50] + [1e9] * 29)
+    write_log(".", 1, 2000, loss=FALL[:50])
+    for step, value, written in ((40, 1, 2040), (80, left_over, 1080)):
+        write_kernel(f"ckpt-{step}", value)
+        set_file_time(f"ckpt-{step}", written)
+    found = diagnose()
+    assert (found["verdict"], found["restart_from"]) == ("healthy", "ckpt-40")
+
+
+@pytest.mark.parametrize(("value", "verdict"), [(nan, "diverged"), (1e12, "unknown")])
+def test_a_checkpoint_that_is_only_ahead_of_its_log_counts(value, verdict):
+    write_log(".", 1, 2000, loss=FALL[:50])
+    for step, held in ((40, 1), (80, value)):
+        write_kernel(f"ckpt-{step}", held)
+        set_file_time(f"ckpt-{step}", 0)  # as an archive without times leaves it
+    found = diagnose()
+    assert (found["verdict"], found["restart_from"]) == (verdict, "ckpt-40")
+
+
+@pytest.mark.parametrize(("end", "verdict"), [(3, "unknown"), (1e6, "diverged")])
+def test_a_steady_rise_is_followed_back_to_its_foot(end, verdict):
+    write_log(".", loss=FALL + [0.1] * 150 + list(np.geomspace(0.1, end, 150)))
+    for step in range(50, 401, 100):
+        write_kernel(f"ckpt-{step}", 1)
+    found = diagnose()
+    assert (found["verdict"], found["restart_from"]) == (verdict, "ckpt-250")
+
+
 def test_a_restart_that_restored_nothing_gets_a_note():
     write_log("steps", 1, 1000, loss=FALL)
     write_log("steps", 1, 2000, loss=FALL[:30])

@@ -1,5 +1,6 @@
 """A job's checkpoints: their order, their places on the loss, and which are fit to restart from."""
 
+import os
 import re
 import time
 from collections import defaultdict
@@ -33,6 +34,7 @@ _SPARE_BYTES, _SPARE_COUNT = 1 << 20, 12
 _WATCHED_SECONDS = 1.0  # a file that has just been written may be about to grow
 _MAX_EARLIER = 20  # attempts; some programs count their steps anew in each epoch
 _SAVING_SECONDS = 600  # after the last logged value, within which a save is taken to follow it
+_CLOCK_SECONDS = 1.0  # files that are copied together get times this close, in any order
 _NEAR_THE_END = 2  # the newest checkpoint is within this factor of the last logged step
 _TEMPORARY = re.compile(r"_temp(_[0-9a-f]+)?/|\.(tmp|temp|part)(\.|$)|\.tempstate")
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -114,6 +116,8 @@ class Saves:
         for save, position in zip(family, _find_positions(family, self._job, loss), strict=True):
             save.position = position
             save.is_stale = position is not None and loss.find_attempt_at(position) is not loss
+        for save in _find_left_over(family, self._job, loss):
+            save.is_stale = True
 
     def _is_good(self, save: Save) -> bool:
         if self._is_known_unfit(save):
@@ -126,7 +130,7 @@ class Saves:
         """Whether it was saved after its loss had left its course."""
         if self._loss is None or save.position is None:
             return False
-        loss = self._loss.find_attempt_at(save.position)
+        loss = self._loss.find_attempt_at(save.position, save.is_stale)
         unfit_from = loss.first_unfit_step
         return loss.has_diverged and unfit_from is not None and save.position >= unfit_from
 
@@ -223,8 +227,7 @@ class Saves:
             return State.EXPLODED, ""
         loss, position = self._loss, save.position
         if loss is None:
-            huge = describe_huge_kernel(save.weight_set)
-            return (None, f"finite, but {huge}") if huge else (State.GOOD, "")
+            return _judge_by_size(save)
         left = loss.course.left
         last_usual = int(loss.steps[left - 1]) if left else -1
         is_covered = left is None or (position is not None and position <= last_usual)
@@ -233,7 +236,13 @@ class Saves:
             return State.EXPLODED, huge
         if loss.has_risen and not is_covered and not save.is_stale:
             return None, "finite, but perhaps saved after the loss rose"
-        return State.GOOD, ""
+        drifted_from = loss.course.drifted_from
+        is_before_drift = drifted_from is None or (
+            position is not None and position <= loss.steps[drifted_from]
+        )
+        if not is_before_drift and not save.is_stale:
+            return None, "finite, but perhaps saved after the loss drifted"
+        return _judge_by_size(save) if _is_beyond_log(save, loss) else (State.GOOD, "")
 
     def _may_be_abandoned(self, save: Save) -> bool:
         """Whether an earlier attempt had diverged by this step, and could have left the file."""
@@ -250,7 +259,44 @@ class Saves:
             Loss(series.cut_after(n)) for n in range(len(series.attempts) - 1)[-_MAX_EARLIER:]
         )
         diverged = (loss for loss in earlier if loss.has_diverged)
-        return [range(loss.first_unfit_step or 0, int(loss.steps[-1]) + 1) for loss in diverged]
+        return [range(loss.first_unfit_step or 0, loss.last_step + 1) for loss in diverged]
+
+
+def _judge_by_size(save: Save) -> tuple[State | None, str]:
+    """The state of a finite checkpoint that no loss speaks for."""
+    huge = describe_huge_kernel(save.weight_set)
+    return (None, f"finite, but {huge}") if huge else (State.GOOD, "")
+
+
+def _is_beyond_log(save: Save, loss: Loss) -> bool:
+    if save.position is None:
+        return loss.counts_epochs and (save.number or 0) > loss.last_step + 1
+    return save.position > loss.last_step
+
+
+def _find_left_over(family: list[Save], job: Job, loss: Loss) -> Iterator[Save]:
+    """The saves beyond the end of the log that are older than its latest attempt.
+
+    The others that lie beyond it are just ahead of a writer that has not flushed yet.
+    """
+    beyond = [save for save in family if _is_beyond_log(save, loss)]
+    if not beyond:
+        return
+    noted = _read_noted_times(family, job)
+    times = {save: noted.get(save) or _find_file_time(save) for save in family}
+    # A rerun that overwrites its CSV file leaves no times there, but it saves as well.
+    signs_of_life = [times[save] for save in family if save not in beyond]
+    signs_of_life += [attempt.points.wall_times[0] for attempt in loss.series.attempts[1:]]
+    for save in beyond:
+        if any(times[save] + _CLOCK_SECONDS < sign for sign in signs_of_life):
+            yield save
+
+
+def _find_file_time(save: Save) -> float:
+    """When a local file was written. Elsewhere it is NaN, which is neither earlier nor later."""
+    with suppress(OSError):
+        return os.path.getmtime(save.weight_set.place)
+    return np.nan
 
 
 def _name_as_loaded(name: str, weight_set: WeightSet) -> str:
@@ -300,7 +346,7 @@ def _find_positions(family: list[Save], job: Job, loss: Loss) -> list[int | None
     return steps if 0 < highest_step <= limit else [None] * len(family)
 
 
-def _find_positions_by_time(family: list[Save], job: Job, loss: Loss) -> list[int | None]:
+def _read_noted_times(family: list[Save], job: Job) -> dict[Save, float]:
     """A CheckpointManager notes in its state file when it saved each."""
     times: dict[str, float] = {}
     with suppress(Trouble):
@@ -309,10 +355,16 @@ def _find_positions_by_time(family: list[Save], job: Job, loss: Loss) -> list[in
             state = as_type(message, CheckpointState)
             prefixes = map(places.get_base_name, state.all_model_checkpoint_paths)
             times = dict(zip(prefixes, state.all_model_checkpoint_timestamps, strict=False))
+    bases = {save: save.name.rpartition("/")[2] for save in family}
+    return {save: times[base] for save, base in bases.items() if base in times}
+
+
+def _find_positions_by_time(family: list[Save], job: Job, loss: Loss) -> list[int | None]:
+    times = _read_noted_times(family, job)
     logged = Points.join([attempt.points for attempt in loss.series.attempts])
 
     def find_step(save: Save) -> int | None:
-        waited = times.get(save.name.rpartition("/")[2], np.nan) - logged.wall_times
+        waited = times.get(save, np.nan) - logged.wall_times
         before = np.flatnonzero((waited >= 0) & (waited < _SAVING_SECONDS))
         return int(logged.steps[before[-1]]) if len(before) else None
 

@@ -25,6 +25,7 @@ _BLOCKS = 20  # a level is the median of this part of the run,
 _MAX_BLOCK, _MAX_START = 50, 5  # but of no more values than these
 _MIN_WINDOW = 20  # values before a rise, which show what was usual
 _NEW_HIGH = 1.5  # times all of them, which noise seldom gives
+_GROWTH = 1.25  # from the level of one block to the next, in a steady rise
 _USUAL_SPREADS = 8  # times the distance from their median to their upper quartile
 
 
@@ -46,6 +47,7 @@ class Course(NamedTuple):
     left: int | None = None
     earlier: float = 0.0  # the level from which it crept or drifted, and its last
     end: float = 0.0
+    drifted_from: int | None = None  # the index from which it stayed away from `earlier`
 
 
 def judge_course(values: Floats) -> Course:
@@ -69,13 +71,23 @@ def judge_course(values: Floats) -> Course:
     if fall_back := _find_fall_back(heights, start, best):
         return fall_back
     if end > start + _ABOVE_START * scale or end < -_EXPLODED * scale:
-        return Course(Shape.DRIFTED, None, start, end)
+        return _describe_drift(len(values), levels, start)
     # Two levels in a row, since one alone may be luck.
     low = float(np.maximum(levels[:-1], levels[1:]).min(initial=np.inf))
     has_crept = len(levels) >= _BLOCKS and 0 < _CREPT_UP * low < levels[-2:].min()
-    if has_crept and levels[-2:].min() > levels[0]:  # all that it had learnt since then is gone
-        return Course(Shape.DRIFTED, None, low, end)
+    if has_crept and levels[-2:].min() > low + _LOST_PROGRESS * (levels[0] - low):
+        return _describe_drift(len(values), levels, low)
     return Course(Shape.CREPT_UP if has_crept else Shape.ON_COURSE, None, low, end)
+
+
+def _describe_drift(count: int, levels: Floats, earlier: float) -> Course:
+    end = float(levels[-1])
+    if end > earlier:
+        is_away = levels > earlier + (_JUMP - 1) * abs(earlier)
+    else:
+        is_away = levels < -_FAR_FROM_BEST * abs(earlier)
+    drifted_from = _find_last_stretch(is_away) * count // len(levels)
+    return Course(Shape.DRIFTED, None, earlier, end, min(drifted_from, count - 1))
 
 
 def _find_levels(values: Floats) -> Floats:
@@ -111,7 +123,8 @@ def _count_longest_stretch(is_high: NDArray[np.bool_]) -> int:
 def _find_foot(heights: Floats, index: int) -> int:
     """Follow a rise back to its first value that is above what was usual before it."""
     while index:
-        window = np.sort(heights[max(index - max(_MIN_WINDOW, index // 5), 0) : index])
+        calm = _find_start_of_growth(heights, index)
+        window = np.sort(heights[max(calm - max(_MIN_WINDOW, calm // 5), 0) : calm])
         usual, upper = (float(window[(len(window) - 1) * part // 4]) for part in (2, 3))
         fence = usual + max(_JUMP * abs(usual), _USUAL_SPREADS * (upper - usual))
         foot = _find_last_stretch(heights[:index] > fence)
@@ -126,6 +139,17 @@ def _find_foot(heights: Floats, index: int) -> int:
         if not heights[index - 1] / _NEW_HIGH > highest > 0:
             break
         index -= 1
+    return index
+
+
+def _find_start_of_growth(heights: Floats, index: int) -> int:
+    """Go back over the blocks that each stand well above the one before. None of them is usual."""
+    size = max(index // _BLOCKS, _MIN_LASTING)
+    while index >= 2 * size:
+        earlier, later = np.split(heights[index - 2 * size : index], 2)
+        if not _find_median(later) / _GROWTH > _find_median(earlier) > 0:
+            break
+        index -= size
     return index
 
 

@@ -118,9 +118,18 @@ class Loss:
             return None
         return int(self.steps[left - 1]) + 1 if self.has_risen and left else int(self.steps[left])
 
-    def find_attempt_at(self, step: int) -> "Loss":
-        """The loss as it stood after the latest attempt that came as far as this step."""
+    @property
+    def last_step(self) -> int:
+        return int(self.steps[-1])
+
+    def find_attempt_at(self, step: int, is_stale: bool = False) -> "Loss":
+        """The loss as it stood after the latest attempt that came as far as this step.
+
+        For what `is_stale`, and lies beyond all attempts, that is the one that came furthest.
+        """
         attempts = self.series.attempts
+        if is_stale:
+            step = min(step, max(attempt.last_step for attempt in attempts))
         # A writer flushes now and then, so the newest checkpoint can be ahead of its log.
         reached = [n for n, attempt in enumerate(attempts) if attempt.last_step >= step]
         if not reached or reached[-1] == len(attempts) - 1:

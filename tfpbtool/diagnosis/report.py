@@ -162,7 +162,7 @@ class _Examination:
     def _find_evidence_of_health(self) -> tuple[Health, str]:
         loss, has_weights = self._loss, self._saves.restart is not None
         if loss:
-            course = f"the loss is on course at {loss.name_step(int(loss.steps[-1]))}"
+            course = f"the loss is on course at {loss.name_step(loss.last_step)}"
             return Health.HEALTHY, course + (", and the weights are finite" if has_weights else "")
         if has_weights:
             return Health.HEALTHY, "the weights are finite; no loss was logged"
