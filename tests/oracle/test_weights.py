@@ -389,6 +389,18 @@ def test_the_fingerprint_is_tensorflows():
         )
 
 
+def test_the_last_line_of_a_state_file_that_names_the_latest_stands():
+    manager = tf.train.CheckpointManager(tf.train.Checkpoint(a=tf.Variable(1.0)), ".", 2)
+    first, _ = manager.save(), manager.save()
+    with open("checkpoint", "a") as state:
+        state.write('model_checkpoint_path: "ckpt-1"\n')
+    assert tf.train.latest_checkpoint(".") == first
+    assert not tool("verify", ".").err
+    assert tool("get", "checkpoint", "model_checkpoint_path").out == "ckpt-1\n"
+    tool("set", "checkpoint", "model_checkpoint_path=ckpt-2", "-i")
+    assert tf.train.latest_checkpoint(".") == manager.latest_checkpoint
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("path", ["ckpt", "{here}/ckpt", "gone", "{here}/gone", "/old/ckpt"])
 def test_a_state_file_passes_in_silence_only_if_tensorflow_follows_it(path, encoding):

@@ -16,18 +16,15 @@ import numpy as np
 from tfpbtool.diagnosis.jobs import Job, make_relative
 from tfpbtool.diagnosis.loss import Loss
 from tfpbtool.diagnosis.values import describe_huge_kernel, describe_ruined, read_step
-from tfpbtool.document.document import Document
 from tfpbtool.document.survey import has_vanished, list_parts, make_sort_key
-from tfpbtool.encoding.encodings import TEXT
 from tfpbtool.errors import Refused, Trouble
 from tfpbtool.files import atomic, places
 from tfpbtool.files.source import Source
 from tfpbtool.kinds.checkpoint import names
 from tfpbtool.kinds.checkpoint.checkpoint import Checkpoint, find_named_by_state
+from tfpbtool.kinds.checkpoint.state_codec import read_state
 from tfpbtool.kinds.events.log_file import Points
 from tfpbtool.kinds.weights.weight_set import WeightSet
-from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
-from tfpbtool.schema.reflect import as_type
 
 # Checkpoints that the answer does not need are read only while that takes no time.
 _SPARE_BYTES, _SPARE_COUNT = 1 << 20, 12
@@ -351,8 +348,7 @@ def _read_noted_times(family: list[Save], job: Job) -> dict[Save, float]:
     times: dict[str, float] = {}
     with suppress(Trouble):
         if (file := _locate_state_file(family[0])) in job.others:
-            message = Document(Source(job.locate(file)), CheckpointState.DESCRIPTOR, TEXT).message
-            state = as_type(message, CheckpointState)
+            state = read_state(Source(job.locate(file)))
             prefixes = map(places.get_base_name, state.all_model_checkpoint_paths)
             times = dict(zip(prefixes, state.all_model_checkpoint_timestamps, strict=False))
     bases = {save: save.name.rpartition("/")[2] for save in family}

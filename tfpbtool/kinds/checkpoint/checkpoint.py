@@ -9,10 +9,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tfpbtool import progress
-from tfpbtool.document.document import Document
 from tfpbtool.document.results import VerifyResult, make_whole_file_damage
 from tfpbtool.encoding.damage import Damage
-from tfpbtool.encoding.encodings import TEXT
 from tfpbtool.errors import Trouble, Unreadable, about, listing, warn
 from tfpbtool.files import places
 from tfpbtool.files.source import Source
@@ -21,12 +19,11 @@ from tfpbtool.kinds.checkpoint.index import Index, StoredPiece, Variable, read_i
 from tfpbtool.kinds.checkpoint.naming import Naming, name_variables
 from tfpbtool.kinds.checkpoint.object_graph import ObjectGraph
 from tfpbtool.kinds.checkpoint.shards import BadPiece, Flaw, Shards
+from tfpbtool.kinds.checkpoint.state_codec import read_state
 from tfpbtool.kinds.checkpoint.values import VariableReader, describe_gap
 from tfpbtool.kinds.weights.inventory import Inventory, Weight, WeightRole
 from tfpbtool.kinds.weights.pairing import LoaderRules, WeightPairing, pair_across_formats, pair_by
 from tfpbtool.kinds.weights.weight_set import WeightSet, describe_not_finite
-from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
-from tfpbtool.schema.reflect import as_type
 
 # `tf.train.Checkpoint.restore`, which follows the object graph.
 _BY_GRAPH = LoaderRules(
@@ -254,10 +251,10 @@ def _find_numbers_in_name(checkpoint: Checkpoint) -> list[int]:
 def find_named_by_state(state: Source) -> Checkpoint | None:
     """The latest checkpoint, if this is a state file and that checkpoint is there."""
     try:
-        message = Document(state, CheckpointState.DESCRIPTOR, TEXT).message
+        latest = read_state(state).model_checkpoint_path
     except Trouble:
         return None
-    index = find_index(as_type(message, CheckpointState).model_checkpoint_path, state.place)
+    index = find_index(latest, state.place)
     return Checkpoint(Source(index), pointer=state.place) if index else None
 
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from tfpbtool.document.kind import (
+    Candidate,
     Evidence,
     FileType,
     Kind,
@@ -26,7 +29,9 @@ if TYPE_CHECKING:
     from tfpbtool.document.batches import MessageBatch
     from tfpbtool.document.document import Document
     from tfpbtool.document.results import FileSet, NotFinite
+    from tfpbtool.document.sample import Sample
     from tfpbtool.schema.generated.checkpoint_state_pb2 import CheckpointState
+    from tfpbtool.schema.pool import Descriptor
 
 _WHAT_READS_IT = "It is no message. `show`, `get`, `verify` and `diff` read a checkpoint."
 _INDEX = Lookalike(b"", BINARY, "a checkpoint's index", _WHAT_READS_IT)
@@ -56,6 +61,22 @@ class CheckpointKind(Kind):
         if names.is_index(source):
             return identify_foreign(source.read_head(HEAD_BYTES)) or _INDEX
         return _OTHER_TABLE if names.is_table(source) else None
+
+    def read_form(
+        self, sample: Sample, forced_type: Descriptor | None, is_ordered: bool
+    ) -> Candidate | None:
+        """A state file that names its latest checkpoint twice, which plain text does not allow."""
+        if sample.source.plain_name != names.STATE_NAME:
+            return None
+        is_twice = len(re.findall(r"\bmodel_checkpoint_path\s*:", sample.text or "")) > 1
+        if not is_twice or forced_type not in (None, STATE.descriptor):
+            return None
+        from tfpbtool.kinds.checkpoint.state_codec import open_state
+
+        document = open_state(sample.source)
+        with suppress(Unreadable):
+            return Candidate(document, grade(document.message.ListFields(), True))
+        return None
 
     def find_file_set(self, source: Source) -> FileSet | None:
         """A checkpoint is named by its prefix, its index, a shard, the state file or its folder."""

@@ -74,7 +74,8 @@ def count_sure_tasks(addresses: Iterable[str]) -> int:
 class Rule:
     """One check: when it applies, what TensorFlow does about the mistake, and how to mend it.
 
-    `severities` go with STRATEGIES. A rule without `find` is applied while reading files.
+    `severities` go with STRATEGIES: none in particular, multi-worker, and parameter server.
+    A rule without `find` is applied while reading files.
     """
 
     code: str
