@@ -13,6 +13,7 @@ from strategies import field_bytes
 from tfpbtool.document.verify_file import FileVerifier
 from tfpbtool.encoding.records.tfrecord import frame
 from tfpbtool.schema.generated.example_pb2 import Example, SequenceExample
+from tfpbtool.schema.generated.feature_pb2 import Feature, FeatureList
 from tfpbtool.schema.generated.tensor_pb2 import TensorProto
 
 RECORDS = (EXAMPLES / "job/data/train.tfrecord").read_bytes()
@@ -101,7 +102,7 @@ def test_finite_looks_inside_serialized_tensors(count, dtype):
         for number in range(count):
             tensor = serialized(bad if number == count - 2 else 2, *dtype)
             image = b"\x08\x01\x12\xff\xd8" + b"\xff" * 8  # which starts as a tensor does
-            features = {"x": {"bytes_list": {"value": [image, tensor, image]}}}
+            features = {"x": Feature(bytes_list={"value": [image, tensor, image]})}
             rows.append(Example(features={"feature": features}).SerializeToString())
         Path("data").write_bytes(b"".join(map(frame, rows)))
 
@@ -113,7 +114,7 @@ def test_finite_looks_inside_serialized_tensors(count, dtype):
 
 
 def test_finite_looks_at_tensors_in_sequences_and_at_a_users_floats():
-    steps = {"feature": [{"bytes_list": {"value": [serialized(float("inf"))]}}]}
+    steps = FeatureList(feature=[{"bytes_list": {"value": [serialized(float("inf"))]}}])
     record = SequenceExample(feature_lists={"feature_list": {"frames": steps}})
     Path("data").write_bytes(frame(record.SerializeToString()))
     assert "frames" in tool("verify", "data", "--finite", code=1).out

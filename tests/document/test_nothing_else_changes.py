@@ -89,7 +89,10 @@ def test_compression_that_no_name_mentions_is_kept():
 def test_a_killed_write_leaves_no_file(number):
     Path("in").write_bytes(example(1) * 300_000)
     Path("out").mkdir()
-    process = subprocess.Popen([*COMMAND, "convert", "in", "--to", "jsonl", "-o", "out/all"])
+    process = subprocess.Popen(
+        [*COMMAND, "convert", "in", "--to", "jsonl", "-o", "out/all"],
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # which nohup ignores
+    )
     descriptors = Path(f"/proc/{process.pid}/fd")
     while not any("/out/" in os.path.realpath(link) for link in descriptors.iterdir()):
         time.sleep(0.01)
