@@ -47,8 +47,10 @@ FINDINGS = {
 WORDS = {
     "eager_where": "leaks through the gradient",
     "loss_and_gradients": "went back to Python, and a bad value also hit the weights",
+    "masked_label": "a label is a masked class",
     "masked_row": "a whole row is masked",
     "scale_dies": "No step was applied after step 4",
+    "skips_for_good": "No step was applied after step 2: the last 6 were all skipped",
     "where_gradient": "leaks through the gradient",
 }
 
@@ -107,6 +109,40 @@ def test_a_healthy_program_is_clean(program):
     reason = tool("debug", "nan", recorded(program), "--json").json["reason"]
     assert "filter" not in reason
     assert ("skipped" in reason) == (program.stem == "scaled_loop")
+
+
+MASKED = "logp = tf.nn.log_softmax(tf.where([True, False], tf.ones([2, 2]), -np.inf))"
+GAPS = (
+    "(y,) = tf.data.Dataset.from_tensors([1.0, np.nan]); tf.boolean_mask(y, tf.math.is_finite(y))"
+)
+GRADIENT = """w = tf.Variable(1.0)
+for x in (1.0, 0.0, 1.0):
+ with tf.GradientTape() as t: y = tf.sqrt(w * x)"""
+
+
+@pytest.mark.parametrize(
+    ("setup", "last_line", "verdict"),
+    [
+        (MASKED, "print(-logp[0, 1] < 9)", "found"),
+        (MASKED, "tf.function(lambda v: v.assign(-logp[0, 1]) > 0)(tf.Variable(0.0))", "found"),
+        (MASKED, "print(logp[0, 1])", "unknown"),
+        (MASKED, "print(-tf.gather(logp, [0, 1], batch_dims=1))", "unknown"),
+        (MASKED, "print(tf.argsort(logp), tf.sort(logp), logp[0, 1] > -9)", "clean"),
+        ("best = tf.Variable(np.inf)", "print(best - 1)", "unknown"),
+        ("best = tf.Variable(np.inf)", "print(tf.function(lambda: best + 1)())", "unknown"),
+        ("best = tf.Variable(np.inf)", "tf.Variable(1.0).assign(best * 2)", "found"),
+        (GAPS, "print(np.nanmean(tf.abs(y - 1)))", "unknown"),
+        (GAPS, "print(tf.reduce_mean(y - 1))", "found"),
+        (GRADIENT, " print(tf.math.is_finite(t.gradient(y, w)))", "found"),
+    ],
+)
+def test_what_python_is_handed_decides_the_verdict(setup, last_line, verdict):
+    lines = ["import numpy as np, tensorflow as tf", *setup.splitlines(), last_line]
+    Path("program.py").write_text("\n".join(lines))
+    answer = tool("debug", "nan", recorded(Path("program.py").resolve()), "--json", code=None).json
+    assert answer["verdict"] == verdict
+    if verdict == "unknown":
+        assert f"program.py:{len(lines)}. " in answer["reason"]
 
 
 def test_a_mode_that_does_not_tell_nan_from_a_mask_cannot_clear_an_argmax():

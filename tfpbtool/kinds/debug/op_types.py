@@ -69,6 +69,12 @@ _DISCARDS = _set("""
 CONSTANTS = _set("Const _EagerConst")
 ADDS = _set("Add AddV2")
 SCALES = _set("Sub Mul RealDiv BiasAdd LogSoftmax")  # a mask of -inf is still one after these
+SHIFTS = ADDS | _set("Sub")
+# They work element by element, so a single number that they give was made of single numbers.
+KEEPS_A_BOUND = SHIFTS | _set("""
+    Mul RealDiv Neg Abs Maximum Minimum Select SelectV2 Cast Identity Placeholder StopGradient
+    Reshape Squeeze _EagerConst
+""")
 # They put a value in a variable, rather than change the variable by it.
 SETS = _set("""
     AssignVariableOp ResourceStridedSliceAssign ResourceScatterUpdate ResourceScatterNdUpdate

@@ -7,7 +7,8 @@ goes in these stages:
 1. `scan` passes once over a run, and keeps the executions that touch a bad value. `timeline` gives
    it each call's traces.
 2. `flow` links the bad values inside one such execution, each to those that it was made from.
-   `fate` notes which NaN is hidden there and which infinity is meant. `model` holds the result.
+   `fate` notes which NaN is hidden there, which infinity is meant, and which result is unclear.
+   `model` holds the outcome.
 3. `harm` follows those links across executions, backwards from where harm is done. A harmful value
    with no bad input is an *origin*. `loss_scaling` knows updates that were skipped on purpose.
 4. `locate` begins a finding for each origin, and `gradients` leads it to the user's line. `explain`

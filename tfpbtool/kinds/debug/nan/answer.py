@@ -1,7 +1,7 @@
 """The answer for a run and for a dump, and the gaps that keep one from being clean."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import islice
@@ -14,21 +14,29 @@ from tfpbtool.kinds.debug.finiteness import NAN, SUMMARIES, describe_kind
 from tfpbtool.kinds.debug.graphs import Graph
 from tfpbtool.kinds.debug.nan import explain
 from tfpbtool.kinds.debug.nan.explain import RECORDING_CALL, Explainer, describe_function
+from tfpbtool.kinds.debug.nan.fate import find_unclear_results
 from tfpbtool.kinds.debug.nan.harm import (
     MAX_FINDINGS,
     Absorbed,
+    Ends,
     Harm,
     HarmPath,
     choose_reported_paths,
     find_absorbed_values,
 )
 from tfpbtool.kinds.debug.nan.locate import Finding, Locator
-from tfpbtool.kinds.debug.nan.loss_scaling import LossScalingOutputs, find_scaler_checks, find_stall
+from tfpbtool.kinds.debug.nan.loss_scaling import (
+    LossScalingOutputs,
+    Stall,
+    find_scaler_checks,
+    find_stall,
+)
+from tfpbtool.kinds.debug.nan.model import BadExecution
 from tfpbtool.kinds.debug.nan.reasons import Cause
 from tfpbtool.kinds.debug.nan.scan import Coverage, Scan, scan_run
 from tfpbtool.kinds.debug.op_types import READS_DATA
 from tfpbtool.kinds.debug.runs import RECORD_VALUES, Run
-from tfpbtool.kinds.debug.stacks import Stacks
+from tfpbtool.kinds.debug.stacks import Stacks, find_user_frame
 from tfpbtool.kinds.debug.types import LOST_TO_DAMAGE
 from tfpbtool.schema.generated.debug_event_pb2 import FULL_TENSOR
 
@@ -266,11 +274,14 @@ def _answer_run(scan: Scan, strict: bool, coverage: Coverage) -> Answer:
     stacks = Stacks(scan.run)
     checks = find_scaler_checks(scan, stacks)
     stall = find_stall(scan, stacks, checks)
-    leftovers = LossScalingOutputs(stacks.get_frames)
-    for check in checks:
-        leftovers.note_check(check)
-    harm = Harm(scan.steps, checks, stall.steps if stall else (), leftovers.includes)
+    unclear = find_unclear_results(scan.steps)
+    harm = _find_harm(scan, stacks, checks, stall, unclear)
     paths = choose_reported_paths(harm, stall, stacks)
+    doubt = None
+    if unclear and not paths:
+        possible = Harm(scan.steps, lambda step: Ends(results=tuple(unclear.get(step, ()))))
+        doubt = _describe_unclear_result(possible, stacks)
+        harm = harm if strict else possible  # so that these are not listed as absorbed
     reported = [spot for path in paths for spot in (path.spots[0], path.entry)]
     absorbed = find_absorbed_values(harm, reported, scan.graphs)
     if strict:
@@ -293,11 +304,54 @@ def _answer_run(scan: Scan, strict: bool, coverage: Coverage) -> Answer:
         is_lost = first.cause is Cause.BEFORE_RECORDING and scan.has_lost_events
         if is_lost or (first.hidden and scan.filtered_types):
             answer.record_with = RECORDING_CALL
-    elif gap := find_gap(scan, stacks):
+    elif gap := doubt or find_gap(scan, stacks):
         answer.verdict, answer.reason, answer.advice = NanStatus.UNKNOWN, gap.reason, gap.advice
         answer.record_with = RECORDING_CALL if gap.needs_settings else None
     answer.runs = {scan.run.name: answer.verdict}
     return answer
+
+
+def _find_harm(
+    scan: Scan,
+    stacks: Stacks,
+    checks: Sequence[BadExecution],
+    stall: Stall | None,
+    unclear: Mapping[BadExecution, list[int]],
+) -> Harm:
+    """What `checks` drop is no result, but in a stall, skipping the update is itself harm."""
+    checked = {made for check in checks for made in (check.producers or {}).values()}
+    stalled = set(stall.steps if stall else ())
+    leftovers = LossScalingOutputs(stacks.get_frames)
+    for check in checks:
+        leftovers.note_check(check)
+
+    def find_ends(step: BadExecution) -> Ends:
+        flow = step.flow
+        results = [slot for slot in step.list_results() if (step, slot) not in checked]
+        results = [slot for slot in results if slot not in unclear.get(step, ())]
+        if results and leftovers.includes(step):
+            results = []
+        guards = flow.guards if step in stalled else []
+        return Ends((*flow.writes, *guards), tuple(flow.hidings), tuple(results))
+
+    return Harm(scan.steps, find_ends)
+
+
+def _describe_unclear_result(harm: Harm, stacks: Stacks) -> Gap | None:
+    """The gap that the first such result leaves, with the place where it was made."""
+    origin = next(harm.find_origins(), None)
+    if origin is None:
+        return None
+    result = harm.find_path(origin).spots[-1]
+    frame = find_user_frame(stacks.get_frames(result.frame_ids))
+    place = f" at {frame.file_path}:{frame.line}" if frame else ""
+    is_nan = result.value.kind & NAN
+    source = "data that the program tests and masks" if is_nan else "an infinity that it was given"
+    reason = (
+        f"{result.op_type} handed {describe_kind(result.value.kind)} back to Python{place}. "
+        f"That comes from {source}, and the dump does not show what Python did with it."
+    )
+    return Gap(reason, "See whether the code that takes this value expects that.")
 
 
 def _warn_of_nan(groups: Sequence[Absorbed], ops: Sequence[AbsorbedOp]) -> None:

@@ -54,10 +54,12 @@ _HITS = {
     VariableRole.METRIC: "Only a metric was hit; the weights stayed finite.",
 }
 
-_CHECK_DATA = "Check the data before it goes in. `tfpbtool verify --finite` does so for TFRecords."
+_CHECK_DATA = (
+    "Check the data before it goes in. If it is in TFRecords, use `tfpbtool verify --finite`."
+)
 _CHECK_WEIGHTS = (
-    "Check the weights that were loaded or set. `tfpbtool verify --finite` does so for a "
-    "checkpoint or SavedModel."
+    "Check the value that was loaded or set. If it is from a checkpoint or SavedModel, use "
+    "`tfpbtool verify --finite`."
 )
 _CALLS_OF_GROWTH = 8
 

@@ -2,40 +2,106 @@
 
 A NaN is harmless only where an op is known to mend or discard it. Any other op that turns it into
 something which looks fine, as ArgMax does, *hides* it, and that is harm. An infinity is *meant* if
-the user wrote it down, and it has only been passed along since. That one may go anywhere.
+the user wrote it down, and it has only been passed along since. That one may go anywhere,
+until a mask of -inf ends up as +inf, as in the loss for a masked class. A result is *unclear* where
+a healthy program and a faulty one leave the same dump.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from tfpbtool.kinds.debug import op_types
-from tfpbtool.kinds.debug.finiteness import FINITE, NAN, NEG_INF, SOME_BAD
+from tfpbtool.kinds.debug.finiteness import FINITE, NAN, NEG_INF, POS_INF, SOME_BAD
 from tfpbtool.kinds.debug.graphs import Op
 from tfpbtool.kinds.debug.nan.flow import Links
 from tfpbtool.kinds.debug.nan.gradients import is_gradient
-from tfpbtool.kinds.debug.nan.model import HELD, MEANT, SCALAR, Descent, Flow, Input, Sink, Value
+from tfpbtool.kinds.debug.nan.model import (
+    BOUND,
+    FLAGS,
+    HELD,
+    MASK,
+    MEANT,
+    SCALAR,
+    UNCLEAR,
+    BadExecution,
+    Descent,
+    Flow,
+    Input,
+    Sink,
+    Value,
+)
 
 BadSource = Value | Input
 
+# Unlike the call for a tape, it hands back only what the function returns.
+_PLAIN_CALL = "__inference_"
 _MAX_SLOTS = 1000  # a damaged record may claim any number of outputs
 
 
-def mark_meant(flow: Flow, op_type: str, inputs: Sequence[int]) -> None:
+def mark_meant(
+    flow: Flow, op_type: str, inputs: Sequence[int], scalar_slots: Collection[int] = ()
+) -> None:
     """Fill in the state of each bad output, and drop the writes that store only meant values."""
-    descent = Descent(flow.values)
-    descent.follow(Input(n) for n, state in enumerate(inputs) if state > 0 and not state & MEANT)
-    descent.follow(value for value in flow.values if not _may_be_meant(value, op_type))
-    unmeant = descent.reached
-    for slot, sources in flow.outputs.items():
-        state = MEANT if unmeant.isdisjoint(sources) else 0
+
+    def find_lacking(flag: int, may_have: Callable[[Value], bool]) -> set[BadSource]:
+        descent = Descent(flow.values)
+        descent.follow(Input(n) for n, state in enumerate(inputs) if state > 0 and not state & flag)
+        descent.follow(value for value in flow.values if not may_have(value))
+        return descent.reached
+
+    lacking = {
+        MEANT: find_lacking(MEANT, lambda value: _may_be_meant(value, op_type)),
+        BOUND: find_lacking(BOUND, lambda value: _may_be_bound(value, op_type)),
+        MASK: find_lacking(MASK, lambda value: bool(value.parents) or value.kind == NEG_INF),
+    }
+
+    def find_state(sources: Sequence[BadSource]) -> int:
+        state = sum(flag for flag, without in lacking.items() if without.isdisjoint(sources))
         for source in sources:
-            state |= HELD if slot in flow.unvalued else _get_kind(source, inputs)
-        flow.states[slot] = state
+            state |= _get_kind(source, inputs)
+        return state
+
+    def takes_only_meant(sink: Sink) -> bool:
+        state = find_state(sink.sources)
+        return bool(state & MEANT) and not _is_turned_mask(state)
+
+    for slot, sources in flow.outputs.items():
+        state = find_state(sources) | (SCALAR if slot in scalar_slots else 0)
+        is_held = slot in flow.unvalued
+        flow.states[slot] = (state & FLAGS) | HELD if is_held else _judge_output(state, op_type)
     flow.writes = [
         sink
         for sink in flow.writes
-        if not unmeant.isdisjoint(sink.sources) or sink.get_type(op_type) not in op_types.SETS
+        if not (takes_only_meant(sink) and sink.get_type(op_type) in op_types.SETS)
     ]
-    flow.hidings = [sink for sink in flow.hidings if not unmeant.isdisjoint(sink.sources)]
+    flow.hidings = [sink for sink in flow.hidings if not takes_only_meant(sink)]
+
+
+def _is_turned_mask(state: int) -> bool:
+    return bool(state & MASK) and state & ~FLAGS == POS_INF
+
+
+def _judge_output(state: int, op_type: str) -> int:
+    """The state of an output, which can be the end of a written infinity's innocence."""
+    is_turned = state & MEANT and _is_turned_mask(state)
+    if not state & SCALAR:  # losses by example, or the mask that sorting has negated
+        return state | UNCLEAR if is_turned and op_type not in op_types.RANKS else state
+    if state & BOUND:  # Python may compare it, or take it for the figure that was to be computed
+        is_as_written = state & MEANT and not op_type.startswith(_PLAIN_CALL)
+        return state if is_as_written else state | UNCLEAR
+    if is_turned:
+        return state & ~MEANT
+    return state | UNCLEAR if state & MEANT else state  # one entry, picked out of a mask
+
+
+def _may_be_bound(value: Value, execution_type: str) -> bool:
+    """Whether a value is a bound, given that all which it was made from are."""
+    op_type = value.op.type if value.op else execution_type
+    if value.kind & (NAN | SOME_BAD):
+        return False
+    if value.parents:
+        return op_type in op_types.KEEPS_A_BOUND
+    shifts_a_constant = value.reads_unknown_directly and op_type in op_types.SHIFTS
+    return shifts_a_constant or _may_be_meant(value, execution_type)
 
 
 def _may_be_meant(value: Value, execution_type: str) -> bool:
@@ -56,7 +122,7 @@ def _may_be_meant(value: Value, execution_type: str) -> bool:
 def _get_kind(source: BadSource, inputs: Sequence[int]) -> int:
     if isinstance(source, Value):
         return source.kind
-    return inputs[source.position] & ~(MEANT | SCALAR)
+    return inputs[source.position] & ~FLAGS
 
 
 def uses_up(op_type: str, state: int, outputs: Sequence[int], flow: Flow) -> bool:
@@ -65,8 +131,44 @@ def uses_up(op_type: str, state: int, outputs: Sequence[int], flow: Flow) -> boo
         return False
     if flow.outputs or op_types.writes_variable(op_type) or op_types.discards(op_type):
         return True
+    if state & (MEANT | BOUND) and op_type in op_types.COMPARES:  # that is what it is there for
+        return True
     is_figure_judged = state & SCALAR and FINITE not in outputs  # as in `if loss < best`
     return not (state & NAN or is_figure_judged)
+
+
+def find_unclear_results(steps: Sequence[BadExecution]) -> dict[BadExecution, list[int]]:
+    """The slots of each step that Python may or may not have put to harmless use."""
+    gaps = _find_known_gaps(steps)
+    unclear = {}
+    for step in steps:
+        states = step.flow.states
+        slots = [
+            slot
+            for slot in step.list_unread()
+            if states[slot] & UNCLEAR or ((step, slot) in gaps and not states[slot] & SCALAR)
+        ]
+        if slots:
+            unclear[step] = slots
+    return unclear
+
+
+def _find_known_gaps(steps: Sequence[BadExecution]) -> set[tuple[BadExecution, int]]:
+    """The outputs whose NaN only marks missing data, which the program tests for and masks."""
+    checks = (step for step in steps if step.op_type in op_types.INSPECTS)
+    gaps = {
+        (batch, slot)
+        for check in checks
+        for batch, slot in (check.producers or {}).values()
+        if batch.op_type in op_types.READS_DATA and batch.is_masked
+        if batch.flow.states[slot] & ~FLAGS == NAN
+    }
+    for step in steps:
+        if step.producers and step.traces_offset is None and gaps >= {*step.producers.values()}:
+            gaps.update(
+                (step, slot) for slot in step.flow.outputs if slot not in step.flow.unvalued
+            )
+    return gaps
 
 
 def note_eager_hiding(

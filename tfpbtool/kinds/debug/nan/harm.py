@@ -28,6 +28,7 @@ from tfpbtool.kinds.debug.stacks import Frame, Stacks, is_in_backprop, is_in_met
 
 # Where a harmful value goes next: into another value, a write, or the output in this slot.
 Onward = Value | Sink | int
+Ways = dict[Value | Input, Onward]
 
 HANDED_BACK = "handed back to Python"
 
@@ -77,63 +78,73 @@ class HarmPath(NamedTuple):
     skips_update: bool = False
 
 
+class Ends(NamedTuple):
+    """Where a bad value counts as harm within one step. By default, nowhere."""
+
+    writes: tuple[Sink, ...] = ()  # to variables, and the checks that keep an update from them
+    hidings: tuple[Sink, ...] = ()
+    results: tuple[int, ...] = ()  # the output slots that are handed back to Python
+
+
+class Reader(NamedTuple):
+    """A step that does harm with its input at this position."""
+
+    step: BadExecution
+    position: int
+    leads_to_write: bool
+
+
 class Harm:
-    """Decides, for each bad value of each execution, whether it does harm, and by which way."""
+    """Decides, for each bad value of each execution, whether it does harm, and by which way.
+
+    A value is harmful if a way leads from it to one of the `Ends` of its own step or a later one.
+    All others are harmless. So the steps are judged from the last to the first.
+    """
 
     def __init__(
-        self,
-        steps: Sequence[BadExecution],
-        checks: Iterable[BadExecution] = (),
-        stalled: Iterable[BadExecution] = (),
-        is_leftover: Callable[[BadExecution], bool] = lambda _: False,
-        only_writes: Callable[[BadExecution, Sink], bool] | None = None,
+        self, steps: Sequence[BadExecution], find_ends: Callable[[BadExecution], Ends]
     ) -> None:
-        """`checks` absorb what they inspect. In `stalled` steps, skipping the update is harm.
-
-        What a leftover step leaves unread is no result. With `only_writes`, no harm counts but the
-        writes that it picks.
-        """
         self.steps = steps
-        self._onward: dict[BadExecution, dict[Value | Input, Onward]] = {}
-        self._readers: dict[BadExecution, dict[int, tuple[BadExecution, int]]] = {}
-        checked = {made for step in checks for made in (step.producers or {}).values()}
-        stalled = set(stalled)
-        shared: dict[object, dict[Value | Input, Onward]] = {}
-        writing: set[BadExecution] = set()  # the steps from which a bad value goes on to a variable
+        self._ways: dict[BadExecution, Ways] = {}
+        self._readers: dict[BadExecution, dict[int, Reader]] = {}  # by the output slot that is read
+        self._shared_ways: dict[object, Ways] = {}
         for step in reversed(steps):
-            flow = step.flow
-            final = [slot for slot in step.list_results() if (step, slot) not in checked]
-            sinks, hidings = flow.writes, flow.hidings
-            if only_writes:
-                final, hidings, sinks = [], [], [sink for sink in sinks if only_writes(step, sink)]
-            elif final and is_leftover(step):
-                final = []
-            readers = self._readers.get(step, {})
-            slots = tuple(sorted({*final, *readers}))
-            stored = tuple(sorted(s for s, (reader, _) in readers.items() if reader in writing))
-            if sinks or stored:
-                writing.add(step)
-            key = flow, slots, stored, step in stalled, len(sinks)
-            if key not in shared:
-                sinks = sinks + flow.guards if step in stalled else sinks
-                # A way to a variable tells more than a shorter one to a result.
-                shared[key] = find_ways_to(flow, hidings, slots) | find_ways_to(flow, sinks, stored)
-            self._onward[step] = shared[key]
-            for position, (producer, slot) in (step.producers or {}).items():
-                if Input(position) in shared[key]:
-                    known = self._readers.setdefault(producer, {})
-                    if step in writing or slot not in known or known[slot][0] not in writing:
-                        known[slot] = step, position
+            self._judge(step, find_ends(step))
+
+    def _judge(self, step: BadExecution, ends: Ends) -> None:
+        """Find a step's ways to harm, given those of all later steps."""
+        flow, readers = step.flow, self._readers.get(step, {})
+        harmful_slots = tuple(sorted({*ends.results, *readers}))
+        written_slots = tuple(sorted(s for s, reader in readers.items() if reader.leads_to_write))
+        key = flow, harmful_slots, written_slots, len(ends.writes), len(ends.hidings)
+        if key not in self._shared_ways:
+            to_variables = find_ways_to(flow, ends.writes, written_slots)
+            to_others = find_ways_to(flow, ends.hidings, harmful_slots)
+            # A way to a variable tells more than a shorter one to a result.
+            self._shared_ways[key] = to_others | to_variables
+        self._ways[step] = self._shared_ways[key]
+        self._blame_producers(step, leads_to_write=bool(ends.writes or written_slots))
+
+    def _blame_producers(self, step: BadExecution, leads_to_write: bool) -> None:
+        """Make the step the reader of its harmful inputs, unless a later one does graver harm."""
+        for position, (producer, slot) in (step.producers or {}).items():
+            if self.is_harmful(step, Input(position)):
+                readers = self._readers.setdefault(producer, {})
+                if leads_to_write or slot not in readers or not readers[slot].leads_to_write:
+                    readers[slot] = Reader(step, position, leads_to_write)
+
+    def is_harmful(self, step: BadExecution, value: Value | Input) -> bool:
+        return value in self._ways[step]
 
     def find_harmful(self, step: BadExecution) -> Collection[Value | Input]:
         """The step's harmful values. Steps that went alike get the very same object."""
-        return self._onward[step]
+        return self._ways[step]
 
     def find_origins(self) -> Iterator[BadValueAt]:
         """Each harmful value with no bad input, the earliest first. An op is given once."""
         seen_flows, seen_sites = set(), set()
         for step in self.steps:
-            harmful = self._onward[step]
+            harmful = self._ways[step]
             if id(harmful) in seen_flows:
                 continue
             seen_flows.add(id(harmful))
@@ -146,13 +157,13 @@ class Harm:
     def find_path(self, origin: BadValueAt) -> HarmPath:
         """The shortest way from an origin to a variable, or else to other harm."""
         step, spots = origin.step, [origin]
-        onward = self._onward[step][origin.value]
+        onward = self._ways[step][origin.value]
         while not isinstance(onward, Sink):
             if isinstance(onward, Value):
                 spots.append(BadValueAt(step, onward))
-                onward = self._onward[step][onward]
+                onward = self._ways[step][onward]
             elif reader := self._readers.get(step, {}).get(onward):
-                step, onward = reader[0], self._onward[reader[0]][Input(reader[1])]
+                step, onward = reader.step, self._ways[reader.step][Input(reader.position)]
             else:
                 return HarmPath(spots, origin, HANDED_BACK)
         op_type = onward.get_type(step.op_type)
@@ -169,14 +180,12 @@ def _describe_harm(op_type: str) -> str:
     return f"stopped by {op_type}" if op_type in ABORTS else "a result of the call"
 
 
-def find_ways_to(
-    flow: Flow, sinks: Iterable[Sink], output_slots: Iterable[int]
-) -> dict[Value | Input, Onward]:
+def find_ways_to(flow: Flow, sinks: Iterable[Sink], output_slots: Iterable[int]) -> Ways:
     """Each value that reaches one of these sinks or outputs, with its shortest way there."""
     pending: deque[tuple[Value | Input, Onward]] = deque()
     pending += ((source, sink) for sink in sinks for source in sink.sources)
     pending += ((source, slot) for slot in output_slots for source in flow.outputs[slot])
-    onward: dict[Value | Input, Onward] = {}
+    onward: Ways = {}
     while pending:
         source, target = pending.popleft()
         if source not in onward:
@@ -241,11 +250,17 @@ def _find_graver_path(
     def is_grave(op_type: str, frame_ids: tuple[str, ...]) -> bool:
         return not keeps_a_figure(op_type, stacks.get_frames(frame_ids))
 
-    def is_grave_write(step: BadExecution, sink: Sink) -> bool:
-        return is_grave(sink.get_type(step.op_type), step.get_write_frame_ids(sink))
+    def find_grave_ends(step: BadExecution) -> Ends:
+        writes = [
+            sink
+            for sink in step.flow.writes
+            if is_grave(sink.get_type(step.op_type), step.get_write_frame_ids(sink))
+        ]
+        return Ends((*writes, *(step.flow.guards if step in stalled else ())))
 
-    grave = Harm(harm.steps, (), stall.steps if stall else (), only_writes=is_grave_write)
-    if origins[0].value in grave.find_harmful(origins[0].step):
+    stalled = set(stall.steps if stall else ())
+    grave = Harm(harm.steps, find_grave_ends)
+    if grave.is_harmful(*origins[0]):
         return None
     ranked = _rank(list(grave.find_origins()), grave, stall)
     if not ranked or _is_echo(fault := ranked[0]):

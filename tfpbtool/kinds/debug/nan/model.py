@@ -10,7 +10,11 @@ from tfpbtool.kinds.debug.graphs import Op
 # What is known of an eager tensor is its *state*: its kind, and if that is bad, these flags too.
 MEANT = 16  # an infinity that the user wrote down
 HELD = 32  # it has no value of its own, but a bad one went into it
-SCALAR = 64  # a single infinity
+SCALAR = 64  # a single number
+BOUND = 128  # a written infinity, at most shifted or scaled since, as `best - 1e-4` is
+MASK = 256  # it began as -inf
+UNCLEAR = 512  # if it is handed back, only Python knows whether it does harm
+FLAGS = MEANT | SCALAR | BOUND | MASK | UNCLEAR  # all but HELD, which stands in for a kind
 UNKNOWN_INPUT = NO_VALUE  # no recorded op made it
 
 
@@ -91,6 +95,7 @@ class BadExecution:
     consumed: tuple[int, ...] = ()  # the output slots that a later execution dealt with
     repeats: int = 1  # later calls that went the same way and passed nothing on
     is_dropped_by_select: bool | None = None  # by every tf.where that met it; None if none did
+    is_masked: bool = False  # an eager op dropped the bad part of it, or of what it went into
     update: Update | None = None  # for an eager write
 
     @property
@@ -99,9 +104,12 @@ class BadExecution:
         return [maker for maker, _ in (self.producers or {}).values()]
 
     def list_results(self) -> list[int]:
-        """The bad outputs that no later execution dealt with, other than meant infinities."""
-        states = self.flow.states.items()
-        return [s for s, state in states if s not in self.consumed and not state & (MEANT | HELD)]
+        """The bad outputs that no later execution dealt with, unless they may be harmless."""
+        states = self.flow.states
+        return [slot for slot in self.list_unread() if not states[slot] & (MEANT | HELD | UNCLEAR)]
+
+    def list_unread(self) -> list[int]:
+        return [slot for slot in self.flow.states if slot not in self.consumed]
 
     def get_write_frame_ids(self, sink: Sink) -> tuple[str, ...]:
         return tuple(sink.op.frame_ids) if sink.op else self.frame_ids
@@ -113,6 +121,13 @@ class BadExecution:
             step = pending.pop()
             if step.is_dropped_by_select not in (False, drops):
                 step.is_dropped_by_select = drops
+                pending += step.makers
+
+    def note_masked(self) -> None:
+        pending = [self]
+        while pending:
+            if not (step := pending.pop()).is_masked:
+                step.is_masked = True
                 pending += step.makers
 
 

@@ -16,6 +16,11 @@ from tfpbtool.kinds.debug.nan.scan import Scan
 from tfpbtool.kinds.debug.stacks import Frame, is_in_optimizer, is_in_stock_part, scales_loss
 
 _MAX_OPS_TO_SELECT = 4
+_TAKES_LOG_SOFTMAX = (
+    "LogSoftmax",
+    "SoftmaxCrossEntropyWithLogits",
+    "SparseSoftmaxCrossEntropyWithLogits",
+)
 _KEEP_WEIGHTS_WIDE = "Keep the weights in float32, as the policy mixed_float16 does."
 
 Why = Literal[
@@ -135,6 +140,13 @@ class Clues:
         )
 
     @property
+    def turns_mask(self) -> bool:
+        """Whether a written -inf went through a log-softmax, and came out as +inf."""
+        is_mask = self.op_type in op_types.CONSTANTS and self.kind == NEG_INF
+        is_scored = any(spot.op_type in _TAKES_LOG_SOFTMAX for spot in self.chain)
+        return is_mask and is_scored and self.chain[-1].value.kind == POS_INF
+
+    @property
     def leaks_through_where(self) -> bool:
         """Whether a tf.where dropped the op's result, and yet its gradient gave NaN."""
         origin = self.chain[0]
@@ -245,6 +257,12 @@ REASONS = (
         "That is harmless until a whole row is masked: the softmax of a row of -inf is NaN.",
         "Mask with a large finite number such as -1e9 (-1e4 in float16), or leave out rows that "
         "are all masked.",
+    ),
+    Reason(
+        None,
+        lambda clues: clues.turns_mask,
+        "That is harmless until a label is a masked class, whose loss is infinite.",
+        "Leave out the examples whose label is masked, or correct the mask.",
     ),
     Reason(
         "empty-mean",

@@ -16,13 +16,11 @@ from tfpbtool.kinds.debug.executions import (
     TraceKey,
     read_executions,
 )
-from tfpbtool.kinds.debug.finiteness import FINITE, NAN, count_values
+from tfpbtool.kinds.debug.finiteness import FINITE, count_values
 from tfpbtool.kinds.debug.graphs import Graph, Tensor, read_graphs
 from tfpbtool.kinds.debug.nan import fate
 from tfpbtool.kinds.debug.nan.flow import LEFT_OUT, Links, build_opaque_flow, build_traced_flow
 from tfpbtool.kinds.debug.nan.model import (
-    MEANT,
-    SCALAR,
     UNKNOWN_INPUT,
     BadExecution,
     Called,
@@ -143,10 +141,10 @@ class RunCounts:
 
 
 class _States:
-    """What is known of each eager tensor. Ids are dense, so a byte each keeps millions small."""
+    """What is known of each eager tensor. Ids are dense, so two bytes each keep millions small."""
 
     def __init__(self) -> None:
-        self._pages: dict[int, array[int]] = defaultdict(lambda: array("b", [UNKNOWN_INPUT]) * 1024)
+        self._pages: dict[int, array[int]] = defaultdict(lambda: array("h", [UNKNOWN_INPUT]) * 1024)
 
     def set(self, tensor_id: int, state: int) -> None:
         self._pages[tensor_id >> 10][tensor_id & 1023] = state
@@ -163,13 +161,11 @@ class CallShape(NamedTuple):
     own_count: int
 
 
-def _find_state(executed: Executed, slot: int, state: int) -> int:
-    """The state of a bad output, of which the flow knows all but whether it is a scalar."""
-    record = executed.record
-    if state & (NAN | MEANT) or executed.find_slot(slot) is None:
-        return state
-    size = count_values(record.tensor_debug_mode, record.tensor_protos[slot]).size
-    return state | SCALAR if size == 1 else state
+def _find_scalar_slots(executed: Executed, outputs: Sequence[int]) -> tuple[int, ...]:
+    """The bad outputs that are known to be single numbers."""
+    mode, tensors = executed.record.tensor_debug_mode, executed.record.tensor_protos
+    bad = (s for s, kind in enumerate(outputs) if kind > 0 and executed.find_slot(s) is not None)
+    return tuple(slot for slot in bad if count_values(mode, tensors[slot]).size == 1)
 
 
 class Scan(RunCounts):
@@ -229,6 +225,8 @@ class Scan(RunCounts):
                     producer.consumed += () if slot in producer.consumed else (slot,)
                 if record.op_type in op_types.SELECTS:
                     producer.note_select(drops=not any(outputs))
+                if op_types.discards(record.op_type) and not any(outputs):
+                    producer.note_masked()
             offset = traces.offset if traces else None
             step = BadExecution(
                 flow,
@@ -245,7 +243,7 @@ class Scan(RunCounts):
         self._count(executed, is_skipped=bool(flow and flow.guards))
         for slot, tensor_id in enumerate(record.output_tensor_ids):
             if flow and slot in flow.states:
-                self._states.set(tensor_id, _find_state(executed, slot, flow.states[slot]))
+                self._states.set(tensor_id, flow.states[slot])
             elif tensor_id not in self._bad:
                 self._states.set(tensor_id, FINITE)
 
@@ -304,9 +302,11 @@ class Scan(RunCounts):
         traces: CallTraces | None,
     ) -> Flow:
         op_type = executed.record.op_type
-        key = op_type, inputs, outputs, traces and traces[1:]
+        scalar_slots = _find_scalar_slots(executed, outputs)
+        key = op_type, inputs, outputs, scalar_slots, traces and traces[1:]
         if key not in self._flows:
-            self._flows[key] = self._build_flow(executed, inputs, outputs, traces)
+            flow = self._flows[key] = self._build_flow(executed, inputs, outputs, traces)
+            fate.mark_meant(flow, op_type, inputs, scalar_slots)
         return self._flows[key]
 
     def _build_flow(
@@ -329,7 +329,6 @@ class Scan(RunCounts):
             else:
                 flow = build_opaque_flow(op_type, inputs, outputs, is_call=True)
             fate.note_traced_hidings(flow, links)
-        fate.mark_meant(flow, op_type, inputs)
         return flow
 
     def _note_shape(self, graph_id: str, kinds: dict[TraceKey, list[int]]) -> None:

@@ -16,9 +16,9 @@ from pathlib import Path
 from tfpbtool.errors import Unreadable, warn
 from tfpbtool.kinds.debug.executions import Executed
 from tfpbtool.kinds.debug.finiteness import NAN
-from tfpbtool.kinds.debug.nan.loss_scaling import LossScalingOutputs
+from tfpbtool.kinds.debug.nan.loss_scaling import LossScalingOutputs, is_scaler_check
 from tfpbtool.kinds.debug.nan.model import BadExecution, Sink
-from tfpbtool.kinds.debug.op_types import INSPECTS, writes_variable
+from tfpbtool.kinds.debug.op_types import writes_variable
 from tfpbtool.kinds.debug.recording.folder import Notes
 from tfpbtool.kinds.debug.recording.live_scan import LiveScan
 from tfpbtool.kinds.debug.stacks import (
@@ -26,7 +26,6 @@ from tfpbtool.kinds.debug.stacks import (
     Stacks,
     VariableRole,
     find_variable_role,
-    is_in_loss_scaler,
     keeps_a_figure,
 )
 
@@ -85,7 +84,7 @@ class RunWatch:
                 return True
             if _find_writes(step) or step.list_results():
                 self._suspects.setdefault(site, []).append(step)
-            if step.op_type in INSPECTS and is_in_loss_scaler(self._read_frames(site[1:])):
+            if is_scaler_check(step, self._read_frames):
                 self._leftovers.note_check(step)
                 for maker, slot in (step.producers or {}).values():
                     maker.consumed += (slot,)  # an overflow that is caught on purpose
