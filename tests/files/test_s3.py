@@ -76,7 +76,7 @@ def test_a_look_fetches_little(s3):
     assert source.read_head(3) == DATA[:3]
     assert (len(s3.gets), s3.sent) == (1, 1 << 16)
     assert next(source.read_chunks_from(2_000_000, 9)) == DATA[2_000_000:][:9]
-    assert s3.sent == 2 << 16
+    assert s3.sent == (1 << 16) + (1 << 14)
     assert source.read() == DATA
     assert s3.sent == len(DATA)
 

@@ -109,7 +109,8 @@ class DaskWorkers(Workers):
         except ImportError:
             remedy = "In a clone of tfpbtool, run: pipx install --force '.[dask]'"
             raise Trouble("--scheduler needs the `dask` extra", remedy) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we give its errors ourselves
+        for name in ("distributed", "distributed.client"):  # we give its errors ourselves
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address = show_location(address)
         self._death = distributed.KilledWorker
         try:
