@@ -191,3 +191,17 @@ def test_finite_looks_inside_nested_tensors():
     Path("data").write_bytes(b"".join(map(frame, rows)))
     (row,) = tool("verify", "data", "--finite", "--json", code=1).json
     assert row["not_finite"] == [{"name": "tensor", "at": 1}]
+
+
+def test_no_flipped_bit_passes_among_many_records():
+    """Many records are checked by one checksum, which covers their framing too."""
+    example = Example(features={"feature": {"x": Feature(int64_list={"value": [1]})}})
+    records = [frame(b"" if n % 9 == 8 else example.SerializeToString()) for n in range(600)]
+    start = len(b"".join(records[:350]))
+    Path("data").write_bytes(b"".join(records))
+    assert tool("verify", "data").rows[0][2] == "600"
+    for offset in [*range(start, start + 16 + len(records[351])), -1]:
+        data = bytearray(b"".join(records))
+        data[offset] ^= 1 << offset % 8
+        Path("data").write_bytes(data)
+        assert tool("verify", "data", code=1).rows[0][2] == "599"

@@ -15,7 +15,7 @@ from tfpbtool.encoding.records.tfrecord import RecordRun
 from tfpbtool.errors import Unreadable, about, plural, warn
 from tfpbtool.schema.pool import Descriptor, get_class
 
-_MAX_MESSAGES = 1024  # in a batch: enough to spread the cost of a step, and little memory
+_MAX_MESSAGES = 2048  # in a batch: enough to spread the cost of a step, and little memory
 
 
 @dataclass

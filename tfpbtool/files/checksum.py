@@ -11,10 +11,19 @@ if TYPE_CHECKING:
 
 Crc = TypeVar("Crc", int, "NDArray[np.int64]")
 
+RESIDUE = crc32c(struct.pack("<I", crc32c(b"")))  # the CRC of any bytes followed by their own CRC
+_MASK_DELTA = 0xA282EAD8
+
 
 def mask(crc: Crc) -> Crc:
     """A CRC-32C as TensorFlow stores it."""
-    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
+    return ((crc >> 15 | crc << 17) + _MASK_DELTA) & 0xFFFFFFFF
+
+
+def unmask(stored: "NDArray[np.uint32]") -> "NDArray[np.uint32]":
+    """The plain CRCs of some that TensorFlow stored."""
+    rotated = stored - stored.dtype.type(_MASK_DELTA)
+    return (rotated >> 17 | rotated << 15).astype(stored.dtype)
 
 
 def compute_checksum(data: bytes) -> bytes:

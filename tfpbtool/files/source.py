@@ -27,7 +27,7 @@ from tfpbtool.files.cursor import Cursor, Spool
 if TYPE_CHECKING:
     from tfpbtool.files.remote.blocks import RemoteFile
 
-CHUNK_BYTES = 1 << 21  # large enough that the steps in Python do not count
+CHUNK_BYTES = 1 << 20  # large enough that the steps in Python do not count, and it fits in a cache
 _SURELY_FINE_BYTES = 1 << 27  # content of an unknown size is counted first, beyond this
 _NEW = "<new>"
 

@@ -13,7 +13,7 @@ from fastcrc.crc32 import iscsi as crc32c
 from tfpbtool.encoding.damage import Damage
 from tfpbtool.encoding.records.framing import Framing, Record, Window
 from tfpbtool.errors import MAX_MESSAGE_BYTES
-from tfpbtool.files.checksum import compute_checksum, mask, read_length
+from tfpbtool.files.checksum import RESIDUE, compute_checksum, mask, read_length, unmask
 from tfpbtool.files.compression import Chunk
 from tfpbtool.schema.varints import encode_varint
 
@@ -159,10 +159,32 @@ def _follow_lengths(window: Window, offset: int, first_length: int) -> RecordRun
 
 
 def _keep_run(run: RecordRun) -> RecordRun:
+    if len(run) >= _WORTH_NUMPY and _passes_as_one(run):
+        return run
     data = run.data
     crcs = [crc32c(data[start + HEADER : end - FOOTER]) for start, end in pairwise(run.bounds)]
     del run.bounds[_count_intact(run, crcs) + 1 :]
     return run
+
+
+def _passes_as_one(run: RecordRun) -> bool:
+    """Whether all records are intact, by one checksum over all of them in place of one for each.
+
+    A CRC that has read some bytes and then their own CRC is always in the same state. So with each
+    footer unmasked, and the bytes after it changed to undo that state, an intact run leaves the
+    CRC in that state too.
+    """
+    import numpy as np
+
+    first, last = run.bounds[0], run.bounds[-1]
+    data = bytearray(memoryview(run.data)[first:last])
+    bounds = np.array(run.bounds) - first
+    word_at = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
+    # A header is a length and its checksum, and so is a small record itself.
+    checksums = np.concatenate([bounds[:-1] + 8, bounds[1:] - FOOTER])
+    word_at[checksums] = unmask(word_at[checksums])
+    word_at[checksums[:-1] + FOOTER] ^= RESIDUE
+    return crc32c(data) == RESIDUE
 
 
 def _cut_batch(run: RecordRun) -> RecordBatch:
