@@ -159,21 +159,28 @@ def _follow_lengths(window: Window, offset: int, first_length: int) -> RecordRun
 
 
 def _keep_run(run: RecordRun) -> RecordRun:
-    if len(run) >= _WORTH_NUMPY and _passes_as_one(run):
-        return run
-    data = run.data
-    crcs = [crc32c(data[start + HEADER : end - FOOTER]) for start, end in pairwise(run.bounds)]
-    del run.bounds[_count_intact(run, crcs) + 1 :]
+    if not _passes_as_one(run):
+        del run.bounds[_count_intact(run, run.cut_payloads()) + 1 :]
     return run
 
 
+def _cut_batch(run: RecordRun) -> RecordBatch:
+    payloads = run.cut_payloads()
+    if not _passes_as_one(run):
+        count = _count_intact(run, payloads)
+        del run.bounds[count + 1 :], payloads[count:]
+    return RecordBatch(run.offset, payloads)
+
+
 def _passes_as_one(run: RecordRun) -> bool:
-    """Whether all records are intact, by one checksum over all of them in place of one for each.
+    """Whether the records are many, and one checksum over all of them shows that they are intact.
 
     A CRC that has read some bytes and then their own CRC is always in the same state. So with each
     footer unmasked, and the bytes after it changed to undo that state, an intact run leaves the
     CRC in that state too.
     """
+    if len(run) < _WORTH_NUMPY:
+        return False
     import numpy as np
 
     first, last = run.bounds[0], run.bounds[-1]
@@ -187,38 +194,19 @@ def _passes_as_one(run: RecordRun) -> bool:
     return crc32c(data) == RESIDUE
 
 
-def _cut_batch(run: RecordRun) -> RecordBatch:
-    payloads = run.cut_payloads()
-    count = _count_intact(run, list(map(crc32c, payloads)))
-    del run.bounds[count + 1 :], payloads[count:]
-    return RecordBatch(run.offset, payloads)
-
-
-def _count_intact(run: RecordRun, crcs: list[int]) -> int:
-    """Count the records up to the first that fails a checksum. `crcs` are those of the payloads."""
-    data, count = run.data, len(run)
-    if count < _WORTH_NUMPY:
-        for number, (start, end) in enumerate(pairwise(run.bounds)):
-            stored = _UNPACK_CRC(data, start + 8) + _UNPACK_CRC(data, end - FOOTER)
-            if stored != (mask(_compute_crc_of_length(end - start - OVERHEAD)), mask(crcs[number])):
-                return number
-        return count
-    import numpy as np
-
-    bounds = np.array(run.bounds)
-    starts, ends = bounds[:-1], bounds[1:]
-    # Records often repeat their length, so each length's checksum is looked up once.
-    lengths, which = np.unique(ends - starts - OVERHEAD, return_inverse=True)
-    of_lengths = mask(np.fromiter(map(_compute_crc_of_length, lengths.tolist()), np.int64))
-    word_at = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
-    is_wrong = of_lengths[which] != word_at[starts + 8]
-    is_wrong |= mask(np.fromiter(crcs, np.int64, count)) != word_at[ends - FOOTER]
-    return int(is_wrong.argmax()) if is_wrong.any() else count
+def _count_intact(run: RecordRun, payloads: list[bytes]) -> int:
+    """Count the records up to the first that fails a checksum."""
+    data = run.data
+    for number, (start, payload) in enumerate(zip(run.bounds, payloads, strict=False)):
+        stored = _UNPACK_CRC(data, start + 8) + _UNPACK_CRC(data, start + HEADER + len(payload))
+        if stored != (_compute_checksum_of_length(len(payload)), mask(crc32c(payload))):
+            return number
+    return len(run)
 
 
 @lru_cache(maxsize=_MAX_KNOWN_LENGTHS)
-def _compute_crc_of_length(length: int) -> int:
-    return crc32c(struct.pack("<Q", length))
+def _compute_checksum_of_length(length: int) -> int:
+    return mask(crc32c(struct.pack("<Q", length)))
 
 
 def _describe_bad_payload(window: Window, offset: int, length: int) -> Damage:
