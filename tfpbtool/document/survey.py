@@ -122,6 +122,12 @@ class ShardSet(NamedTuple):
     total: int
     files: dict[int, str]
 
+    def describe_missing(self) -> str:
+        return (
+            f"only {len(self.files):,} of {self.total:,} shards are there; the first "
+            f"that is missing is number {self.first_missing}. --partial allows that"
+        )
+
     def list_missing_names(self) -> Iterator[str]:
         """Yield the base name of each shard that is not there, as far as padding can be told."""
         model = places.get_base_name(next(iter(self.files.values())))

@@ -191,8 +191,5 @@ class _ShardChecks:
         for shards in find_shard_sets(files):
             is_wanted = (fnmatchcase(name, glob) for name in shards.list_missing_names())
             if shards.pattern in self._compressions and any(islice(is_wanted, _MAX_SHARDS)):
-                fault = (
-                    f"only {len(shards.files):,} of {shards.total:,} shards are there; the first "
-                    f"that is missing is number {shards.first_missing}. --partial allows that"
-                )
+                fault = shards.describe_missing()
                 yield VerifyResult.unusable(shards.pattern, fault)._replace(records=None)

@@ -1,7 +1,7 @@
 """The checksums of TensorFlow's files."""
 
 import struct
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from fastcrc.crc32 import iscsi as crc32c
 
@@ -9,13 +9,11 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Crc = TypeVar("Crc", int, "NDArray[np.int64]")
-
 RESIDUE = crc32c(struct.pack("<I", crc32c(b"")))  # the CRC of any bytes followed by their own CRC
 _MASK_DELTA = 0xA282EAD8
 
 
-def mask(crc: Crc) -> Crc:
+def mask(crc: int) -> int:
     """A CRC-32C as TensorFlow stores it."""
     return ((crc >> 15 | crc << 17) + _MASK_DELTA) & 0xFFFFFFFF
 

@@ -19,7 +19,6 @@ from tfpbtool.kinds.checkpoint.index import Index, StoredPiece, Variable, read_i
 from tfpbtool.kinds.checkpoint.naming import Naming, name_variables
 from tfpbtool.kinds.checkpoint.object_graph import ObjectGraph
 from tfpbtool.kinds.checkpoint.shards import BadPiece, Flaw, Shards
-from tfpbtool.kinds.checkpoint.state_codec import read_state
 from tfpbtool.kinds.checkpoint.values import VariableReader, describe_gap
 from tfpbtool.kinds.weights.inventory import Inventory, Weight, WeightRole
 from tfpbtool.kinds.weights.pairing import LoaderRules, WeightPairing, pair_across_formats, pair_by
@@ -250,6 +249,8 @@ def _find_numbers_in_name(checkpoint: Checkpoint) -> list[int]:
 
 def find_named_by_state(state: Source) -> Checkpoint | None:
     """The latest checkpoint, if this is a state file and that checkpoint is there."""
+    from tfpbtool.kinds.checkpoint.state_codec import read_state  # which loads the text parser
+
     try:
         latest = read_state(state).model_checkpoint_path
     except Trouble:

@@ -15,13 +15,12 @@ _METRIC_STATE = {"total", "count"}
 _COUNTERS = ("global_step", "step", "train_step", "_train_counter")
 _UNNAMED = re.compile(r"(Variable(_\d+)?)?")
 _RANDOM_STATE = re.compile(r"(.*/)?(seed_generator_state|StateVar)(_\d+)?")
+_OPTIMIZER = r"(Adam\w*|SGD|RMSprop|Nadam|Adagrad|Adadelta|Ftrl)"
 # What TensorFlow 1's optimizers call their variables that are no slots.
-_OPTIMIZER_SCALAR = re.compile(
-    r"(.*/)?(beta[12]_power(_\d+)?|(Adam\w*|SGD|RMSprop|Nadam|Adagrad|Adadelta|Ftrl)(_\d+)?/\w+)"
-)
+_OPTIMIZER_SCALAR = re.compile(rf"(.*/)?(beta[12]_power(_\d+)?|{_OPTIMIZER}(_\d+)?/\w+)")
 # A slot is named after its variable and its optimizer's class, as in `dense/kernel/Adam_1`.
 _SLOT = re.compile(r"(.+)/([A-Z][A-Za-z]+|adam_[mv])(_\d+)?")
-_KERAS_SLOT = re.compile(r"(.*/)?(Adam\w*|SGD|RMSprop|Nadam|Adagrad|Adadelta|Ftrl)/.+")
+_KERAS_SLOT = re.compile(rf"(.*/)?{_OPTIMIZER}/.+")
 
 
 class Naming(NamedTuple):

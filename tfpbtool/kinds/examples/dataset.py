@@ -222,10 +222,7 @@ class _DatasetExamination:
                 files += (places.join(folder, name) for name in names)
         for shards in find_shard_sets(files):
             if shards.pattern in self._storages and shards.first_missing is not None:
-                fault = (
-                    f"only {len(shards.files):,} of {shards.total:,} shards are there; the first "
-                    f"that is missing is number {shards.first_missing}. --partial allows that"
-                )
+                fault = shards.describe_missing()
                 yield ShardFault(shards.pattern, fault)
 
     def make_report(self) -> DatasetReport:

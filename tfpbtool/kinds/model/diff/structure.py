@@ -33,10 +33,10 @@ def judge_models(old: Document, new: Document) -> StructureReport:
         if not variables and checks.has_variables(model.message)
     ]
     (_, saved), (_, wanted) = sides
-    has_weights = any(side and side.inventory.parameters for side in (saved, wanted))
     if saved and wanted:
         restore = saved.compare_structure(wanted)
         changes += restore.changes
+        has_weights = saved.inventory.parameters or wanted.inventory.parameters
         # A model that only computes has an empty checkpoint, and lacks nothing.
         not_seen += restore.not_seen if has_weights or not before else []
     elif (alone := saved or wanted) and alone.inventory.parameters and not not_seen:
